@@ -1,0 +1,347 @@
+"""The model that users hold."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import pandas as pd
+
+from .._export.figure import as_figure
+from .._export.html_table import as_html
+from .._export.text import as_text
+from .._inputs.count_table import read_counts
+from .._inputs.estimator import ask_estimator, features_as_data, read_response
+from .._inputs.frame import arguments_from_frame
+from .._inputs.messages import warn
+from .._inputs.predictions import read_predictions
+from .._inputs.problem import ClassOptions
+from .._metrics.clustering import cluster
+from .._metrics.registry import find_metric
+from .._model import frames, score_frames
+from .._model.combining import pooled
+from .._model.comparison import Comparison
+from .._model.evaluation import Evaluation, evaluate
+from .._model.slices import Slices, sliced
+from .._model.thresholds import best_threshold
+from .._model.uncertainty import intervals_frame
+from .._sources.counted import Counted
+from .._sources.in_memory import InMemory
+from .._sources.source import RowQuery, Source
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+class ConfusionMatrix:
+    """A confusion matrix with its metrics. It is a snapshot: immutable, and picklable.
+
+    Parameters
+    ----------
+    y_true
+        The actual class of each row.
+    y_pred, y_score
+        One of the two: predicted classes, or scores (one column, or a column per class).
+    threshold
+        A row is positive when `score >= threshold`.
+    pos_label
+        The positive class. With more than two classes, the class whose score is thresholded.
+    labels
+        The order of the classes. It may add absent ones; those it omits follow it.
+    display_labels
+        Names to show: a dict by label, or a list that follows `labels`.
+    score_labels
+        The class of each score column, where their names or order do not say.
+    sample_weight
+        A weight for each row.
+    ignore_label
+        A truth that marks rows to leave out, such as -100.
+    zero_division
+        What an undefined value counts as in an average: 0, 1, or NaN to skip it.
+    costs
+        `{"fp": 5, "fn": amounts}`, or a DataFrame of actual by predicted classes.
+    data
+        A table with a row for each row, for `rows()` and `by()`.
+    multilabel
+        True to read one-hot rows as multilabel. Other multilabel input is recognised.
+
+    >>> cm = ConfusionMatrix([0, 1, 1, 1], y_score=[0.2, 0.4, 0.6, 0.9])
+    >>> cm.matrix.to_numpy().tolist()
+    [[1, 0], [1, 2]]
+    >>> float(cm.at(0.3).metrics.loc[1, "recall"])
+    1.0
+    """
+
+    _evaluation: Evaluation
+
+    def __init__(
+        self,
+        y_true: Any,
+        y_pred: Any = None,
+        *,
+        y_score: Any = None,
+        threshold: float | None = None,
+        pos_label: Any = None,
+        labels: Any = None,
+        display_labels: Any = None,
+        score_labels: Any = None,
+        sample_weight: Any = None,
+        ignore_label: Any = None,
+        zero_division: float = 0,
+        costs: Any = None,
+        data: Any = None,
+    ) -> None:
+        options = ClassOptions(labels, display_labels, score_labels, pos_label, ignore_label)
+        rows = read_predictions(y_true, y_pred, y_score, sample_weight, data, options)
+        self._evaluation = _opened(InMemory(rows), options, threshold, zero_division, costs)
+
+    @classmethod
+    def _of(cls, evaluation: Evaluation) -> Self:
+        model = object.__new__(cls)
+        model._evaluation = evaluation
+        return model
+
+    @classmethod
+    def from_counts(
+        cls,
+        counts: Any,
+        labels: Any = None,
+        *,
+        row_axis: str = "actual",
+        pos_label: Any = None,
+        display_labels: Any = None,
+        zero_division: float = 0,
+        costs: Any = None,
+    ) -> Self:
+        """From a table of counts, whose rows are the "actual" or the "predicted" classes.
+
+        >>> cm = ConfusionMatrix.from_counts([[50, 10], [5, 100]], ["ill", "well"], pos_label="ill")
+        >>> round(float(cm.metrics.loc["ill", "recall"]), 3)
+        0.833
+        """
+        options = ClassOptions(labels, display_labels, pos_label=pos_label)
+        source = Counted.of(read_counts(counts, row_axis, options))
+        return cls._of(_opened(source, options, None, zero_division, costs))
+
+    @classmethod
+    def from_estimator(
+        cls,
+        estimator: Any,
+        X: Any,
+        y: Any,
+        *,
+        threshold: float | None = None,
+        pos_label: Any = None,
+        labels: Any = None,
+        display_labels: Any = None,
+        sample_weight: Any = None,
+        ignore_label: Any = None,
+        zero_division: float = 0,
+        costs: Any = None,
+        data: Any = None,
+    ) -> Self:
+        """From a fitted classifier. It opens on the decisions of `predict`, and `X` is its data."""
+        response = ask_estimator(estimator, X)
+        pos_label = response.own_pos_label if pos_label is None else pos_label
+        options = ClassOptions(labels, display_labels, None, pos_label, ignore_label)
+        data = features_as_data(X) if data is None else data
+        source = InMemory(read_response(response, y, sample_weight, data, options))
+        return cls._of(_opened(source, options, threshold, zero_division, costs))
+
+    @classmethod
+    def from_frame(
+        cls, frame: Any, y_true: Any, y_pred: Any = None, *, y_score: Any = None, **options: Any
+    ) -> Self:
+        """From a data frame's columns, by name. `sample_weight` and costs may be names too."""
+        return cls(**arguments_from_frame(frame, y_true, y_pred, y_score, options))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._of, (self._evaluation,)
+
+    @property
+    def labels(self) -> list[Any]:
+        """The classes, in order."""
+        return self._evaluation.labels
+
+    @property
+    def display_labels(self) -> list[str]:
+        """The name shown for each of `labels`."""
+        return [self._evaluation.classes.names[code] for code in self._evaluation.order]
+
+    @property
+    def threshold(self) -> float | None:
+        """None for a model without scores."""
+        return self._evaluation.threshold
+
+    @property
+    def pos_label(self) -> Any:
+        return self._evaluation.pos_label
+
+    @property
+    def costs(self) -> Any:
+        return self._evaluation.given_costs
+
+    @property
+    def notices(self) -> list[str]:
+        """What looked odd about the input."""
+        return self._evaluation.notices
+
+    @property
+    def matrix(self) -> pd.DataFrame:
+        """Counts, with actual classes as rows and predicted ones as columns."""
+        return frames.matrix_frame(self._evaluation)
+
+    @property
+    def metrics(self) -> pd.DataFrame:
+        """A row for each class, against the rest. What is undefined is NaN."""
+        return frames.class_metrics(self._evaluation)
+
+    @property
+    def summary(self) -> pd.Series:
+        """The metrics of the whole matrix."""
+        return frames.summary_series(self._evaluation.counts, self._evaluation.source.left_out)
+
+    def metric(self, name: Any) -> pd.Series | float:
+        """One metric by any of its names: a Series by class, or a float for an overall one."""
+        evaluation = self._evaluation
+        if name in ("roc_auc", "average_precision"):
+            return self.score_metrics[name]
+        if (value := score_frames.score_metric(evaluation, name)) is not None:
+            return value
+        metric = find_metric(name)
+        if metric.per_class:
+            return frames.class_metrics(evaluation, [metric]).iloc[:, 0]
+        if metric.name == "cost" and evaluation.costs is None:
+            raise ValueError('This model has no costs. Pass costs={"fp": 1, "fn": 5}.')
+        return float(metric.of(evaluation.counts)[0])
+
+    def confusions(self) -> pd.DataFrame:
+        """The error cells, largest first. `share` is of the actual class's rows."""
+        return frames.confusions_frame(self._evaluation)
+
+    def rows(self, actual: Any = None, predicted: Any = None) -> pd.DataFrame:
+        """The rows in a cell, row or column of the matrix, on the caller's index."""
+        evaluation = self._evaluation
+        query = RowQuery(evaluation.codes(actual, "actual"), evaluation.codes(predicted, "predicted"))
+        return frames.rows_frame(evaluation, evaluation.source.rows(evaluation.cut, query))
+
+    def at(self, threshold: float) -> Self:
+        """The model at another threshold. It shares this one's sorted scores."""
+        moved = self._evaluation.at(threshold)
+        _ = moved.sweep
+        return self._of(moved)
+
+    def with_pos_label(self, pos_label: Any) -> Self:
+        """The model with another positive class. A binary one keeps its predictions."""
+        return self._of(self._evaluation.with_positive(pos_label))
+
+    def with_costs(self, costs: Any) -> Self:
+        """The model with these costs, or with none."""
+        return self._of(self._evaluation.with_costs(costs))
+
+    def reordered(self, labels: Any) -> Self:
+        """The model with these classes first."""
+        return self._of(self._evaluation.with_order(labels))
+
+    def focused(self, labels: Any) -> Self:
+        """The model whose matrix has only these classes and OTHER. No metric changes."""
+        return self._of(self._evaluation.with_focus(labels))
+
+    def cluster_order(self) -> list[Any]:
+        """The labels, with classes that are confused with each other side by side."""
+        order = cluster(self._evaluation.table).order
+        return [self._evaluation.classes.values[code] for code in order]
+
+    def families(self) -> list[list[Any]]:
+        """Sets of classes that are confused with each other, those with most errors first."""
+        labels = self._evaluation.classes.values
+        found = cluster(self._evaluation.table).families
+        return [[labels[code] for code in family.codes] for family in found]
+
+    def merge_classes(self, groups: Any) -> Self:
+        """The model with each label in `{label: group}` counted as its group."""
+        return self._of(self._evaluation.merged(groups))
+
+    @cached_property
+    def _score_metrics(self) -> pd.DataFrame:
+        return score_frames.score_metrics_frame(self._evaluation)
+
+    @property
+    def score_metrics(self) -> pd.DataFrame:
+        """ROC AUC and average precision for each scored class, against the rest."""
+        return self._score_metrics.copy()
+
+    @property
+    def score_summary(self) -> pd.Series:
+        """Their means, with the Brier score, the log loss and top-k accuracy."""
+        return score_frames.score_summary_series(self._evaluation, self._score_metrics)
+
+    def curve(self, label: Any = None) -> pd.DataFrame:
+        """`threshold tp fp fn tn` at every distinct score, of `label` or the positive class."""
+        return score_frames.curve_frame(self._evaluation, label)
+
+    def calibration(self, label: Any = None, *, bins: Any = 10) -> pd.DataFrame:
+        """For each bin of scores: its rows, their mean score, and the share that came true."""
+        return score_frames.calibration_frame(self._evaluation, label, bins)
+
+    def best_threshold(
+        self,
+        metric: Any = None,
+        *,
+        at_least: dict[str, float] | None = None,
+        at_most: dict[str, float] | None = None,
+        confidence: float | None = None,
+    ) -> float:
+        """The shortest decimal that gives the best `metric` within the limits.
+
+        The metric is F1 unless given, or coverage for a threshold on the top score. With
+        `confidence`, a limit must be met by the bound of its interval.
+
+        >>> cm = ConfusionMatrix([0, 1, 0, 1, 1], y_score=[0.1, 0.35, 0.4, 0.7, 0.9])
+        >>> cm.best_threshold("precision", at_least={"recall": 1})
+        0.2
+        """
+        return best_threshold(self._evaluation, metric, at_least, at_most, confidence)
+
+    def intervals(self, confidence: float = 0.95) -> pd.DataFrame:
+        """`low` and `high` by (class, metric). Overall metrics are under OVERALL."""
+        return intervals_frame(self._evaluation, confidence)
+
+    def by(self, column: Any, *, bins: int | None = None) -> "Slices[Self]":
+        """A model for each value of a column of `data`, or of an array with a value per row."""
+        return Slices(sliced(self._evaluation, column, bins), self._of)
+
+    def compare(self, other: "ConfusionMatrix") -> Comparison:
+        """What changes from this model to another on the same rows."""
+        if not isinstance(other, ConfusionMatrix):
+            raise TypeError(f"compare takes a ConfusionMatrix, not {type(other).__name__}.")
+        return Comparison(self._evaluation, other._evaluation)
+
+    def __add__(self, other: "ConfusionMatrix") -> Self:
+        """Folds or batches pooled. Their classes may differ."""
+        if not isinstance(other, ConfusionMatrix):
+            return NotImplemented
+        return self._of(pooled(self._evaluation, other._evaluation))
+
+    def __radd__(self, other: int) -> Self:
+        # `sum` starts from 0.
+        return self if isinstance(other, int) and other == 0 else NotImplemented
+
+    def to_figure(
+        self, ax: "Axes | None" = None, *, normalize: str | None = None, transpose: bool = False
+    ) -> "Figure":
+        """The matrix as a Matplotlib figure, drawn on `ax` if given."""
+        return as_figure(self._evaluation, ax, normalize, transpose)
+
+    def __repr__(self) -> str:
+        return as_text(self._evaluation)
+
+    def _repr_html_(self) -> str:
+        return as_html(self._evaluation)
+
+
+def _opened(
+    source: Source, options: ClassOptions, threshold: Any, zero_division: Any, costs: Any
+) -> Evaluation:
+    evaluation = evaluate(source, options, threshold, zero_division, costs)
+    warn(source.notices)
+    return evaluation

@@ -1,0 +1,84 @@
+"""The threshold at which a model opens."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._chunks import Array
+from .._inputs.scores import Rule, Scoring, as_compared
+from .decimals import shortest_between
+from .decisions import Decisions
+from .sweep import build_sweep
+from .walk import Walk, walk
+
+_JUST_ABOVE = 1e-6
+
+
+@dataclass(frozen=True)
+class Opening:
+    threshold: float
+    # Rows whose prediction here is not the one that the classifier itself makes.
+    differing: int = 0
+
+
+def usual_threshold(scoring: Scoring, rule: Rule) -> float | None:
+    """Where such scores are usually cut. None means at the median."""
+    if rule.positive is None:
+        return 0.0 if scoring.low >= 0 else float(np.floor(scoring.low))
+    if scoring.are_probabilities:
+        return 0.5
+    return 0.0 if scoring.margins or scoring.low < 0 < scoring.high else None
+
+
+def median(scores: Array, weights: Array | None) -> float:
+    usable = np.isfinite(scores) if weights is None else np.isfinite(scores) & (weights > 0)
+    if not usable.any():
+        return 0.0
+    values = scores[usable].astype(np.float64)
+    if weights is None:
+        return float(np.median(values))
+    # From both ends, so that whole weights give the median of the repeated rows.
+    low, high = (
+        sign * np.quantile(sign * values, 0.5, weights=weights[usable], method="inverted_cdf")
+        for sign in (1, -1)
+    )
+    return float(low / 2 + high / 2)
+
+
+def between(lower: float, upper: float, preferred: list[float], scoring: Scoring) -> float:
+    """A threshold that `upper` passes and `lower` does not: a preferred one, or just above it."""
+    for threshold in preferred:
+        seen = float(as_compared(threshold, scoring.precision))
+        if lower < seen <= upper:
+            return threshold
+        if seen == lower:
+            step = max(_JUST_ABOVE * 1.5, float(np.spacing(scoring.precision.type(abs(seen)))))
+            upper = min(upper, lower + step)
+    return float(shortest_between(lower, upper, scoring.precision)[0])
+
+
+def reproducing(
+    decisions: Decisions, wanted: Array, preferred: list[float], scoring: Scoring
+) -> Opening:
+    """The binary threshold whose predictions are `wanted`, or come closest."""
+    scored = ~np.isnan(decisions.scores)
+
+    def differing(threshold: float) -> int:
+        return int(np.count_nonzero((decisions.predict(threshold) != wanted) & scored))
+
+    misses = [differing(threshold) for threshold in preferred]
+    if 0 in misses:
+        return Opening(preferred[misses.index(0)])
+    sweep = build_sweep(np.minimum(wanted, decisions.size - 1), decisions, {})
+
+    def fewest(block: Walk) -> tuple[float, float]:
+        wrong = block.total((block.actual != block.predicted) & (block.predicted < block.size))
+        return wrong.min(), block.thresholds[wrong.argmin()]
+
+    least, score = min(walk(sweep, fewest))
+    if least >= min(misses):
+        return Opening(preferred[misses.index(min(misses))], min(misses))
+    threshold = between(*sweep.neighbours(score), preferred, scoring)
+    return Opening(threshold, differing(threshold))
+
+

@@ -1,0 +1,136 @@
+"""Confusion tables in sparse form. One `Tables` holds one table, or one for each of many stops."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+import pandas as pd
+
+from .._chunks import Array, code_dtype, fill, over_chunks
+
+# What is added up in a cell: weights, squared weights (for intervals) or per-row costs.
+Measure = Literal["count", "square", "cost"]
+
+_DENSE_CELLS = 1 << 16
+
+
+class Summable(Protocol):
+    """What metrics need of a run of tables: sums over cells, with a value for each table."""
+
+    @property
+    def size(self) -> int: ...
+    @property
+    def actual(self) -> Array: ...
+    @property
+    def predicted(self) -> Array: ...
+    def has(self, measure: Measure) -> bool: ...
+    def total(self, factors: Array, measure: Measure = "count") -> Array: ...
+    def by_class(self, classes: Array, cells: Array, measure: Measure = "count") -> Array: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Tables:
+    """Cells by actual and predicted code, with `sums[measure][cell, table]`.
+
+    There are `size` classes, and the predicted code `size` means abstained. Sums are float64,
+    which is exact for whole numbers and cannot overflow in a product.
+    """
+
+    size: int
+    actual: Array
+    predicted: Array
+    sums: Mapping[Measure, Array]
+
+    @property
+    def counts(self) -> Array:
+        return self.sums["count"]
+
+    def has(self, measure: Measure) -> bool:
+        return measure in self.sums
+
+    def total(self, factors: Array, measure: Measure = "count") -> Array:
+        """The sum of every cell times its factor."""
+        return np.einsum("c,ct->t", factors.astype(np.float64), self.sums[measure])
+
+    def by_class(self, classes: Array, cells: Array, measure: Measure = "count") -> Array:
+        """The sums of the marked cells, each added to the class that `classes` gives it."""
+        return add_rows(classes[cells], self.sums[measure][cells], self.size)
+
+    def recoded(self, new_code: Array) -> "Tables":
+        return gather(int(new_code[-1]), new_code[self.actual], new_code[self.predicted], self.sums)
+
+
+def add_rows(targets: Array, values: Array, length: int) -> Array:
+    """A matrix of `length` rows, with each row of `values` added to its target."""
+    width = values.shape[1]
+    places = targets if width == 1 else (targets[:, None] * width + np.arange(width)).ravel()
+    sums = np.bincount(places, values.ravel(), length * width)
+    return sums.astype(np.float64, copy=False).reshape(length, width)
+
+
+def gather(size: int, actual: Array, predicted: Array, sums: Mapping[Measure, Array]) -> Tables:
+    """Tables from entries that may name a cell more than once."""
+    keys, cell = np.unique(actual.astype(np.int64) * (size + 1) + predicted, return_inverse=True)
+    added = {measure: add_rows(cell, values, len(keys)) for measure, values in sums.items()}
+    return Tables(size, keys // (size + 1), keys % (size + 1), added)
+
+
+def cell_keys(size: int, actual: Array, predicted: Array) -> Array:
+    """One number for each row's cell, in a type wide enough not to wrap around."""
+    keys = actual.astype(code_dtype(size * (size + 1)))
+    keys *= size + 1
+    keys += predicted
+    return keys
+
+
+def tally(size: int, actual: Array, predicted: Array, amounts: Mapping[Measure, Array]) -> Tables:
+    """The table of some rows. Without a "count" among the amounts, each row counts as one."""
+    cell_count, length = size * (size + 1), len(actual)
+
+    def keys_of(rows: slice) -> Array:
+        return cell_keys(size, actual[rows], predicted[rows])
+
+    measures: list[Measure] = list({"count": None, **amounts})  # type: ignore[arg-type]
+    if cell_count <= _DENSE_CELLS:
+
+        def add_up(rows: slice) -> list[Array]:
+            keys = keys_of(rows)
+            return [
+                np.bincount(keys, amounts[measure][rows], cell_count)
+                if measure in amounts
+                else _count_keys(keys, cell_count)
+                for measure in measures
+            ]
+
+        dense = np.sum(over_chunks(add_up, length), axis=0, dtype=np.float64)
+        cells = np.flatnonzero(dense[0])
+        sums = list(dense[:, cells])
+    elif amounts:
+        cell, cells = pd.factorize(fill(keys_of, length, code_dtype(cell_count)), size_hint=1024)
+        sums = [np.bincount(cell, amounts.get(measure), len(cells)) for measure in measures]
+    else:
+        keys = fill(keys_of, length, np.promote_types(code_dtype(cell_count), np.uint32))
+        keys.sort()
+        starts = run_starts(keys)
+        cells, sums = keys[starts], [np.diff(starts, append=length)]
+    cells = cells.astype(np.int64)
+    columns = [values.astype(np.float64)[:, None] for values in sums]
+    by_measure = dict(zip(measures, columns, strict=True))
+    return Tables(size, cells // (size + 1), cells % (size + 1), by_measure)
+
+
+def _count_keys(keys: Array, cell_count: int) -> Array:
+    if keys.itemsize > 1 or len(keys) % 2 or len(keys) < _DENSE_CELLS:
+        return np.bincount(keys, minlength=cell_count)
+    # Two one-byte keys read as one number halve the rows that bincount walks.
+    pairs = np.bincount(keys.view(np.uint16), minlength=256 * cell_count)
+    square = pairs.reshape(cell_count, 256)[:, :cell_count]
+    return square.sum(axis=0) + square.sum(axis=1)
+
+
+def run_starts(values: Array) -> Array:
+    """Where each run of equal values begins."""
+    is_first = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=is_first[1:])
+    return np.flatnonzero(is_first)

@@ -1,0 +1,92 @@
+"""The table at every distinct score, a block of scores at a time, without building the tables."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from .._chunks import Array, in_parallel
+from .sweep import Sweep, running_sum
+from .tables import Measure, run_starts
+
+Result = TypeVar("Result")
+
+_BLOCK_ROWS = 1 << 16
+
+
+class Walk:
+    """The tables at the distinct scores of one block. It sums cells as `Tables` does.
+
+    Each step moves only the rows with one score, so a sum over cells is a running sum over rows.
+    The last block ends with a step that no row passes, whose threshold is infinity.
+    """
+
+    def __init__(self, sweep: Sweep, first: Array, end: Array, is_last: bool) -> None:
+        self.size = sweep.size
+        self.actual = np.tile(sweep.actual, 2)
+        self.predicted = np.append(sweep.above, sweep.below)
+        self._sweep, self._first, self._end = sweep, first, end
+        sizes = end - first
+        places = np.repeat(first - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
+        scores = sweep.scores.take(places)
+        # A stable sort merges sorted runs, which wins while they are few.
+        order = scores.argsort(kind="stable" if len(sizes) <= 4 else None)
+        scores = scores.take(order)
+        self._places = places.take(order) if sweep.amounts else places
+        self._groups = np.repeat(np.arange(len(sizes)), sizes).take(order)
+        steps = run_starts(scores)
+        self.thresholds = scores.take(steps)
+        if is_last and not (len(scores) and scores[-1] == np.inf):
+            steps = np.append(steps, len(scores))
+            self.thresholds = np.append(self.thresholds, np.inf)
+        self._steps = steps
+
+    def has(self, measure: Measure) -> bool:
+        return measure in self._sweep.measures
+
+    def total(self, factors: Array, measure: Measure = "count") -> Array:
+        return self._sum(factors.astype(np.float64), None, measure)[0]
+
+    def by_class(self, classes: Array, cells: Array, measure: Measure = "count") -> Array:
+        return self._sum(cells.astype(np.float64), np.where(cells, classes, 0), measure)
+
+    def _sum(self, factors: Array, classes: Array | None, measure: Measure) -> Array:
+        sweep, groups = self._sweep, len(self._first)
+        height = 1 if classes is None else self.size
+        outside = np.append(
+            sweep.split(self._end[:, None], measure)[0],
+            sweep.split(self._first[:, None], measure)[1],
+        )
+        targets = np.zeros(2 * groups, np.intp) if classes is None else classes
+        sums = np.empty((height, len(self._steps)))
+        sums[:] = np.bincount(targets, factors * outside, height)[:, None]
+        amounts = sweep.amounts.get(measure)
+        # Each side is summed from its own end, so that a side with no rows is exactly zero.
+        for is_above, side in ((True, slice(groups)), (False, slice(groups, None))):
+            if not factors[side].any():
+                continue
+            values = factors[side].take(self._groups)
+            if amounts:
+                values *= (amounts.above if is_above else amounts.below).take(self._places)
+            if classes is not None:
+                values = values * (classes[side].take(self._groups) == np.arange(height)[:, None])
+            running = running_sum(values[..., ::-1])[..., ::-1] if is_above else running_sum(values)
+            is_every_row = len(self._steps) == len(self._groups) == self._steps[-1] + 1
+            sums += running[..., :-1] if is_every_row else running[..., self._steps]
+        return sums
+
+
+def walk(sweep: Sweep, work: Callable[[Walk], Result]) -> list[Result]:
+    """`work` on each block, from the lowest scores to the highest."""
+    block_rows = max(2000, min(_BLOCK_ROWS, 8 * _BLOCK_ROWS // sweep.size))
+    edges = np.unique(sweep.sample(sweep.scored, len(sweep.scores) // block_rows + 2)[1:-1])
+    ends = np.where(sweep.scored, sweep.starts[1:], sweep.starts[:-1])
+    bounds = [sweep.starts[:-1], *(sweep.cuts(edges).T if len(edges) else ()), ends]
+    blocks = [(first, end) for first, end in pairwise(bounds) if (end > first).any()]
+    blocks = blocks or [(ends, ends)]
+    return in_parallel(
+        lambda block: work(Walk(sweep, *block, is_last=block is blocks[-1])),
+        blocks,
+        len(sweep.scores),
+    )

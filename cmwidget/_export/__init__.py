@@ -1,0 +1,1 @@
+"""A model as something static: text, an HTML table, a figure or code."""

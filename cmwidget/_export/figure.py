@@ -1,0 +1,100 @@
+"""A model as a Matplotlib figure."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._model.evaluation import Evaluation
+from .._model.frames import grid_of
+from .colours import EMPTY, NORMALIZATIONS, as_hex, cell_colours, cell_text, cell_values, check_normalize, text_colour
+from .report import name_in, rule_sentence, shortened
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_MOST_NUMBERED, _MOST_NAMED = 30, 120
+_MOST_PIXELS = 500
+# Labels are text, even with dollar signs in them or with TeX switched on.
+_PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
+
+
+def as_figure(
+    evaluation: Evaluation, ax: "Axes | None", normalize: str | None, transpose: bool
+) -> "Figure":
+    check_normalize(normalize)
+    grid = grid_of(evaluation)
+    size = len(grid.columns)
+    values, colours = cell_values(grid, normalize), cell_colours(grid, normalize)
+    texts = [cell_text(value, normalize) for value in values] if size <= _MOST_NUMBERED else []
+    axes = [
+        ("Actual", [shortened(name_in(evaluation, label), 28) for label in grid.rows], grid.cells.actual),
+        ("Predicted", [shortened(name_in(evaluation, label), 28) for label in grid.columns], grid.cells.predicted),
+    ]
+    (y_title, down, rows), (x_title, across, columns) = axes[::-1] if transpose else axes
+    longest = max(map(len, texts), default=1)
+    ax = ax or _new_axes(size, longest, max(map(len, across)) if size <= _MOST_NAMED else 0)
+    _paint(ax, (len(down), len(across)), rows, columns, colours)
+
+    box = ax.get_position().transformed(ax.figure.transSubfigure)
+    cell_points = min(box.width, box.height) / ax.figure.dpi * 72 / size
+    text_size = min(13, cell_points * 0.4, cell_points * 1.35 / longest)
+    for row, column, text, colour in zip(rows, columns, texts, colours, strict=False):
+        ink = as_hex(text_colour(colour))
+        ax.text(column, row, text, ha="center", va="center", size=text_size, color=ink, **_PLAIN)
+    name_size = min(10, cell_points * 0.85)
+    if size <= _MOST_NAMED:
+        is_wide = max(map(len, across)) * name_size * 0.6 > cell_points
+        slant: dict[str, Any] = {"rotation": 45 if size <= _MOST_NUMBERED else 90, "ha": "right"}
+        slant = {**slant, "rotation_mode": "anchor", "va": "center"} if is_wide else {}
+        ax.set_xticks(range(len(across)), across, size=name_size, **slant, **_PLAIN)
+        ax.set_yticks(range(len(down)), down, size=name_size, **_PLAIN)
+    else:
+        ax.set(xticks=[], yticks=[])
+        x_title += f" ({len(grid.rows):,} classes)"
+    ax.set(xlabel=x_title, ylabel=y_title)
+    ax.tick_params(length=0, pad=5)
+    ax.spines[:].set_visible(False)
+    ax.grid(False)
+    is_cut = evaluation.threshold is not None and (evaluation.positive is not None or size > len(grid.rows))
+    caption = [rule_sentence(evaluation).rstrip(".") if is_cut else "", NORMALIZATIONS[normalize]]
+    ax.set_title(" · ".join(filter(None, caption)), size=9, loc="left", **_PLAIN)
+    return ax.figure.figure
+
+
+def _new_axes(size: int, longest_count: int, longest_name: int) -> "Axes":
+    try:
+        from matplotlib.figure import Figure
+    except ImportError:
+        raise ImportError("to_figure needs Matplotlib: pip install matplotlib") from None
+
+    cell = max(0.42, 0.085 * longest_count) if size <= _MOST_NUMBERED else 0.1
+    side = float(np.clip(size * cell, 2.3, 11)) if size <= _MOST_NAMED else 7
+    margin = 0.7 + 0.06 * longest_name
+    # Not through pyplot, which would hold on to the figure and show it a second time.
+    figure = Figure((side + margin, side + margin), layout="constrained")
+    figure._repr_png_ = lambda: _png(figure)  # type: ignore[attr-defined]
+    return figure.add_subplot()
+
+
+def _png(figure: "Figure") -> bytes:
+    from io import BytesIO
+
+    image = BytesIO()
+    figure.savefig(image, format="png")
+    return image.getvalue()
+
+
+def _paint(ax: "Axes", shape: tuple[int, int], rows: Any, columns: Any, colours: Any) -> None:
+    # Where cells share a pixel the strongest is painted last, so that one large error still shows.
+    step = -(-max(shape) // _MOST_PIXELS)
+    image = np.full((-(-shape[0] // step), -(-shape[1] // step), 3), EMPTY, np.uint8)
+    order = np.argsort(-colours.sum(axis=1))
+    image[rows[order] // step, columns[order] // step] = colours[order]
+    if max(shape) > _MOST_NUMBERED:
+        ax.imshow(image, interpolation="none")
+        return
+    # Shapes, which stay sharp in a PDF or an SVG.
+    edges = (np.arange(shape[1] + 1) - 0.5, np.arange(shape[0] + 1) - 0.5)
+    ax.pcolormesh(*edges, image / 255, edgecolors="white", linewidth=1.2)
+    ax.set(aspect="equal", ylim=(shape[0] - 0.5, -0.5))

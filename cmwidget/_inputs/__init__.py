@@ -1,0 +1,1 @@
+"""From whatever the user holds to class codes, scores and weights."""

@@ -1,0 +1,206 @@
+"""The classes of a problem: their values, their names and their own order."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cached_property
+from numbers import Number
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._chunks import Array
+from .arrays import as_array
+from .factorize import MAX_CLASSES, plain_label
+from .messages import listed, quoted, suggestion
+
+_DIGITS = re.compile(r"([0-9]{1,100})")
+_LOOKS_MISSING = ("nan", "<NA>")
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """Classes in their own order: a categorical's, or else sorted. A class's code is its place.
+
+    The order on screen is the model's business, so that it can change no number.
+    """
+
+    values: tuple[Any, ...]
+    display: Mapping[Any, str] = field(default_factory=dict)
+    ordered: bool = False
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def codes(self) -> dict[Any, int]:
+        return {value: code for code, value in enumerate(self.values)}
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [self.display.get(value) or name_of(value) for value in self.values]
+
+    @cached_property
+    def index(self) -> pd.Index:
+        return label_index(self.values)
+
+    def __contains__(self, label: Any) -> bool:
+        try:
+            return plain_label(label) in self.codes
+        except TypeError:
+            return False
+
+    def code(self, label: Any, argument: str) -> int:
+        if label in self:
+            return self.codes[plain_label(label)]
+        named = [value for value, name in self.display.items() if name == str(label)]
+        advice = (
+            f"That is the display name of {quoted(named[0])}; pass the label."
+            if named
+            else suggestion(label, self.values)
+        )
+        raise ValueError(f"{argument} has {quoted(label)}, which is not a class. {advice}")
+
+    def codes_of(self, labels: Any, argument: str) -> list[int]:
+        return [self.code(label, argument) for label in label_list(labels, argument)]
+
+    def order(self, labels: Any, rest: Iterable[int] | None = None) -> Array:
+        """The codes of `labels`, followed by those of the classes that it omits."""
+        first = [] if labels is None else self.codes_of(labels, "labels")
+        rest = range(len(self)) if rest is None else rest
+        return np.array(list(dict.fromkeys([*first, *rest])), np.intp)
+
+    def recoding(self, values: Sequence[Any]) -> Array:
+        """The code of each value, then the code for "none", ready for `recode`."""
+        return np.array([*(self.codes.get(value, len(self)) for value in values), len(self)])
+
+
+def label_index(values: Sequence[Any]) -> pd.Index:
+    mixed = len(set(map(type, values))) > 1
+    return pd.Index(list(values), dtype=object if mixed else None, tupleize_cols=False)
+
+
+def name_of(value: Any) -> str:
+    if isinstance(value, Enum):
+        return value.name
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value) or "(empty)"
+
+
+def label_list(labels: Any, argument: str) -> list[Any]:
+    """An argument that lists classes, each once."""
+    if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
+        raise TypeError(f"{argument} must be a list of classes, but it is {quoted(labels)}.")
+    values = [plain_label(value) for value in as_array(labels, argument)]
+    if len(set(values)) < len(values):
+        twice = pd.Index(values, dtype=object)
+        raise ValueError(f"{argument} lists {quoted(twice[twice.duplicated()][0])} twice.")
+    if any(value is None or value is pd.NA or value != value for value in values):
+        raise ValueError(f"{argument} holds a missing value, which is never a class. Remove it.")
+    return values
+
+
+def sort_key(value: Any) -> Any:
+    """The order of `numpy.unique`, which scikit-learn's score columns follow."""
+    return value.value if isinstance(value, Enum) else value
+
+
+def natural_key(value: Any) -> Any:
+    """Sorted order, except that class_2 comes before class_10."""
+    if not isinstance(value, str):
+        return sort_key(value)
+    parts: list[Any] = _DIGITS.split(value)
+    parts[1::2] = map(int, parts[1::2])
+    return parts, value
+
+
+def check_one_type(columns: Mapping[str, Iterable[Any]]) -> None:
+    """Refuse labels such as 1 and "1", which may or may not be the same class."""
+    first: dict[str, tuple[str, Any]] = {}
+    for argument, values in columns.items():
+        for kind, value in {type(value): value for value in values}.items():
+            family = "numbers" if issubclass(kind, Number) else kind.__name__
+            first.setdefault("str" if issubclass(kind, str) else family, (argument, value))
+    if len(first) > 1:
+        found = " but ".join(
+            f"{argument} has {type(value).__name__} {quoted(value)}"
+            for argument, value in list(first.values())[:2]
+        )
+        raise TypeError(f"Labels must be of one type: {found}. Convert one of them to the other.")
+
+
+def arrange(values: Iterable[Any], declared_order: Sequence[Any] = ()) -> list[Any]:
+    distinct = dict.fromkeys(values)
+    if len(distinct) > MAX_CLASSES:
+        raise ValueError(f"There are {len(distinct):,} classes; the limit is {MAX_CLASSES:,}.")
+    return list(dict.fromkeys([*declared_order, *sorted(distinct, key=natural_key)]))
+
+
+def are_positions(values: Sequence[Any], count: int) -> bool:
+    """Whether the classes can only be places in a list of `count`. Without 0 they may count from 1."""
+    return 0 in values and all(isinstance(value, int) and 0 <= value < count for value in values)
+
+
+def read_display_labels(
+    display_labels: Any, values: list[Any], labels: list[Any] | None
+) -> dict[Any, str]:
+    """Names by label. A list that is longer than the classes seen may bring in absent ones."""
+    if display_labels is None:
+        return {}
+    if isinstance(display_labels, Mapping):
+        given = {plain_label(label): str(name) for label, name in display_labels.items()}
+        known = {value: given[value] for value in values if value in given}
+        if given and not known:
+            raise ValueError(
+                f"display_labels names {listed(given)}, but the classes are {listed(values)}. "
+                "Pass {label: name}."
+            )
+        return known
+    names = [name_of(plain_label(name)) for name in as_array(display_labels, "display_labels")]
+    named = _classes_to_name(len(names), values, labels)
+    own = [name_of(value) for value in named]
+    if names != own and sorted(names) == sorted(own):
+        raise ValueError(
+            f"display_labels {listed(names)} would give each class another's name. "
+            "To reorder the classes, pass that list as labels."
+        )
+    return dict(zip(named, names, strict=True))
+
+
+def _classes_to_name(count: int, values: list[Any], labels: list[Any] | None) -> list[Any]:
+    named = values if labels is None else labels
+    if count > len(named) and labels is None and are_positions(values, count):
+        return list(range(count))
+    if count != len(named):
+        raise ValueError(
+            f"display_labels has {count} names for the {len(named)} classes {listed(named)}. "
+            "Pass one name for each, or a dict {label: name}."
+        )
+    if labels is None and values != sorted(values, key=sort_key):
+        raise ValueError(
+            f"display_labels could follow {listed(values)} or the sorted order. "
+            "Pass a dict {label: name}, or labels in the order of the names."
+        )
+    return named
+
+
+def spelling_notices(values: Iterable[Any]) -> list[str]:
+    spellings = defaultdict(list)
+    for value in values:
+        if isinstance(value, str):
+            spellings[value.strip().casefold()].append(value)
+    notices = []
+    if alike := [group for group in spellings.values() if len(group) > 1]:
+        merges = {other: group[0] for group in alike[:3] for other in group[1:]}
+        notices.append(
+            f"Some classes differ only in case or spaces: {', '.join(map(listed, alike[:3]))}. "
+            f"They are counted apart; merge_classes({merges!r}) joins them."
+        )
+    notices += [
+        f"The text {text!r} is counted as a class. If it stands for a missing value, pass None."
+        for text in _LOOKS_MISSING
+        if text in spellings.get(text.casefold(), ())
+    ]
+    return notices

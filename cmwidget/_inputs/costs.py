@@ -1,0 +1,129 @@
+"""What each outcome costs. A gain is a negative cost."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._chunks import Array
+from .._sentinels import ABSTAINED
+from .arrays import as_number_column, as_numbers
+from .classes import Classes
+from .messages import quoted, suggestion
+from .predictions import Predictions, RowCosts
+
+OUTCOMES = ("tp", "fp", "fn", "tn")
+_SEEN_FROM_OTHER_CLASS = {"tp": "tn", "fp": "fn", "fn": "fp", "tn": "tp"}
+
+
+@dataclass(frozen=True, eq=False)
+class NamedCosts:
+    """Costs of the four outcomes of the class `positive`. They stay with those cells for good."""
+
+    positive: int
+    rates: dict[str, float]
+    # Amounts for each of the caller's rows, or the name of the column that holds them.
+    per_row: dict[str, Any] = field(default_factory=dict)
+
+    def rate(self, actual: Array, predicted: Array) -> Array:
+        outcome = (actual != self.positive) + 2 * (predicted != self.positive)
+        return np.array([self.rates.get(name, 0.0) for name in OUTCOMES])[outcome]
+
+    def as_given(self, classes: Classes, positive: int | None) -> dict[str, Any]:
+        """The `costs` argument that means these costs, with `positive` as the positive class."""
+        given = {**self.rates, **self.per_row}
+        if len(classes) == 2 and positive != self.positive:
+            return {_SEEN_FROM_OTHER_CLASS[name]: cost for name, cost in given.items()}
+        return given
+
+
+@dataclass(frozen=True, eq=False)
+class TableCosts:
+    """A cost for each cell. The last column is for abstaining."""
+
+    table: Array
+
+    def rate(self, actual: Array, predicted: Array) -> Array:
+        return self.table[actual, predicted]
+
+    def as_given(self, classes: Classes, positive: int | None) -> pd.DataFrame:
+        columns = pd.Index([*classes.values, ABSTAINED], dtype=object, name="predicted")
+        frame = pd.DataFrame(self.table.copy(), classes.index.rename("actual"), columns)
+        return frame if self.table[:, -1].any() else frame.iloc[:, :-1]
+
+
+Costs = NamedCosts | TableCosts
+
+
+def read_costs(costs: Any, classes: Classes, positive: int | None) -> Costs:
+    if isinstance(costs, pd.DataFrame):
+        return _read_table(costs, classes)
+    if not isinstance(costs, Mapping):
+        raise TypeError(
+            'costs must be a dict such as {"fp": 1, "fn": 5}, or a DataFrame with actual classes '
+            f"as rows and predicted ones as columns, but it is {type(costs).__name__}."
+        )
+    if positive is None:
+        raise ValueError("Costs by name need a positive class. Pass pos_label, or a DataFrame.")
+    rates, per_row = {}, {}
+    for name, cost in costs.items():
+        if name not in OUTCOMES:
+            raise ValueError(f"costs has the key {quoted(name)}. {suggestion(name, OUTCOMES)}")
+        if not isinstance(cost, Real):
+            per_row[name] = cost
+        elif np.isfinite(float(cost)):
+            rates[name] = float(cost)
+        else:
+            raise ValueError(f"costs[{name!r}] must be finite, but it is {cost}.")
+    return NamedCosts(positive, rates, per_row)
+
+
+def _read_table(frame: pd.DataFrame, classes: Classes) -> TableCosts:
+    size = len(classes)
+    rows = classes.codes_of(frame.index, "The index of costs")
+    columns = [size if label is ABSTAINED else classes.code(label, "costs") for label in frame]
+    for axis, codes in (("row", rows), ("column", columns)):
+        if absent := set(range(size)) - set(codes):
+            raise ValueError(f"costs has no {axis} for {quoted(classes.values[min(absent)])}.")
+    if str(frame.index.name).casefold() == "predicted":
+        raise ValueError("The rows of costs must be the actual classes. Pass costs.T.")
+    table = np.zeros((size, size + 1))
+    table[np.ix_(rows, columns)] = as_numbers(frame, "costs")
+    if not np.isfinite(table).all():
+        raise ValueError("costs holds a missing or infinite value. An outcome that is free is 0.")
+    return TableCosts(table)
+
+
+def snapshot_amounts(costs: NamedCosts, rows: Predictions) -> dict[str, Array]:
+    """Copies of the per-row amounts, checked against the caller's rows."""
+    amounts = {}
+    for name, given in costs.per_row.items():
+        argument = f"costs[{name!r}]"
+        if isinstance(given, str) and rows.origin.data is not None:
+            given = rows.origin.data.column(given, argument)
+        rows.check_index(given, argument)
+        amounts[name] = as_number_column(given, argument).astype(np.float64)
+        amounts[name].flags.writeable = False
+    return amounts
+
+
+def row_costs(costs: NamedCosts, rows: Predictions) -> RowCosts:
+    is_positive = rows.actual == costs.positive
+
+    def amounts(name: str, applies: Array) -> Array | float:
+        if name not in costs.per_row:
+            return 0.0
+        own = np.where(applies, rows.own_rows(costs.per_row[name], f"costs[{name!r}]"), 0.0)
+        if not np.isfinite(own).all():
+            raise ValueError(f"costs[{name!r}] is missing or infinite in a row that it applies to.")
+        return own
+
+    nothing = np.zeros(len(rows))
+    return RowCosts(
+        costs.positive,
+        flagged=nothing + amounts("tp", is_positive) + amounts("fp", ~is_positive),
+        unflagged=nothing + amounts("fn", is_positive) + amounts("tn", ~is_positive),
+    )

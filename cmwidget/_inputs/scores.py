@@ -1,0 +1,173 @@
+"""Scores, and the rule that turns them into predictions."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from .._chunks import Array, code_dtype, fill, over_chunks, recode
+from .messages import quoted
+
+# Softmax in low precision gives "probabilities" such as 1.00001.
+_PROBABILITY_SLACK = 0.001
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What a threshold decides. Classes are given by their codes.
+
+    | positive | negative | at or above   | below                |
+    |----------|----------|---------------|----------------------|
+    | set      | set      | positive      | negative             |
+    | set      | None     | positive      | the best other class |
+    | None     | None     | the top class | abstained            |
+    """
+
+    positive: int | None
+    negative: int | None = None
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """What the score columns mean, wherever the scores themselves are."""
+
+    # The class of each column. After a merge, several columns may share one.
+    columns: tuple[int, ...]
+    # The type in which NumPy compares these scores with a Python float.
+    precision: np.dtype[Any]
+    low: float
+    high: float
+    # The class below the threshold, where there is only one column.
+    lone_negative: int | None = None
+    margins: bool = False
+
+    @property
+    def is_binary(self) -> bool:
+        return len(self.columns) <= 2
+
+    @property
+    def are_probabilities(self) -> bool:
+        within = self.low >= -_PROBABILITY_SLACK and self.high <= 1 + _PROBABILITY_SLACK
+        return within and not self.margins
+
+    def rule(self, positive: int | None) -> Rule:
+        if not self.is_binary:
+            return Rule(positive)
+        others = [code for code in self.columns if code != positive]
+        return Rule(positive, others[0] if others else self.lone_negative)
+
+    def recoded(self, new_code: Array) -> "Scoring":
+        negative = None if self.lone_negative is None else int(new_code[self.lone_negative])
+        columns = tuple(new_code[list(self.columns)].tolist())
+        return replace(self, columns=columns, lone_negative=negative)
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """A snapshot of the scores, a row per row and a column per scored class."""
+
+    values: Array
+    scoring: Scoring
+    class_count: int
+    has_missing: bool
+    # What the estimator itself predicted, and the threshold that it says it uses.
+    decisions: Array | None = None
+    own_threshold: float | None = None
+
+    def of_class(self, code: int) -> Array:
+        """A class's score. A merged class scores as the best of its members."""
+        own = [place for place, column in enumerate(self.scoring.columns) if column == code]
+        return self.values[:, own[0]] if len(own) == 1 else self.values[:, own].max(axis=1)
+
+    def best(self, excluding: int | None = None) -> tuple[Array, Array]:
+        """Each row's top class and its score. A row with a missing score has neither."""
+        length, width = self.values.shape
+        columns = np.array(self.scoring.columns)
+        others = np.flatnonzero(columns != excluding)
+        classes = columns[others]
+        best_class = np.empty(length, code_dtype(self.class_count))
+
+        def best_score(rows: slice) -> Array:
+            block = self.values[rows] if len(others) == width else self.values[rows][:, others]
+            place = block.argmax(axis=1)
+            best_class[rows] = classes.take(place)
+            return block[np.arange(len(block)), place]
+
+        score = fill(best_score, length, self.values.dtype, max(1, width // 8))
+        if self.has_missing:
+            missing = np.isnan(self.values).any(axis=1)
+            best_class[missing], score[missing] = self.class_count, np.nan
+        return best_class, score
+
+    @cached_property
+    def top(self) -> tuple[Array, Array]:
+        return self.best()
+
+    def take(self, rows: Array) -> "Scores":
+        decisions = None if self.decisions is None else self.decisions[rows]
+        return replace(self, values=self.values.take(rows, axis=0), decisions=decisions)
+
+    def recoded(self, new_code: Array) -> "Scores":
+        recoded = replace(
+            self,
+            scoring=self.scoring.recoded(new_code),
+            class_count=int(new_code[-1]),
+            decisions=None if self.decisions is None else recode(self.decisions, new_code),
+        )
+        if "top" in vars(self):
+            vars(recoded)["top"] = recode(self.top[0], new_code), self.top[1]
+        return recoded
+
+
+def snapshot(
+    matrix: Array, columns: list[int], class_count: int, lone_negative: int | None = None
+) -> Scores:
+    precision = matrix.dtype if matrix.dtype.kind == "f" else np.dtype(np.float64)
+    # float16 sorts slowly, and float32 holds each of its values.
+    values = np.empty(matrix.shape, np.promote_types(precision, np.float32))
+
+    def copy(rows: slice) -> tuple[float, float, bool]:
+        block = values[rows]
+        block[:] = matrix[rows]
+        low = block.min()
+        if low == low:
+            return low, block.max(), False
+        return np.fmin.reduce(block, axis=None), np.fmax.reduce(block, axis=None), True
+
+    lows, highs, missing = zip(*over_chunks(copy, *matrix.shape), strict=True)
+    low, high = float(np.fmin.reduce(lows)), float(np.fmax.reduce(highs))
+    if low != low:
+        low, high = 0.0, 1.0
+    scoring = Scoring(tuple(columns), precision, low, high, lone_negative)
+    return Scores(values, scoring, class_count, any(missing))
+
+
+def as_compared(thresholds: Any, precision: np.dtype[Any]) -> Array:
+    """Thresholds as NumPy sees them beside scores of this type, so that float32 0.7 passes 0.7."""
+    with np.errstate(over="ignore"):
+        rounded = np.asarray(thresholds, np.float64).astype(precision)
+    return rounded.astype(np.promote_types(precision, np.float32))
+
+
+def read_threshold(value: Any, argument: str = "threshold") -> float:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{argument} must be a number, but it is {quoted(value)}.")
+    if value != value:
+        raise ValueError(f"{argument} is NaN. Pass a number.")
+    return float(value)
+
+
+def two_values_notice(values: Array) -> list[str]:
+    for sample in (values[:16], values[:: max(1, len(values) // 4096)], values):
+        distinct = np.unique(sample)
+        distinct = distinct[~np.isnan(distinct)]
+        if len(distinct) > 2:
+            return []
+    if len(distinct) < 2 or len(values) <= 2:
+        return []
+    return [
+        f"y_score holds only the values {distinct[0]:g} and {distinct[1]:g}, so it looks like "
+        "predictions. Pass those as y_pred, or pass predict_proba's output as y_score."
+    ]

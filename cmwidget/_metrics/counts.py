@@ -1,0 +1,104 @@
+"""The sums that metrics are made of. The last axis of each runs over tables."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from .._chunks import Array
+from .._counts.tables import Measure, Summable
+from .._inputs.costs import Costs
+
+
+class Outcomes(NamedTuple):
+    """One class against the rest."""
+
+    tp: Array
+    fp: Array
+    fn: Array
+    tn: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    tables: Summable
+    zero_division: float = 0.0
+    costs: Costs | None = None
+    measure: Measure = "count"
+
+    def total(self, factors: Array) -> Array:
+        return self.tables.total(factors, self.measure)
+
+    def by_class(self, classes: Array, cells: Array) -> Array:
+        return self.tables.by_class(classes, cells, self.measure)
+
+    @cached_property
+    def is_correct(self) -> Array:
+        return self.tables.actual == self.tables.predicted
+
+    @cached_property
+    def is_abstained(self) -> Array:
+        return self.tables.predicted == self.tables.size
+
+    @cached_property
+    def correct(self) -> Array:
+        return self.total(self.is_correct)
+
+    @cached_property
+    def confused(self) -> Array:
+        """Rows predicted as another class."""
+        return self.total(~self.is_correct & ~self.is_abstained)
+
+    @cached_property
+    def abstained(self) -> Array:
+        return self.total(self.is_abstained)
+
+    @cached_property
+    def n(self) -> Array:
+        return self.correct + self.confused + self.abstained
+
+    @cached_property
+    def classes(self) -> Outcomes:
+        """The outcomes of every class, a row each."""
+        tables = self.tables
+        tp = self.by_class(tables.actual, self.is_correct)
+        fp = self.by_class(tables.predicted, ~self.is_correct & ~self.is_abstained)
+        fn = self.by_class(tables.actual, ~self.is_correct)
+        n = (tp + fn).sum(axis=0)
+        tn = n - tp - fn - fp
+        # Fractional weights leave rounding dust where nothing remains, and 0/0 must stay 0/0.
+        tn[tn < np.minimum(n * 1e-14, 0.5)] = 0
+        return Outcomes(tp, fp, fn, tn)
+
+    def of_class(self, code: int) -> Outcomes:
+        actual, predicted = self.tables.actual == code, self.tables.predicted == code
+        cells = (actual & predicted, ~actual & predicted, actual & ~predicted, ~actual & ~predicted)
+        return Outcomes(*map(self.total, cells))
+
+    @cached_property
+    def support(self) -> Array:
+        return self.classes.tp + self.classes.fn
+
+    @cached_property
+    def flagged(self) -> Array:
+        return self.classes.tp + self.classes.fp
+
+    @cached_property
+    def present(self) -> Array:
+        """The classes that have actual or predicted rows. Averages leave out the others."""
+        return self.support + self.flagged > 0
+
+    @cached_property
+    def squares(self) -> "Counts":
+        """The same sums of squared weights. Whole weights count as repeated rows."""
+        return replace(self, measure="square") if self.tables.has("square") else self
+
+    @cached_property
+    def cost(self) -> Array:
+        assert self.costs is not None
+        tables = self.tables
+        cost = tables.total(self.costs.rate(tables.actual, tables.predicted))
+        if tables.has("cost"):
+            cost = cost + tables.total(np.ones(len(tables.actual)), "cost")
+        return cost

@@ -1,0 +1,143 @@
+"""Confidence intervals. All are computed from the count table, whatever the number of rows."""
+
+from collections.abc import Sequence
+from numbers import Real
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from .._chunks import Array
+from .._counts.tables import Tables, gather
+from .counts import Counts, Outcomes
+from .metric import Metric
+
+Bounds = tuple[Array, Array]
+
+_MOST_RESAMPLES, _FEWEST_RESAMPLES = 4000, 200
+_DRAWS = 4_000_000
+
+
+def read_confidence(confidence: Any) -> float:
+    if not isinstance(confidence, Real) or not 0 < float(confidence) < 1:
+        raise ValueError(f"confidence lies between 0 and 1, as 0.95, but it is {confidence!r}.")
+    return float(confidence)
+
+
+def z_score(confidence: float) -> float:
+    return NormalDist().inv_cdf(0.5 + confidence / 2)
+
+
+def share_bounds(
+    metric: Metric, counts: Counts | Outcomes, squares: Counts | Outcomes, confidence: float
+) -> Bounds:
+    """Clopper-Pearson for accuracy, and Wilson for every other share of rows."""
+    assert metric.parts is not None
+    towards, against = metric.parts(*metric.arguments(counts))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        n = total = towards + against
+        value = towards / total
+        if squares is not counts:
+            n = _effective_rows(value, total, *metric.parts(*metric.arguments(squares)))
+        method = _clopper_pearson if metric.name == "accuracy" else _wilson
+        low, high = method(value, n, confidence)
+    return np.where(value == 0, 0, low), np.where(value == 1, 1, high)
+
+
+def _effective_rows(value: Array, total: Array, towards: Array, against: Array) -> Array:
+    """How many unweighted rows would estimate this share as precisely as the weighted ones do."""
+    variance = ((1 - value) ** 2 * towards + value**2 * against) / total**2
+    kish = total**2 / (towards + against)
+    # The variance is itself an estimate, and too small when heavy rows happen to be absent.
+    return np.fmin(value * (1 - value) / variance, kish)
+
+
+def _wilson(value: Array, n: Array, confidence: float) -> Bounds:
+    pull = z_score(confidence) ** 2 / n
+    reach = np.sqrt(pull * (value * (1 - value) + pull / 4))
+    return (value + pull / 2 - reach) / (1 + pull), (value + pull / 2 + reach) / (1 + pull)
+
+
+def _clopper_pearson(value: Array, n: Array, confidence: float) -> Bounds:
+    from scipy.special import betaincinv
+
+    hits, misses, tail = value * n, (1 - value) * n, (1 - confidence) / 2
+    return betaincinv(hits, misses + 1, tail), betaincinv(hits + 1, misses, 1 - tail)
+
+
+def per_class_bounds(
+    metrics: Sequence[Metric], counts: Outcomes, squares: Outcomes, confidence: float
+) -> list[Bounds]:
+    draws = None
+    bounds = []
+    for metric in metrics:
+        if metric.parts:
+            bounds.append(share_bounds(metric, counts, squares, confidence))
+            continue
+        if draws is None:
+            cells = np.stack(counts)
+            draws = Outcomes(*_resample(cells, np.stack(squares), np.full(cells.shape, 0.5)))
+        bounds.append(_middle(metric.of(draws), metric.of(counts), confidence))
+    return bounds
+
+
+def overall_bounds(
+    metrics: Sequence[Metric], counts: Counts, confidence: float, budget: int = _DRAWS
+) -> list[Bounds]:
+    """Bounds for the single table in `counts`, from about `budget` random numbers."""
+    draws = None
+    bounds = []
+    for metric in metrics:
+        if metric.parts:
+            bounds.append(share_bounds(metric, counts, counts.squares, confidence))
+            continue
+        draws = draws or _resampled_tables(counts, budget)
+        bounds.append(_middle(metric.of(draws)[None], metric.of(counts), confidence))
+    return bounds
+
+
+def _resampled_tables(counts: Counts, budget: int) -> Counts:
+    tables = counts.tables
+    assert isinstance(tables, Tables)
+    # Two rows in all, half of them errors, so that a perfect small sample still has a range.
+    classes = np.flatnonzero(counts.support[:, 0] > 0)
+    extra = np.zeros((2 * len(classes), 1))
+    own = np.zeros_like(tables.counts)
+    cells = gather(
+        tables.size,
+        np.concatenate([tables.actual, classes, classes]),
+        np.concatenate([tables.predicted, classes, np.roll(classes, 1)]),
+        {
+            "count": np.block(
+                [
+                    [tables.counts, tables.sums[counts.squares.measure], own],
+                    [extra, extra, extra + 1 / len(classes)],
+                ]
+            )
+        },
+    )
+    kept = cells.counts.any(axis=1)
+    weights, squares, prior = cells.counts[kept].T
+    draws = _resample(weights, squares, prior, budget)
+    resampled = Tables(tables.size, cells.actual[kept], cells.predicted[kept], {"count": draws})
+    return Counts(resampled, counts.zero_division)
+
+
+def _resample(weights: Array, squares: Array, prior: Array, budget: int = _DRAWS) -> Array:
+    """Seeded Bayesian bootstrap draws of the cells on the first axis, along a new last axis."""
+    count = int(np.clip(budget // weights.size, _FEWEST_RESAMPLES, _MOST_RESAMPLES))
+    total = weights.sum(axis=0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        unit = np.where(weights > 0, squares / weights, squares.sum(axis=0) / total)
+        rows = np.nan_to_num(weights / unit) + prior
+        draws = np.random.default_rng(0).standard_gamma(rows[..., None], (*rows.shape, count))
+        draws *= unit[..., None]
+        # Back to the same number of rows, for metrics that depend on it.
+        draws *= total[..., None] / draws.sum(axis=0)
+    return draws
+
+
+def _middle(draws: Array, value: Array, confidence: float) -> Bounds:
+    draws = np.sort(draws, axis=-1)
+    place = int((draws.shape[-1] - 1) * (1 - confidence) / 2)
+    return np.minimum(draws[..., place], value), np.maximum(draws[..., -1 - place], value)

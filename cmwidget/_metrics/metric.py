@@ -1,0 +1,60 @@
+"""What a metric is."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from .._chunks import Array
+from .counts import Counts, Outcomes
+
+
+@dataclass(frozen=True, eq=False)
+class Metric:
+    """A vectorised function of the counts, with what a reader needs to make sense of it.
+
+    A per-class metric takes `tp, fp, fn, tn`, and an overall one takes `Counts`. In `formula`,
+    braces hold the name of a count or a metric, or a sum of them; the view shows them first as
+    names and then as numbers.
+    """
+
+    name: str
+    title: str
+    compute: Callable[..., Array]
+    sentence: str
+    formula: str = ""
+    aliases: tuple[str, ...] = ()
+    per_class: bool = True
+    better: Literal["higher", "lower"] | None = "higher"
+    range: tuple[float, float] = (0, 1)
+    # An amount of rows or of money, as opposed to a rate.
+    is_amount: bool = False
+    # For a share of rows: those that count towards it, and those that count against it.
+    parts: Callable[..., tuple[Array, Array]] | None = None
+
+    def of(self, counts: Counts | Outcomes) -> Array:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return self.compute(*self.arguments(counts))
+
+    def arguments(self, counts: Counts | Outcomes) -> tuple[Any, ...]:
+        if not isinstance(counts, Counts):
+            return counts
+        return counts.classes if self.per_class else (counts,)
+
+
+def share(
+    name: str, title: str, parts: Callable[..., tuple[Array, Array]], sentence: str, **details: Any
+) -> Metric:
+    def compute(*counts: Any) -> Array:
+        towards, against = parts(*counts)
+        return towards / (towards + against)
+
+    return Metric(name, title, compute, sentence, parts=parts, **details)
+
+
+def amount(
+    name: str, title: str, compute: Callable[..., Array], sentence: str, **details: Any
+) -> Metric:
+    details = {"better": None, "range": (0, np.inf), **details}
+    return Metric(name, title, compute, sentence, is_amount=True, **details)

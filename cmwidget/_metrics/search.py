@@ -1,0 +1,177 @@
+"""The best threshold for a goal, searched over every distinct score."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any, Literal
+
+import numpy as np
+
+from .._chunks import Array
+from .._counts.decimals import shortest_between
+from .._counts.sweep import Sweep
+from .._counts.walk import Walk, walk
+from .._inputs.scores import read_threshold
+from .counts import Counts, Outcomes
+from .intervals import read_confidence, share_bounds
+from .metric import Metric
+from .registry import find_metric
+
+# Sums of fractional weights can miss a limit that they meet by a last digit.
+_SLACK = 1e-13
+
+
+@dataclass(frozen=True)
+class Limit:
+    metric: Metric
+    side: Literal["at_least", "at_most"]
+    value: float
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.side == "at_least" else -1
+
+    def __str__(self) -> str:
+        return f"{self.metric.name} {'≥' if self.sign > 0 else '≤'} {self.value:,.10g}"
+
+
+@dataclass(frozen=True)
+class Goal:
+    metric: Metric
+    limits: tuple[Limit, ...] = ()
+    confidence: float | None = None
+
+
+def read_goal(metric: Any, at_least: Any, at_most: Any, confidence: Any) -> Goal:
+    limits = []
+    for side, given in (("at_least", at_least), ("at_most", at_most)):
+        if given is not None and not isinstance(given, Mapping):
+            raise TypeError(f'{side} maps metrics to numbers, as in {side}={{"recall": 0.9}}.')
+        for name, value in (given or {}).items():
+            limit = read_threshold(value, f"{side}[{name!r}]")
+            limits.append(Limit(find_metric(name), side, limit))  # type: ignore[arg-type]
+    objective = find_metric(metric)
+    if objective.better is None:
+        raise ValueError(f"More {objective.name} is neither better nor worse. Use it as a limit.")
+    if confidence is None:
+        return Goal(objective, tuple(limits))
+    for metric in (limit.metric for limit in limits):
+        if not metric.parts and not metric.is_amount:
+            raise ValueError(
+                f"confidence applies to limits on a share of rows, such as recall, precision "
+                f"or covered_accuracy, and {metric.name} is not one."
+            )
+    if not any(limit.metric.parts for limit in limits):
+        raise ValueError('confidence needs a limit to apply to, as in at_least={"recall": 0.9}.')
+    return Goal(objective, tuple(limits), read_confidence(confidence))
+
+
+class _Block:
+    """A goal's metrics at each step of a walk."""
+
+    def __init__(self, steps: Walk, like: Counts, positive: int | None) -> None:
+        self.thresholds = steps.thresholds
+        self.counts = replace(like, tables=steps)
+        self._outcomes = cache(partial(Counts.of_class, code=positive))
+
+    def _sums(self, metric: Metric, counts: Counts) -> Counts | Outcomes:
+        return self._outcomes(counts) if metric.per_class else counts
+
+    def values(self, metric: Metric) -> Array:
+        return metric.of(self._sums(metric, self.counts))
+
+    def reached(self, limit: Limit, confidence: float | None) -> Array:
+        """What is held against the limit: the metric, or its bound on the limit's side."""
+        metric = limit.metric
+        if confidence is None or not metric.parts:
+            return self.values(metric)
+        sums, squares = (self._sums(metric, own) for own in (self.counts, self.counts.squares))
+        return share_bounds(metric, sums, squares, confidence)[limit.sign < 0]
+
+    def allowed(self, limits: tuple[Limit, ...], confidence: float | None) -> Array:
+        allowed = np.ones(len(self.thresholds), bool)
+        for limit in limits:
+            margin = limit.sign * (self.reached(limit, confidence) - limit.value)
+            allowed &= margin >= -_SLACK * min(abs(limit.value), 1e9)
+        return allowed
+
+    def best(self, goal: Goal) -> tuple[float, float, float] | None:
+        """Equally good steps are told apart by their correct rows, and then by height."""
+        values = self.values(goal.metric) * (1 if goal.metric.better == "higher" else -1)
+        if goal.limits:
+            values = np.where(self.allowed(goal.limits, goal.confidence), values, np.nan)
+        top = np.fmax.reduce(values)
+        if np.isnan(top):
+            return None
+        tied = np.flatnonzero(values == top)[::-1]
+        correct = self.counts.correct[tied]
+        return float(top), float(correct.max()), float(self.thresholds[tied[correct.argmax()]])
+
+
+def best_scores(sweep: Sweep, like: Counts, goals: list[Goal]) -> list[float | None]:
+    """For each goal, the lowest score to pass, or None where no threshold meets it.
+
+    `like` supplies the costs and `zero_division`.
+    """
+    for goal in goals:
+        _check_applies(goal, sweep, like)
+
+    def search(steps: Walk) -> list[tuple[float, float, float] | None]:
+        block = _Block(steps, like, sweep.rule.positive)
+        return [block.best(goal) for goal in goals]
+
+    found = [[best for best in each if best] for each in zip(*walk(sweep, search), strict=True)]
+    return [max(bests)[2] if bests else None for bests in found]
+
+
+def threshold_passing(sweep: Sweep, score: float) -> float:
+    """The shortest decimal that passes this score and none below it."""
+    return float(shortest_between(*sweep.neighbours(score), sweep.precision)[0])
+
+
+def _check_applies(goal: Goal, sweep: Sweep, like: Counts) -> None:
+    for metric in (goal.metric, *(limit.metric for limit in goal.limits)):
+        if metric.per_class and sweep.rule.positive is None:
+            raise ValueError(
+                f"{metric.name} belongs to one class, and this threshold is on the top score. "
+                f"Pass pos_label, or use macro_{metric.name}, coverage or covered_accuracy."
+            )
+        if metric.name == "cost" and like.costs is None:
+            raise ValueError('This model has no costs. Pass costs={"fp": 1, "fn": 5}.')
+
+
+def why_impossible(sweep: Sweep, like: Counts, goal: Goal) -> str:
+    """What can be had instead: for each limit, its best value while the others hold."""
+
+    def attainable(limit: Limit, others: tuple[Limit, ...]) -> str | None:
+        def most(steps: Walk) -> float:
+            block = _Block(steps, like, sweep.rule.positive)
+            reached = limit.sign * block.reached(limit, goal.confidence)
+            return np.fmax.reduce(reached[block.allowed(others, goal.confidence)], initial=np.nan)
+
+        best = np.fmax.reduce(walk(sweep, most))
+        if np.isnan(best):
+            return None
+        bounded = goal.confidence and limit.metric.parts
+        what = f"{'lower' if limit.sign > 0 else 'upper'} bound on " if bounded else ""
+        condition = f"with {' and '.join(map(str, others))}, " if others else ""
+        # Rounded towards what can be had, so that asking for this figure succeeds.
+        figure = limit.sign * np.floor(best * 1e4 + 1e-9) / 1e4 + 0.0
+        extreme = "highest" if limit.sign > 0 else "lowest"
+        return f"{condition}the {extreme} {what}{limit.metric.name} is {figure:,.10g}"
+
+    options = [
+        attainable(limit, tuple(other for other in goal.limits if other is not limit))
+        or attainable(limit, ())
+        or f"{limit.metric.name} is never defined"
+        for limit in goal.limits
+    ]
+    if not options:
+        return f"{goal.metric.name} is undefined at every threshold."
+    sure = f" with {goal.confidence:.4g} confidence" if goal.confidence else ""
+    wanted = " and ".join(map(str, goal.limits))
+    offer = "; ".join(options)
+    return (
+        f"No threshold gives {wanted}{sure} and a defined {goal.metric.name}. "
+        f"{offer[0].upper()}{offer[1:]}."
+    )

@@ -1,0 +1,129 @@
+"""Two models on the same rows."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._chunks import Array
+from .._sources.in_memory import InMemory
+from .._sources.source import RowQuery
+from . import frames
+from .combining import on_same_classes
+from .evaluation import Evaluation
+
+
+def check_same_rows(first: Evaluation, second: Evaluation) -> None:
+    """The two must already be on the same classes."""
+    if not isinstance(first.source, InMemory) or not isinstance(second.source, InMemory):
+        raise ValueError("Comparing needs the rows of both models in memory, not only counts.")
+    one, other = first.source.predictions, second.source.predictions
+    if len(one) != len(other):
+        cause = f"one has {len(one):,} rows and the other {len(other):,}"
+    elif not _same(one.positions, other.positions):
+        cause = "they leave out or select different rows"
+    elif _indexes_differ(one.origin.index, other.origin.index):
+        cause = "their indexes differ in values or order"
+    elif differing := np.count_nonzero(one.actual != other.actual):
+        cause = f"y_true differs in {differing:,} of them"
+    elif not _same(one.weights, other.weights):
+        cause = "their sample weights differ"
+    else:
+        return
+    raise ValueError(f"The models are not on the same rows: {cause}.")
+
+
+def _same(one: Array | None, other: Array | None) -> bool:
+    return one is other or (one is not None and other is not None and np.array_equal(one, other))
+
+
+def _indexes_differ(one: pd.Index | None, other: pd.Index | None) -> bool:
+    return one is not None and other is not None and not one.equals(other)
+
+
+class Comparison:
+    """What changes from one model to another. Every difference is the new less the old.
+
+    `a.compare(b)` makes one, with `a` as the old model and `b` as the new.
+    """
+
+    def __init__(self, old: Evaluation, new: Evaluation) -> None:
+        old, new = on_same_classes([old, new])
+        check_same_rows(old, new)
+        self._old, self._new = old, replace(new, order=old.order, focus=old.focus)
+
+    @property
+    def matrix(self) -> pd.DataFrame:
+        """The change in each cell."""
+        old, new = frames.matrix_frame(self._old), frames.matrix_frame(self._new)
+        columns = max(old.columns, new.columns, key=len)
+        old, new = (each.reindex(columns=columns, fill_value=0) for each in (old, new))
+        return new - old
+
+    @property
+    def metrics(self) -> pd.DataFrame:
+        """The change in each per-class metric."""
+        return frames.class_metrics(self._new) - frames.class_metrics(self._old)
+
+    @property
+    def summary(self) -> pd.Series:
+        """The change in each overall metric that both models have."""
+        old, new = (frames.summary_series(each.counts, 0) for each in (self._old, self._new))
+        shared = old.index.intersection(new.index, sort=False).drop("left_out")
+        return new[shared] - old[shared]
+
+    @cached_property
+    def _changes(self) -> dict[str, Array]:
+        was_right, is_right = (
+            _source(each).predicted(each.cut) == _source(each).predictions.actual
+            for each in (self._old, self._new)
+        )
+        return {"fixed": is_right & ~was_right, "broke": was_right & ~is_right}
+
+    def query(self, change: str) -> RowQuery:
+        if change not in self._changes:
+            raise ValueError(f'Ask for the rows "fixed" or "broke", not {change!r}.')
+        return RowQuery(among=self._changes[change])
+
+    def _count(self, change: str) -> int:
+        rows = _source(self._new).predictions
+        if rows.weights is None or not rows.whole:
+            return int(np.count_nonzero(self._changes[change]))
+        return int(rows.weights[self._changes[change]].sum())
+
+    @property
+    def fixed(self) -> int:
+        """How many rows the old model gets wrong and the new one gets right."""
+        return self._count("fixed")
+
+    @property
+    def broke(self) -> int:
+        """How many rows the old model gets right and the new one gets wrong."""
+        return self._count("broke")
+
+    @property
+    def p_value(self) -> float:
+        """McNemar's exact two-sided test of whether the two are equally accurate."""
+        from scipy.special import betainc
+
+        fewer, more = sorted((self.fixed, self.broke))
+        return 1.0 if fewer == more else min(1.0, 2 * float(betainc(more, fewer + 1, 0.5)))
+
+    def rows(self, change: str) -> pd.DataFrame:
+        """The rows that the new model "fixed" or "broke", with the old prediction as `before`."""
+        query = self.query(change)
+        before = frames.labels_of(self._old, _source(self._old).predicted(self._old.cut)[query.among])
+        return frames.rows_frame(self._new, self._new.source.rows(self._new.cut, query), before=before)
+
+    def __repr__(self) -> str:
+        old, new = (each.counts.correct[0] / each.counts.n[0] for each in (self._old, self._new))
+        return (
+            f"Accuracy goes from {old:.3f} to {new:.3f}. The new model fixed {self.fixed:,} rows "
+            f"and broke {self.broke:,} (McNemar p = {self.p_value:.3g})."
+        )
+
+
+def _source(evaluation: Evaluation) -> Any:
+    return evaluation.source

@@ -1,0 +1,266 @@
+"""A source, and every choice made about it. This is the state behind a model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from .._chunks import Array
+from .._counts.sweep import Sweep
+from .._counts.tables import Tables
+from .._inputs.classes import Classes, check_one_type, natural_key, sort_key
+from .._inputs.costs import Costs, NamedCosts, read_costs
+from .._inputs.factorize import plain_label
+from .._inputs.messages import listed, quoted
+from .._inputs.problem import ClassOptions
+from .._inputs.scores import Rule, Scoring, read_threshold
+from .._metrics.counts import Counts
+from .._sentinels import ABSTAINED, OTHER
+from .._sources.pooling import with_classes
+from .._sources.source import Cut, Source
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """Classes are given by their codes. Each `with_` method returns a changed copy."""
+
+    source: Source
+    order: Array
+    positive: int | None = None
+    # Whether nobody chose the positive class.
+    assumed: bool = False
+    threshold: float | None = None
+    zero_division: float = 0.0
+    costs: Costs | None = None
+    # The classes that keep a row and a column of their own. The rest are folded into OTHER.
+    focus: tuple[int, ...] | None = None
+    # How the input was read, so that a later batch can be read the same way.
+    options: ClassOptions = ClassOptions()  # noqa: RUF009
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Evaluation, tuple(getattr(self, field.name) for field in fields(self))
+
+    @property
+    def classes(self) -> Classes:
+        return self.source.classes
+
+    @property
+    def scoring(self) -> Scoring:
+        if self.source.scoring is None:
+            raise ValueError("This model has no scores, and so no threshold. Build it from y_score.")
+        return self.source.scoring
+
+    @property
+    def rule(self) -> Rule:
+        return self.scoring.rule(self.positive)
+
+    @property
+    def cut(self) -> Cut | None:
+        return None if self.threshold is None else Cut(self.rule, self.threshold)
+
+    @property
+    def sweep(self) -> Sweep:
+        return self.source.sweep(self.rule)
+
+    @cached_property
+    def table(self) -> Tables:
+        return self.source.table(self.cut)
+
+    @cached_property
+    def counts(self) -> Counts:
+        return self.counts_of(self.table)
+
+    def counts_of(self, tables: Tables) -> Counts:
+        return Counts(tables, self.zero_division, self.costs)
+
+    @property
+    def labels(self) -> list[Any]:
+        return [self.classes.values[code] for code in self.order.tolist()]
+
+    @property
+    def pos_label(self) -> Any:
+        return None if self.positive is None else self.classes.values[self.positive]
+
+    @property
+    def positive_choices(self) -> list[int]:
+        """The classes that can be made positive."""
+        scoring = self.source.scoring
+        return list(range(len(self.classes)) if scoring is None else dict.fromkeys(scoring.columns))
+
+    @property
+    def notices(self) -> list[str]:
+        notices = list(self.source.notices)
+        scoring = self.source.scoring
+        if scoring and len(scoring.columns) > 1:
+            opening = self.source.opening(self.rule)
+            if differing := opening.differing:
+                notices.append(
+                    f"No threshold makes exactly the classifier’s own predictions: at "
+                    f"{opening.threshold:g}, {differing:,} "
+                    f"{'row differs' if differing == 1 else 'rows differ'}."
+                )
+        return notices
+
+    def codes(self, label: Any, argument: str) -> list[int] | None:
+        """The classes behind a row or column of the matrix. None stands for any."""
+        if label is None:
+            return None
+        if label is ABSTAINED:
+            return [len(self.classes)]
+        if label is OTHER and self.focus is not None:
+            return sorted(set(range(len(self.classes))) - set(self.focus))
+        return [self.classes.code(label, argument)]
+
+    def at(self, threshold: Any) -> "Evaluation":
+        _ = self.scoring
+        return replace(self, threshold=read_threshold(threshold))
+
+    def with_order(self, labels: Any) -> "Evaluation":
+        return replace(self, order=self.classes.order(labels, self.order.tolist()))
+
+    def with_focus(self, labels: Any) -> "Evaluation":
+        codes = None if labels is None else tuple(self.classes.codes_of(labels, "focus_labels"))
+        if codes == ():
+            raise ValueError("focus_labels is empty. Pass some classes, or None for all.")
+        return replace(self, focus=None if codes and len(codes) == len(self.classes) else codes)
+
+    def with_positive(self, label: Any) -> "Evaluation":
+        """A binary problem keeps its predictions. Any other opens the new rule afresh."""
+        positive, assumed = _read_positive(self.source, label)
+        if self.cut is None or positive == self.positive:
+            return replace(self, positive=positive, assumed=assumed)
+        rule = self.scoring.rule(positive)
+        if self.scoring.is_binary:
+            threshold = self.source.matching(rule, self.cut)
+        else:
+            threshold = self.source.opening(rule).threshold
+        return replace(self, positive=positive, assumed=assumed, threshold=threshold)
+
+    def with_costs(self, given: Any) -> "Evaluation":
+        costs = None if given is None else read_costs(given, self.classes, self._cost_class)
+        named = costs if isinstance(costs, NamedCosts) and costs.per_row else None
+        if named and self._has_amounts(named):
+            return replace(self, costs=named)
+        source, snapshot = self.source.with_row_costs(named)
+        return replace(self, source=source, costs=snapshot or costs)
+
+    @property
+    def _cost_class(self) -> int | None:
+        if self.positive is None and isinstance(self.costs, NamedCosts):
+            return self.costs.positive
+        return self.positive
+
+    def _has_amounts(self, costs: NamedCosts) -> bool:
+        """Whether the source already holds these very amounts, as when only a rate is edited."""
+        own = self.costs
+        return (
+            isinstance(own, NamedCosts)
+            and own.positive == costs.positive
+            and own.per_row.keys() == costs.per_row.keys()
+            and all(own.per_row[name] is costs.per_row[name] for name in own.per_row)
+        )
+
+    @property
+    def given_costs(self) -> Any:
+        return self.costs and self.costs.as_given(self.classes, self.positive)
+
+    def with_classes(self, classes: Classes) -> "Evaluation":
+        """The same numbers, among these classes, which include the present ones."""
+        source = with_classes(self.source, classes)
+        if source is self.source:
+            return self
+        new_code = classes.recoding(self.classes.values)
+        costs = self.costs
+        if isinstance(costs, NamedCosts):
+            costs = replace(costs, positive=int(new_code[costs.positive]))
+        elif costs:
+            costs = read_costs(self.given_costs, classes, None)
+        is_own_order = np.array_equal(self.order, np.arange(len(self.order)))
+        return replace(
+            self,
+            source=source,
+            order=classes.order(None if is_own_order else self.labels),
+            positive=None if self.positive is None else int(new_code[self.positive]),
+            costs=costs,
+            focus=None,
+        )
+
+    def merged(self, groups: Any) -> "Evaluation":
+        if not isinstance(groups, Mapping):
+            raise TypeError(f"Pass {{label: group}} to merge classes, not {quoted(groups)}.")
+        targets = list(self.classes.values)
+        for label, group in groups.items():
+            if group is None or group != group:
+                raise ValueError(f"The group of {quoted(label)} is missing. Leave it out instead.")
+            targets[self.classes.code(label, "The mapping")] = plain_label(group)
+        classes = _merged_classes(self.classes, targets)
+        new_code = classes.recoding(targets)
+        if self.source.scoring and self.scoring.is_binary and len(classes) < 2:
+            raise ValueError("Merging both classes would leave nothing for the threshold to decide.")
+        source = self.source.with_row_costs(None)[0].recoded(new_code, classes)
+        order = np.array(list(dict.fromkeys(new_code[self.order].tolist())), np.intp)
+        positive, assumed = self.positive, self.assumed
+        if positive is not None and not (assumed and source.scoring is None):
+            positive = int(new_code[positive])
+        elif source.scoring is None:
+            positive, assumed = _read_positive(source, None)
+        return replace(self, source=source, order=order, positive=positive, assumed=assumed, costs=None, focus=None)
+
+
+def _merged_classes(classes: Classes, targets: list[Any]) -> Classes:
+    values = list(dict.fromkeys(targets))
+    try:
+        check_one_type({"groups": values})
+        values = values if classes.ordered else sorted(values, key=natural_key)
+    except TypeError:
+        pass  # Named groups beside numbered classes stay in the order of their first members.
+    kept = {value for value, target in zip(classes.values, targets, strict=True) if value == target}
+    display = {value: name for value, name in classes.display.items() if value in kept}
+    display |= {value: str(value[-1]) for value in values if isinstance(value, tuple) and value}
+    return Classes(tuple(values), display, classes.ordered)
+
+
+def _read_positive(source: Source, label: Any) -> tuple[int | None, bool]:
+    """The positive class, and whether it is assumed."""
+    classes, scoring = source.classes, source.scoring
+    is_lone = scoring is not None and len(scoring.columns) == 1
+    if label is None:
+        codes = range(len(classes)) if scoring is None else scoring.columns
+        if len(codes) > 2 or len(classes) < 2:
+            return None, False
+        return max(codes, key=lambda code: _comparable(classes.values[code])), not is_lone
+    code = classes.code(label, "pos_label")
+    if scoring is not None and code not in scoring.columns:
+        scored = [classes.values[column] for column in scoring.columns]
+        raise ValueError(
+            f"pos_label cannot be {quoted(label)}: the scores are those of {listed(scored)}. "
+            "Pass a column of scores for each class to switch between them."
+        )
+    return code, False
+
+
+def _comparable(value: Any) -> tuple[bool, Any]:
+    return (False, sort_key(value)) if not isinstance(value, str | tuple) else (True, str(value))
+
+
+def evaluate(
+    source: Source, options: ClassOptions, threshold: Any, zero_division: Any, costs: Any
+) -> Evaluation:
+    if not isinstance(zero_division, Real) or not (zero_division in (0, 1) or np.isnan(zero_division)):
+        raise ValueError(f"zero_division must be 0, 1 or NaN, but it is {quoted(zero_division)}.")
+    positive, assumed = _read_positive(source, options.pos_label)
+    order = source.classes.order(options.labels)
+    evaluation = Evaluation(source, order, positive, assumed, None, float(zero_division), options=options)
+    if costs is not None:
+        evaluation = evaluation.with_costs(costs)
+    if threshold is not None:
+        return evaluation.at(threshold)
+    if source.scoring is None:
+        return evaluation
+    if source.scoring.is_binary:
+        # Whoever names no threshold is about to look for one.
+        _ = evaluation.sweep
+    return evaluation.at(evaluation.source.opening(evaluation.rule).threshold)

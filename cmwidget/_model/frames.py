@@ -1,0 +1,150 @@
+"""An evaluation's numbers as pandas objects, in the user's own labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._chunks import Array
+from .._counts.tables import Tables
+from .._inputs.classes import label_index
+from .._metrics.counts import Counts, Outcomes
+from .._metrics.metric import Metric
+from .._metrics.registry import overall_metrics, per_class_metrics
+from .._sentinels import ABSTAINED, OTHER
+from .._sources.source import Rows
+from .evaluation import Evaluation
+
+SPARSE_ABOVE = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """The matrix as it is shown: in order, with any classes out of focus folded into OTHER."""
+
+    rows: list[Any]
+    columns: list[Any]
+    cells: Tables
+
+    def dense(self) -> Array:
+        matrix = np.zeros((len(self.rows), len(self.columns)))
+        matrix[self.cells.actual, self.cells.predicted] = self.cells.counts[:, 0]
+        return matrix
+
+
+def shown_codes(evaluation: Evaluation) -> Array:
+    order = evaluation.order
+    return order if evaluation.focus is None else order[np.isin(order, evaluation.focus)]
+
+
+def grid_of(evaluation: Evaluation) -> Grid:
+    shown, table = shown_codes(evaluation), evaluation.table
+    rows = [evaluation.classes.values[code] for code in shown.tolist()]
+    if evaluation.focus is not None:
+        rows.append(OTHER)
+    place = np.append(np.full(table.size, len(shown)), len(rows))
+    place[shown] = np.arange(len(shown))
+    filled = table.counts[:, 0] > 0
+    actual, predicted = table.actual[filled], table.predicted[filled]
+    sums = {"count": table.counts[filled]}
+    if evaluation.focus is None:
+        cells = Tables(len(rows), place[actual], place[predicted], sums)  # type: ignore[arg-type]
+    else:
+        cells = Tables(table.size, actual, predicted, sums).recoded(place)  # type: ignore[arg-type]
+    has_abstained = (cells.predicted == len(rows)).any()
+    return Grid(rows, [*rows, ABSTAINED] if has_abstained else rows, cells)
+
+
+def as_counts(values: Array, whole: bool) -> Array:
+    return values.astype(np.int64) if whole else values
+
+
+def matrix_frame(evaluation: Evaluation) -> pd.DataFrame:
+    grid = grid_of(evaluation)
+    index = label_index(grid.rows)
+    columns = index if grid.columns is grid.rows else label_index(grid.columns)
+    axes = {"index": index.rename("actual"), "columns": columns.rename("predicted")}
+    cells, whole = grid.cells, evaluation.source.whole
+    counts = as_counts(cells.counts[:, 0], whole)
+    if len(grid.rows) <= SPARSE_ABOVE:
+        matrix = np.zeros((len(index), len(columns)), counts.dtype)
+        matrix[cells.actual, cells.predicted] = counts
+        return pd.DataFrame(matrix, **axes, copy=False)
+    from scipy.sparse import csc_matrix
+
+    sparse = csc_matrix((counts, (cells.actual, cells.predicted)), (len(index), len(columns)))
+    frame = pd.DataFrame.sparse.from_spmatrix(sparse, **axes)
+    # pandas 3 fills sparse floats with NaN, but an empty cell is zero.
+    return frame if whole else frame.fillna(0.0)
+
+
+def metrics_frame(
+    outcomes: Outcomes, order: Array, index: pd.Index, whole: bool, metrics: Sequence[Metric] = ()
+) -> pd.DataFrame:
+    ordered = Outcomes(*(part[order, 0] for part in outcomes))
+    columns = {
+        metric.name: as_counts(metric.of(ordered), whole and metric.is_amount)
+        for metric in metrics or per_class_metrics()
+    }
+    return pd.DataFrame(columns, index.take(order).rename("class"), copy=False)
+
+
+@cache
+def _names(names: tuple[str, ...]) -> pd.Index:
+    return pd.Index(names)
+
+
+def series_of(values: dict[str, Any]) -> pd.Series:
+    return pd.Series(np.array(list(values.values()), float), _names(tuple(values)).copy())
+
+
+def summary_series(counts: Counts, left_out: float) -> pd.Series:
+    metrics = overall_metrics(with_cost=counts.costs is not None)
+    return series_of({metric.name: metric.of(counts)[0] for metric in metrics} | {"left_out": left_out})
+
+
+def confusions_frame(evaluation: Evaluation) -> pd.DataFrame:
+    table, counts = evaluation.table, evaluation.counts
+    found = np.flatnonzero(~counts.is_correct & ~counts.is_abstained & (table.counts[:, 0] > 0))
+    actual, predicted, count = table.actual[found], table.predicted[found], table.counts[found, 0]
+    order = np.lexsort((predicted, actual, -count))
+    actual, predicted, count = actual[order], predicted[order], count[order]
+    labels = evaluation.classes.index
+    return pd.DataFrame(
+        {
+            "actual": labels.take(actual),
+            "predicted": labels.take(predicted),
+            "count": as_counts(count, evaluation.source.whole),
+            "share": count / counts.support[actual, 0],
+        }
+    )
+
+
+def labels_of(evaluation: Evaluation, codes: Array) -> Any:
+    classes = evaluation.classes
+    has_abstained = (codes == len(classes)).any()
+    labels = label_index([*classes.values, ABSTAINED]) if has_abstained else classes.index
+    return labels.take(codes).array
+
+
+def rows_frame(evaluation: Evaluation, rows: Rows, **more: Any) -> pd.DataFrame:
+    own = {
+        "actual": labels_of(evaluation, rows.actual),
+        "predicted": labels_of(evaluation, rows.predicted),
+        **more,
+        "score": rows.scores,
+        "weight": rows.weights,
+    }
+    frame = pd.DataFrame({name: values for name, values in own.items() if values is not None})
+    if rows.data is not None:
+        data = rows.data.rename(columns={name: f"{name} (data)" for name in frame.columns})
+        frame = pd.concat([frame, data], axis=1)
+    return frame.set_axis(rows.index)
+
+
+def class_metrics(evaluation: Evaluation, metrics: Sequence[Metric] = ()) -> pd.DataFrame:
+    outcomes, source = evaluation.counts.classes, evaluation.source
+    return metrics_frame(outcomes, evaluation.order, source.classes.index, source.whole, metrics)

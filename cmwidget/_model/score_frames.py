@@ -1,0 +1,111 @@
+"""What a model says about its scores, as pandas objects."""
+
+import re
+from dataclasses import astuple
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._chunks import Array, in_parallel
+from .._counts.sweep import Sweep
+from .._counts.walk import Walk, walk
+from .._inputs.messages import quoted
+from .._inputs.predictions import Predictions
+from .._metrics.counts import Counts, Outcomes
+from .._metrics.registry import find_metric
+from .._metrics.scores import calibration, probability_losses, rank_metrics, top_k_accuracy
+from .._sources.in_memory import InMemory
+from .evaluation import Evaluation
+from .frames import as_counts, series_of
+
+_USUAL_TOP_K = (2, 3, 5)
+
+
+def scored_codes(evaluation: Evaluation) -> Array:
+    return evaluation.order[np.isin(evaluation.order, evaluation.scoring.columns)]
+
+
+def score_metrics_frame(evaluation: Evaluation) -> pd.DataFrame:
+    codes, source = scored_codes(evaluation), evaluation.source
+    # Many short rankings share the threads. A long one has them to itself.
+    size = int(evaluation.counts.n[0]) * len(codes) if len(codes) > 2 else 0
+    found = in_parallel(lambda code: rank_metrics(source.ranking(code)), codes.tolist(), size)
+    index = evaluation.classes.index.take(codes).rename("class")
+    return pd.DataFrame(list(map(astuple, found)), index, ["roc_auc", "average_precision"])
+
+
+def _unmerged_rows(evaluation: Evaluation) -> Predictions | None:
+    """The rows, where each class has at most one column of scores in memory."""
+    source, columns = evaluation.source, evaluation.scoring.columns
+    is_plain = isinstance(source, InMemory) and len(set(columns)) == len(columns)
+    return source.predictions if is_plain else None  # type: ignore[attr-defined]
+
+
+def losses(evaluation: Evaluation) -> dict[str, float]:
+    rows = _unmerged_rows(evaluation)
+    if rows is None or not evaluation.scoring.are_probabilities:
+        return {"brier": np.nan, "log_loss": np.nan}
+    return dict(zip(("brier", "log_loss"), probability_losses(rows), strict=True))
+
+
+def top_k(evaluation: Evaluation, ks: list[int] | None = None) -> dict[str, float]:
+    rows, width = _unmerged_rows(evaluation), len(evaluation.scoring.columns)
+    ks = ks or [k for k in _USUAL_TOP_K if k < width]
+    values = top_k_accuracy(rows, ks) if rows is not None and ks and width > 1 else [np.nan] * len(ks)
+    return {f"top_{k}_accuracy": value for k, value in zip(ks, values, strict=True)}
+
+
+def score_summary_series(evaluation: Evaluation, per_class: pd.DataFrame) -> pd.Series:
+    means = {f"macro_{name}": per_class[name].mean() for name in ("roc_auc", "average_precision")}
+    return series_of(means | losses(evaluation) | top_k(evaluation))
+
+
+def score_metric(evaluation: Evaluation, name: Any) -> float | None:
+    """An overall metric of the scores by name, or None if the name is not one."""
+    if name in ("brier", "log_loss"):
+        return losses(evaluation)[name]
+    match = re.fullmatch(r"top_([1-9]\d*)_accuracy", name) if isinstance(name, str) else None
+    return match and top_k(evaluation, [int(match[1])])[name]
+
+
+def sweep_for(evaluation: Evaluation, label: Any) -> Sweep:
+    """The model's own sweep, or that of one class's score."""
+    return (evaluation if label is None else evaluation.with_positive(label)).sweep
+
+
+def curve_frame(evaluation: Evaluation, label: Any) -> pd.DataFrame:
+    source = evaluation.source
+    if not source.holds_every_score:
+        raise ValueError("The scores are on a query engine. Use at(threshold) for exact counts.")
+    sweep = sweep_for(evaluation, label)
+
+    def columns(steps: Walk) -> dict[str, Array]:
+        counts = Counts(steps)
+        more = {}
+        if sweep.rule.positive is not None:
+            outcomes = counts.of_class(sweep.rule.positive)
+        else:
+            misses = counts.confused + counts.abstained
+            rest = (sweep.size - 1) * counts.n - counts.confused
+            outcomes = Outcomes(counts.correct, counts.confused, misses, rest)
+            more = {name: find_metric(name).of(counts) for name in ("coverage", "covered_accuracy")}
+        whole = {name: as_counts(part, source.whole) for name, part in outcomes._asdict().items()}
+        return {"threshold": steps.thresholds.astype(np.float64), **whole, **more}
+
+    blocks = walk(sweep, columns)
+    # The walk's last step is above every score, unless some scores are infinite themselves.
+    end = None if sweep.extremes[1] == np.inf else -1
+    joined = {name: np.concatenate([block[name] for block in blocks])[:end] for name in blocks[0]}
+    return pd.DataFrame(joined, copy=False)
+
+
+def calibration_frame(evaluation: Evaluation, label: Any, bins: Any) -> pd.DataFrame:
+    if not evaluation.scoring.are_probabilities:
+        raise ValueError("Calibration is for probabilities, and these scores are not in [0, 1].")
+    edges = np.linspace(0, 1, bins + 1).round(12) if isinstance(bins, int) else np.array(bins, float)
+    if edges.ndim != 1 or len(edges) < 3 or not (np.diff(edges) > 0).all():
+        raise ValueError(f"bins must be 2 or more, or rising edges, but it is {quoted(bins)}.")
+    rows, score, observed = calibration(sweep_for(evaluation, label), edges)
+    frame = pd.DataFrame({"low": edges[:-1], "high": edges[1:]})
+    return frame.assign(n=as_counts(rows, evaluation.source.whole), score=score, observed=observed)

@@ -1,0 +1,162 @@
+"""One model, slice by slice."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from .._chunks import Array, in_parallel
+from .._counts.tables import Tables, gather
+from .._inputs.classes import label_index
+from .._metrics.counts import Counts
+from .._metrics.intervals import Bounds, overall_bounds, per_class_bounds, read_confidence, share_bounds
+from .._metrics.metric import Metric
+from .._metrics.registry import find_metric, overall_metrics, per_class_metrics
+from .._sources.slicing import Parts
+from .evaluation import Evaluation
+from .frames import as_counts
+from .uncertainty import has_interval
+
+Model = TypeVar("Model")
+
+
+@dataclass(frozen=True, eq=False)
+class Sliced:
+    """An evaluation's slices. A per-class metric is that of the class `code`."""
+
+    whole: Evaluation
+    parts: Mapping[Any, Evaluation]
+
+    @cached_property
+    def counts(self) -> Counts:
+        """Every slice's table, side by side."""
+        size = int(self.whole.counts.n[0])
+        tables = in_parallel(lambda value: self.parts[value].table, list(self.parts), size)
+        return self.whole.counts_of(_side_by_side(tables))
+
+    def values(self, metric: Metric, code: int | None, counts: Counts | None = None) -> Array:
+        counts = counts or self.counts
+        if not metric.per_class:
+            return metric.of(counts)
+        if code is None:
+            raise ValueError(f"{metric.name} belongs to one class. Pass label, or use an average.")
+        return metric.of(counts.of_class(code))
+
+    def bounds(self, metric: Metric, code: int | None, confidence: float) -> Bounds:
+        counts = self.counts
+        if not has_interval(metric):
+            return self.values(metric, code), self.values(metric, code)
+        if metric.per_class and code is not None:
+            own = counts.of_class(code)
+            squares = own if counts.squares is counts else counts.squares.of_class(code)
+            return per_class_bounds([metric], own, squares, confidence)[0]
+        if metric.parts:
+            return share_bounds(metric, counts, counts.squares, confidence)
+        draws = 8_000_000 // len(self.parts)
+        each = [
+            overall_bounds([metric], part.counts, confidence, draws)[0] for part in self.parts.values()
+        ]
+        low, high = np.array(each)[..., 0].T
+        return low, high
+
+    def worst_first(self, metric: Metric, code: int | None, confidence: float) -> Array:
+        """By the best that each slice could plausibly be, so that bad luck alone ranks no slice.
+
+        With many slices some will miss an ordinary interval by chance, so the bounds are
+        widened to hold for all at once.
+        """
+        low, high = self.bounds(metric, code, 1 - (1 - confidence) / len(self.parts))
+        sign = -1 if metric.better == "lower" else 1
+        return np.lexsort((sign * self.values(metric, code), -low if sign < 0 else high))
+
+
+def _side_by_side(tables: list[Tables]) -> Tables:
+    width, size = len(tables), tables[0].size
+    column = np.repeat(np.arange(width), [len(table.actual) for table in tables])
+    actual, predicted = (
+        np.concatenate([getattr(table, axis) for table in tables]) for axis in ("actual", "predicted")
+    )
+    cells = gather(size, actual, predicted, {})
+    cell = (cells.actual * (size + 1) + cells.predicted).searchsorted(actual * (size + 1) + predicted)
+    sums = {}
+    for measure in dict.fromkeys(measure for table in tables for measure in table.sums):
+        sums[measure] = np.zeros((len(cells.actual), width))
+        values = [table.sums.get(measure, table.counts)[:, 0] for table in tables]
+        sums[measure][cell, column] = np.concatenate(values)
+    return replace(cells, sums=sums)
+
+
+def sliced(evaluation: Evaluation, column: Any, bins: int | None) -> Sliced:
+    sources = evaluation.source.split(column, bins, evaluation.cut)
+    values = list(sources)
+    return Sliced(
+        evaluation, Parts(values, lambda place: replace(evaluation, source=sources[values[place]]))
+    )
+
+
+class Slices(Mapping[Any, Model]):
+    """A model for each value of a column, all with the same labels and threshold.
+
+    Missing values are under None, and binned numbers under `pandas.Interval`s.
+    """
+
+    def __init__(self, slices: Sliced, wrap: Callable[[Evaluation], Model]) -> None:
+        self._sliced, self._wrap = slices, wrap
+
+    def __getitem__(self, value: Any) -> Model:
+        return self._wrap(self._sliced.parts[value])
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._sliced.parts)
+
+    def __len__(self) -> int:
+        return len(self._sliced.parts)
+
+    def __repr__(self) -> str:
+        usual = ["n", "accuracy", "precision", "recall", "f1", "macro_f1"]
+        return repr(self.summary.filter(usual))
+
+    def _frame(self, columns: dict[str, Array]) -> pd.DataFrame:
+        return pd.DataFrame(columns, label_index(list(self)).rename("slice"))
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """A row per slice: the overall metrics, and those of the positive class if there is one."""
+        whole = self._sliced.whole
+        metrics = overall_metrics(with_cost=whole.costs is not None)
+        metrics += per_class_metrics() if whole.positive is not None else []
+        is_count = {metric: metric.is_amount and metric.name != "cost" for metric in metrics}
+        return self._frame(
+            {
+                metric.name: as_counts(
+                    self._sliced.values(metric, whole.positive),
+                    whole.source.whole and is_count[metric],
+                )
+                for metric in metrics
+            }
+        )
+
+    @property
+    def spread(self) -> pd.DataFrame:
+        """The mean, standard deviation and range of each metric over the slices, as for folds."""
+        return self.summary.agg(["mean", "std", "min", "max"]).T
+
+    def gaps(
+        self, metric: str = "accuracy", *, label: Any = None, confidence: float = 0.95
+    ) -> pd.DataFrame:
+        """Each slice's metric with its interval and its gap to the whole, the surely worst first.
+
+        A per-class metric is that of `label`, or else of the positive class.
+        """
+        slices, entry, confidence = self._sliced, find_metric(metric), read_confidence(confidence)
+        whole = slices.whole
+        code = whole.positive if label is None else whole.classes.code(label, "label")
+        values = slices.values(entry, code)
+        low, high = slices.bounds(entry, code, confidence)
+        columns = {"n": as_counts(slices.counts.n, whole.source.whole), entry.name: values}
+        gap = values - slices.values(entry, code, whole.counts)
+        frame = self._frame({**columns, "low": low, "high": high, "gap": gap})
+        return frame.iloc[slices.worst_first(entry, code, confidence)]

@@ -1,0 +1,75 @@
+"""A model's confidence intervals, as one frame."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._chunks import Array
+from .._inputs.classes import label_index
+from .._metrics.counts import Counts
+from .._metrics.intervals import Bounds, overall_bounds, per_class_bounds, read_confidence
+from .._metrics.metric import Metric
+from .._metrics.registry import overall_metrics, per_class_metrics
+from .._metrics.scores import delong
+from .._sentinels import OVERALL
+from .evaluation import Evaluation
+from .score_frames import scored_codes
+
+
+def check_counts_are_rows(evaluation: Evaluation) -> None:
+    if not evaluation.source.whole and not evaluation.table.has("square"):
+        raise ValueError(
+            "These counts are fractions, which do not say how many rows there were. Intervals "
+            "need whole counts, or the rows with sample_weight."
+        )
+
+
+def has_interval(metric: Metric) -> bool:
+    return not metric.is_amount and metric.name != "baseline_accuracy"
+
+
+def bounds_by_metric(counts: Counts, metrics: list[Metric], confidence: float) -> dict[str, Bounds]:
+    """Bounds with a value for each class, or a single one for an overall metric."""
+    per_class = [metric for metric in metrics if metric.per_class and has_interval(metric)]
+    overall = [metric for metric in metrics if not metric.per_class and has_interval(metric)]
+    bounds = per_class_bounds(per_class, counts.classes, counts.squares.classes, confidence)
+    bounds += overall_bounds(overall, counts, confidence)
+    return {
+        metric.name: (low.ravel(), high.ravel())
+        for metric, (low, high) in zip([*per_class, *overall], bounds, strict=True)
+    }
+
+
+def auc_bounds(evaluation: Evaluation, code: int, confidence: float) -> tuple[float, float]:
+    source = evaluation.source
+    return delong(source.ranking(code), confidence, weights_are_rows=source.whole)
+
+
+def intervals_frame(evaluation: Evaluation, confidence: Any) -> pd.DataFrame:
+    confidence = read_confidence(confidence)
+    check_counts_are_rows(evaluation)
+    per_class = [metric.name for metric in per_class_metrics() if has_interval(metric)]
+    metrics = [*per_class_metrics(), *overall_metrics(with_cost=False)]
+    bounds = bounds_by_metric(evaluation.counts, metrics, confidence)
+    size, order = len(evaluation.classes), evaluation.order
+    table = np.array([bounds.pop(name) for name in per_class]).transpose(2, 0, 1)
+    is_listed = np.ones(table.shape[:2], bool)
+    if evaluation.source.scoring is not None:
+        scored = scored_codes(evaluation).tolist()
+        auc = np.full((size, 1, 2), np.nan)
+        auc[scored, 0] = [auc_bounds(evaluation, code, confidence) for code in scored]
+        table = np.concatenate([table, auc], axis=1)
+        is_listed = np.column_stack([is_listed, np.isin(np.arange(size), scored)])
+        per_class.append("roc_auc")
+    place, metric = np.nonzero(is_listed[order])
+    overall: Array = np.array(list(bounds.values()))[..., 0]
+    index = pd.MultiIndex(
+        levels=[label_index([*evaluation.labels, OVERALL]), [*per_class, *bounds]],
+        codes=[
+            np.append(place, np.full(len(bounds), size)),
+            np.append(metric, len(per_class) + np.arange(len(bounds))),
+        ],
+        names=["class", "metric"],
+    )
+    return pd.DataFrame(np.vstack([table[order[place], metric], overall]), index, ["low", "high"])

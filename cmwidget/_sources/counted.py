@@ -1,0 +1,30 @@
+"""A table of counts, with no rows behind it."""
+
+from typing import Self
+
+import numpy as np
+
+from .._chunks import Array
+from .._counts.tables import Tables, gather
+from .._inputs.classes import Classes
+from .._inputs.count_table import CountTable
+from .source import Cut, Source
+
+
+class Counted(Source):
+    def __init__(self, classes: Classes, table: Tables, left_out: float, notices: list[str]):
+        self.classes, self.left_out, self.notices = classes, left_out, notices
+        self.whole = np.array_equal(np.rint(table.counts), table.counts)
+        self._table = table
+
+    @classmethod
+    def of(cls, given: CountTable) -> Self:
+        sums = given.counts[:, None]
+        table = gather(len(given.classes), given.actual, given.predicted, {"count": sums})
+        return cls(given.classes, table, given.left_out, given.notices)
+
+    def table(self, cut: Cut | None) -> Tables:
+        return self._table
+
+    def recoded(self, new_code: Array, classes: Classes) -> Self:
+        return type(self)(classes, self._table.recoded(new_code), self.left_out, [])

@@ -1,0 +1,156 @@
+"""Two sources as one: folds or batches put together."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from .._chunks import Array
+from .._counts.tables import gather
+from .._inputs.classes import Classes, arrange, check_one_type, spelling_notices
+from .._inputs.predictions import Origin, Predictions, RowCosts
+from .._inputs.row_data import RowData
+from .._inputs.scores import Scores
+from .counted import Counted
+from .in_memory import InMemory
+from .source import Source
+
+
+def shared_classes(sources: list[Source]) -> Classes:
+    """Every class of any of the sources."""
+    all_classes = [source.classes for source in sources]
+    check_one_type({f"model {place + 1}": each.values for place, each in enumerate(all_classes)})
+    order = next((each.values for each in all_classes if each.ordered), ())
+    values = arrange([value for each in all_classes for value in each.values], order)
+    display = {key: name for each in reversed(all_classes) for key, name in each.display.items()}
+    return Classes(tuple(values), display, bool(order))
+
+
+def with_classes(source: Source, classes: Classes) -> Source:
+    if source.classes.values == classes.values and source.classes.display == classes.display:
+        return source
+    return source.recoded(classes.recoding(source.classes.values), classes)
+
+
+def pool(first: Source, second: Source) -> Source:
+    """The two sources must have the same classes."""
+    if (first.scoring is None) != (second.scoring is None):
+        raise ValueError(
+            "One model has scores and the other only predictions, so no threshold could apply to "
+            "both. Build both from y_score, or both from y_pred."
+        )
+    if isinstance(first, InMemory) and isinstance(second, InMemory):
+        return InMemory(_pool_rows(first.predictions, second.predictions))
+    if first.scoring is not None:
+        raise ValueError(
+            "Scores on a query engine cannot be added here. Concatenate the frames instead."
+        )
+    tables = [first.table(None), second.table(None)]
+    measures = dict.fromkeys(measure for table in tables for measure in table.sums)
+    if "cost" in measures:
+        raise ValueError("A model with per-row costs can only be added to one that has rows.")
+    pooled = gather(
+        len(first.classes),
+        np.concatenate([table.actual for table in tables]),
+        np.concatenate([table.predicted for table in tables]),
+        {
+            measure: np.concatenate([table.sums.get(measure, table.counts) for table in tables])
+            for measure in measures
+        },
+    )
+    notices = spelling_notices(first.classes.values)
+    return Counted(first.classes, pooled, first.left_out + second.left_out, notices)
+
+
+def _pool_rows(first: Predictions, second: Predictions) -> Predictions:
+    both = (first, second)
+    weights = predicted = costs = positions = None
+    if any(rows.weights is not None for rows in both):
+        weights = np.concatenate(
+            [np.ones(len(rows)) if rows.weights is None else rows.weights for rows in both]
+        )
+    if first.predicted is not None and second.predicted is not None:
+        predicted = np.concatenate([first.predicted, second.predicted])
+    if first.row_costs and second.row_costs:
+        costs = RowCosts(
+            first.row_costs.positive,
+            np.concatenate([first.row_costs.flagged, second.row_costs.flagged]),
+            np.concatenate([first.row_costs.unflagged, second.row_costs.unflagged]),
+        )
+    # Slices of one model share their origin, and stay on it.
+    is_shared = first.origin is second.origin
+    if is_shared or any(rows.positions is not None for rows in both):
+        own, other = (rows.caller_positions(np.arange(len(rows))) for rows in both)
+        positions = np.concatenate([own, other + (0 if is_shared else first.origin.length)])
+    return Predictions(
+        first.classes,
+        np.concatenate([first.actual, second.actual]),
+        first.origin if is_shared else _pool_origins(first.origin, second.origin),
+        predicted,
+        first.scores and second.scores and _pool_scores(first.scores, second.scores),
+        weights,
+        costs,
+        positions,
+        first.left_out + second.left_out,
+        spelling_notices(first.classes.values),
+    )
+
+
+def _pool_origins(first: Origin, second: Origin) -> Origin:
+    length = first.length + second.length
+    index = data = None
+    if first.index is not None or second.index is not None:
+        own = pd.RangeIndex(first.length) if first.index is None else first.index
+        other = pd.RangeIndex(first.length, length) if second.index is None else second.index
+        index = own.append(other)
+    if first.data is not None or second.data is not None:
+        frames = [
+            pd.DataFrame(index=range(origin.length))
+            if origin.data is None
+            else origin.data.take(np.arange(origin.length))
+            for origin in (first, second)
+        ]
+        data = RowData(pd.concat(frames, ignore_index=True))
+    return Origin(length, index, data)
+
+
+def _pool_scores(first: Scores, second: Scores) -> Scores:
+    one, other = first.scoring, second.scoring
+    if one.precision != other.precision:
+        raise ValueError(
+            f"One model's scores are {one.precision} and the other's {other.precision}, and the "
+            "two compare differently with a threshold. Convert both to the same type."
+        )
+    if min(len(one.columns), len(other.columns)) == 1 and (
+        (one.columns, one.lone_negative) != (other.columns, other.lone_negative)
+    ):
+        raise ValueError(
+            "The two models score different classes. Give both a column for each class, or "
+            "both the same pos_label."
+        )
+    columns = one.columns
+    if columns != other.columns:
+        columns = tuple(sorted({*one.columns, *other.columns}))
+    # A model never predicts a class that it has no column for.
+    lowest = 0.0 if one.are_probabilities and other.are_probabilities else -np.inf
+
+    def aligned(scores: Scores) -> Array:
+        if scores.scoring.columns == columns:
+            return scores.values
+        values = np.full((len(scores.values), len(columns)), lowest, scores.values.dtype)
+        for place, code in enumerate(columns):
+            if code in scores.scoring.columns:
+                values[:, place] = scores.of_class(code)
+        return values
+
+    decisions = None
+    if first.decisions is not None and second.decisions is not None:
+        decisions = np.concatenate([first.decisions, second.decisions])
+    return Scores(
+        np.concatenate([aligned(first), aligned(second)]),
+        replace(one, columns=columns, low=min(one.low, other.low), high=max(one.high, other.high)),
+        first.class_count,
+        first.has_missing or second.has_missing,
+        decisions,
+        first.own_threshold,
+    )

@@ -1,0 +1,160 @@
+"""A column as slices of the rows. Missing values are the slice None."""
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from .._chunks import Array, code_dtype, fill
+from .._counts.sorting import partition
+from .._inputs.arrays import as_array, as_foreign
+from .._inputs.classes import natural_key
+from .._inputs.factorize import Factor, factorize, plain_label
+from .._inputs.messages import quoted, suggestion
+from .._inputs.predictions import Predictions
+
+Part = TypeVar("Part")
+
+MAX_SLICES = 10_000
+# The hours of a day are still slices of their own.
+MOST_UNBINNED = 24
+DEFAULT_BINS = 5
+
+
+class Parts(Mapping[Any, Part]):
+    """Slices by value, each made when it is first asked for."""
+
+    def __init__(self, values: list[Any], make: Callable[[int], Part]) -> None:
+        self._places = {value: place for place, value in enumerate(values)}
+        self._make = make
+        self._made: dict[int, Part] = {}
+
+    def __getitem__(self, value: Any) -> Part:
+        value = None if value is pd.NA or value != value else plain_label(value)
+        if value not in self._places:
+            raise KeyError(f"There is no slice {quoted(value)}. {suggestion(value, self._places)}")
+        place = self._places[value]
+        if place not in self._made:
+            self._made[place] = self._make(place)
+        return self._made[place]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+
+def value_order(factor: Factor) -> list[int]:
+    places = range(len(factor.values))
+    if factor.ordered:
+        return list(places)
+    return sorted(places, key=lambda place: mixed_key(factor.values[place]))
+
+
+def mixed_key(value: Any) -> tuple[str, Any]:
+    """An order for a column that may hold several types."""
+    return "" if isinstance(value, int | float) else type(value).__name__, natural_key(value)
+
+
+def slice_rows(rows: Predictions, column: Any, bins: int | None) -> tuple[list[Any], list[Array]]:
+    """The values of a column, or of the column with that name, and the rows that hold each."""
+    if isinstance(column, str | int):
+        if rows.origin.data is None:
+            raise ValueError(f"{quoted(column)} names a column, but this model has no data.")
+        column = rows.origin.data.column(column, "by")
+    rows.check_index(column, "The column to slice by")
+    factor = _binned(column, bins) or factorize(column, "The column to slice by", most=None)
+    check_slice_count(len(factor.values))
+    codes = rows.own_rows(factor.codes, "the column to slice by")
+    every_row = np.arange(len(codes), dtype=code_dtype(len(codes)))
+    present, starts, (places,) = partition(codes, [every_row])
+    found = dict(zip(present.tolist(), np.split(places, starts[1:-1]), strict=True))
+    values = [*factor.values, None]
+    order = [code for code in [*value_order(factor), len(factor.values)] if code in found]
+    return [values[code] for code in order], [found[code] for code in order]
+
+
+def check_slice_count(count: int) -> None:
+    if count > MAX_SLICES:
+        raise ValueError(
+            f"That column has more than {MAX_SLICES:,} different values, which is the limit for "
+            "slices. Group its values first, or pass bins for numbers."
+        )
+
+
+def _measurements(column: Any) -> Array | None:
+    """The column as numbers or times, if that is what it holds."""
+    series = as_foreign(column)
+    dtype = getattr(column if series is None else series, "dtype", None)
+    if dtype is None:
+        column = pd.Series(as_array(column, "The column to slice by").ravel()).infer_objects()
+    elif series is not None:
+        is_measured = dtype.is_numeric() or dtype.is_temporal()
+        column = pd.Series(series.to_numpy()) if is_measured else None
+    kind = getattr(getattr(column, "dtype", None), "kind", "O")
+    if kind == "M":
+        return np.asarray(pd.DatetimeIndex(column).tz_localize(None))
+    if kind not in "iuf":
+        return None
+    values = as_array(column, "The column to slice by").ravel()
+    return values.astype(np.float64) if values.dtype == object else values
+
+
+def _binned(column: Any, bins: int | None) -> Factor | None:
+    """Bins of about equal size. Without `bins`, only for measurements that are not whole."""
+    if isinstance(getattr(column, "dtype", None), pd.CategoricalDtype):
+        return None
+    values = _measurements(column)
+    if values is None or (bins is None and values.dtype.kind != "f"):
+        return None
+    sample = values[:: max(1, len(values) // 50_000)]
+    sample = np.sort(sample[np.isfinite(sample)])
+    if not needs_bins(sample, bins):
+        return None
+    edges = bin_edges(sample, bins)
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+
+    def code(rows: slice) -> Array:
+        part = values[rows]
+        codes = sum((part >= edge).view(np.uint8) for edge in edges)
+        return np.where(part != part, len(edges) + 1, codes)
+
+    codes = fill(code, len(values), np.uint8)
+    return Factor(codes, intervals(low, edges, high), ordered=True)
+
+
+def needs_bins(sample: Array, bins: int | None) -> bool:
+    is_whole = sample.dtype.kind != "f" or np.array_equal(np.rint(sample), sample)
+    return len(np.unique(sample)) > MOST_UNBINNED and (bins is not None or not is_whole)
+
+
+def bin_edges(sample: Array, bins: int | None) -> list[Any]:
+    """Inner edges near the quantiles of a sorted sample, rounded to be easy to read."""
+    count = bins or DEFAULT_BINS
+    if not isinstance(count, int) or not 2 <= count <= 100:
+        raise ValueError(f"bins must be a whole number from 2 to 100, but it is {quoted(bins)}.")
+    marks = sample[np.linspace(0, len(sample) - 1, count + 1).astype(int)]
+    if sample.dtype.kind == "M":
+        unit = "D" if np.diff(marks).min() > np.timedelta64(3, "D") else "s"
+        edges = list(marks[1:-1].astype(f"M8[{unit}]").astype(sample.dtype))
+    else:
+        distinct = np.unique(marks.astype(np.float64))
+        room = np.minimum(np.diff(distinct, prepend=-np.inf), np.diff(distinct, append=np.inf))
+        digits = np.ceil(0.7 - np.log10(np.where(np.isfinite(room), room, 1))).astype(int)
+        edges = [
+            round(float(mark), int(places))
+            for mark, places in zip(distinct, digits, strict=True)
+            if mark in marks[1:-1]
+        ]
+    return sorted({edge for edge in edges if sample[0] < edge <= sample[-1]}) or [sample[sample > sample[0]][0]]
+
+
+def intervals(low: Any, edges: list[Any], high: Any) -> list[pd.Interval]:
+    bounds = [plain_label(bound) for bound in (low, *edges, high)]
+    return [
+        pd.Interval(left, right, "both" if place == len(edges) else "left")
+        for place, (left, right) in enumerate(pairwise(bounds))
+    ]

@@ -1,0 +1,133 @@
+"""What a model asks of its data. The defaults are those of a source that has only counts."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NoReturn, Self
+
+import pandas as pd
+
+from .._chunks import Array
+from .._counts.opening import Opening
+from .._counts.ranking import Ranking
+from .._counts.sweep import Sweep
+from .._counts.tables import Tables
+from .._inputs.classes import Classes
+from .._inputs.costs import NamedCosts
+from .._inputs.scores import Rule, Scoring
+
+CONFIDENTLY_WRONG, NEAREST = "most confidently wrong", "nearest the threshold"
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A rule and its threshold. A source without scores has no cut."""
+
+    rule: Rule
+    threshold: float
+
+
+@dataclass(frozen=True, eq=False)
+class RowQuery:
+    """Which rows. Classes are lists of codes, and None means any."""
+
+    actual: list[int] | None = None
+    predicted: list[int] | None = None
+    # Only rows whose prediction is another at this threshold.
+    flipped_from: float | None = None
+    # Only the marked rows. For sources in memory.
+    among: Array | None = None
+
+
+@dataclass(frozen=True)
+class RowOrder:
+    """By one of the two orders above, by an own column, or by a column of the user's data."""
+
+    by: Any = CONFIDENTLY_WRONG
+    in_data: bool = False
+    descending: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Some rows of a source. `actual` and `predicted` are codes."""
+
+    actual: Array
+    predicted: Array
+    scores: Array | None
+    weights: Array | None
+    index: pd.Index
+    # Places among the caller's rows, where the source has such a thing.
+    positions: Array | None
+    data: pd.DataFrame | None
+
+
+class Source(ABC):
+    classes: Classes
+    scoring: Scoring | None = None
+    left_out: float = 0
+    notices: list[str]
+    # Whether every count is a whole number.
+    whole: bool
+    has_rows = False
+    weighted = False
+    # Whether what needs every distinct score (AUC, the best threshold) has them all.
+    holds_every_score = True
+
+    @property
+    def columns(self) -> list[Any]:
+        return []
+
+    @abstractmethod
+    def table(self, cut: Cut | None) -> Tables: ...
+
+    @abstractmethod
+    def recoded(self, new_code: Array, classes: Classes) -> Self: ...
+
+    def tables(self, rule: Rule, thresholds: Array) -> Tables:
+        return self.sweep(rule).tables(thresholds)
+
+    def ties(self, rule: Rule, thresholds: Array) -> Array:
+        return self.sweep(rule).ties(thresholds)
+
+    def answerable(self, rule: Rule, thresholds: Array) -> Array:
+        """Those of the thresholds whose tables cost no further work."""
+        return thresholds
+
+    def searched(self, rule: Rule, search: Callable[[Sweep], list[Any]]) -> Sweep:
+        """A sweep that holds every distinct score that matters to a search."""
+        return self.sweep(rule)
+
+    def sweep(self, rule: Rule) -> Sweep:
+        self._refuse("scores")
+
+    def ranking(self, code: int) -> Ranking:
+        self._refuse("scores")
+
+    def opening(self, rule: Rule) -> Opening:
+        self._refuse("scores")
+
+    def matching(self, rule: Rule, cut: Cut) -> float:
+        """The threshold under `rule` that makes the predictions of `cut`, or comes closest."""
+        return self.opening(rule).threshold
+
+    def rows(self, cut: Cut | None, query: RowQuery) -> Rows:
+        self._refuse("rows")
+
+    def page(
+        self, cut: Cut | None, query: RowQuery, order: RowOrder, start: int, stop: int
+    ) -> tuple[int, Rows]:
+        """How many rows there are, and those from `start` to `stop`."""
+        self._refuse("rows")
+
+    def split(self, column: Any, bins: int | None, cut: Cut | None) -> Mapping[Any, "Source"]:
+        self._refuse("rows")
+
+    def with_row_costs(self, costs: NamedCosts | None) -> tuple[Self, NamedCosts | None]:
+        """This source with those per-row amounts, and the costs with a snapshot of them."""
+        if costs:
+            self._refuse("rows to give costs to")
+        return self, costs
+
+    def _refuse(self, what: str) -> NoReturn:
+        raise ValueError(f"This model was built from counts, so it has no {what}.")
