@@ -221,7 +221,9 @@ class ConfusionMatrix:
     def rows(self, actual: Any = None, predicted: Any = None) -> pd.DataFrame:
         """The rows in a cell, row or column of the matrix, on the caller's index."""
         evaluation = self._evaluation
-        query = RowQuery(evaluation.codes(actual, "actual"), evaluation.codes(predicted, "predicted"))
+        query = RowQuery(
+            evaluation.codes(actual, "actual"), evaluation.codes(predicted, "predicted")
+        )
         return frames.rows_frame(evaluation, evaluation.source.rows(evaluation.cut, query))
 
     def at(self, threshold: float) -> Self:

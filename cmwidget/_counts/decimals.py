@@ -31,8 +31,11 @@ def shortest_between(lower: Any, upper: Any, precision: np.dtype[Any]) -> Array:
                 decimal = _decimal(digits, exponent[left])
                 seen = as_compared(decimal, precision)
                 fits = (seen > lower[left]) & (seen <= upper[left])
-                fits &= (decimal == 0) | unbounded[left] | ~np.isinf(lower[left] + upper[left]) | (
-                    (decimal > low[left]) & (decimal <= high[left])
+                fits &= (
+                    (decimal == 0)
+                    | unbounded[left]
+                    | ~np.isinf(lower[left] + upper[left])
+                    | ((decimal > low[left]) & (decimal <= high[left]))
                 )
                 found[left[fits]] = decimal[fits]
                 settled |= fits

@@ -80,5 +80,3 @@ def reproducing(
         return Opening(preferred[misses.index(min(misses))], min(misses))
     threshold = between(*sweep.neighbours(score), preferred, scoring)
     return Opening(threshold, differing(threshold))
-
-

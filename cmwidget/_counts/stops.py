@@ -43,7 +43,9 @@ def axes_for(sweep: Sweep, scoring: Scoring) -> dict[str, Axis]:
     if len(np.unique(inner)) > 2:
         trim = len(inner) // 1000
         low, high = np.clip(inner[[trim, -1 - trim]], _LOGIT_REACH, 1 - _LOGIT_REACH)
-        axes["logit"] = Axis(True, float(min(low * 0.8, 0.3)), float(max(1 - (1 - high) * 0.8, 0.7)))
+        axes["logit"] = Axis(
+            True, float(min(low * 0.8, 0.3)), float(max(1 - (1 - high) * 0.8, 0.7))
+        )
     return axes
 
 
@@ -81,7 +83,9 @@ def choose_stops(sweep: Sweep, axes: dict[str, Axis], most: int) -> Array:
         lower.append(np.array([high]))
         upper.append(np.array([past_top if _apart(high, past_top, sweep) else np.inf]))
     distinct = _few_distinct(sweep, most)
-    grids = [np.unique(side) for side in _sides(sweep, most // 4)] if distinct is None else [distinct]
+    grids = (
+        [np.unique(side) for side in _sides(sweep, most // 4)] if distinct is None else [distinct]
+    )
     spare = most // 2 if distinct is None else min(most // 4, most - len(distinct))
     if "logit" in axes:
         grids.append(np.unique(as_compared(axes["logit"].edges(spare // 2), sweep.precision)))

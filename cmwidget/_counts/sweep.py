@@ -144,9 +144,7 @@ class Sweep:
         return np.sort(self.scores[starts[group] + ranks - (ends - sizes)[group]])
 
 
-def build_sweep(
-    actual: Array, decisions: Decisions, amounts: Mapping[Measure, Amounts]
-) -> Sweep:
+def build_sweep(actual: Array, decisions: Decisions, amounts: Mapping[Measure, Amounts]) -> Sweep:
     size, varying = decisions.size, decisions.varying
     keys = actual if varying is None else cell_keys(size, actual, varying)
     riders = {id(side): side for pair in amounts.values() for side in (pair.above, pair.below)}

@@ -11,7 +11,7 @@ NORMALIZATIONS = {None: "", "true": "% of actual", "pred": "% of predicted", "al
 EMPTY = (246, 247, 249)
 _RAMPS = np.array(
     [
-        [(226, 236, 250), (44, 102, 192)],  # correct
+        [(226, 236, 250), (33, 92, 186)],  # correct
         [(253, 240, 229), (228, 126, 42)],  # wrong
         [(236, 238, 242), (148, 158, 174)],  # neither
     ]
@@ -44,13 +44,13 @@ def cell_colours(grid: Grid, normalize: str | None) -> Array:
     is_folded = (kind == 0) & (cells.actual == len(grid.rows) - 1) & (grid.rows[-1] is OTHER)
     kind[is_folded | (cells.predicted == len(grid.rows))] = 2
     if len(grid.rows) == 2:
-        strength = cell_values(grid, normalize or "true")
+        strength = np.sqrt(cell_values(grid, normalize or "true"))
     else:
         values = cell_values(grid, normalize)
         largest = np.array([values[kind == each].max(initial=0) for each in range(3)])
-        strength = values / largest[kind]
+        strength = (values / largest[kind]) ** 0.7
     pale, full = _RAMPS[kind, 0], _RAMPS[kind, 1]
-    return np.floor(pale + (full - pale) * np.sqrt(strength)[:, None] + 0.5).astype(int)
+    return np.floor(pale + (full - pale) * strength[:, None] + 0.5).astype(int)
 
 
 def text_colour(background: Array) -> tuple[int, int, int]:

@@ -6,7 +6,16 @@ import numpy as np
 
 from .._model.evaluation import Evaluation
 from .._model.frames import grid_of
-from .colours import EMPTY, NORMALIZATIONS, as_hex, cell_colours, cell_text, cell_values, check_normalize, text_colour
+from .colours import (
+    EMPTY,
+    NORMALIZATIONS,
+    as_hex,
+    cell_colours,
+    cell_text,
+    cell_values,
+    check_normalize,
+    text_colour,
+)
 from .report import name_in, rule_sentence, shortened
 
 if TYPE_CHECKING:
@@ -28,8 +37,16 @@ def as_figure(
     values, colours = cell_values(grid, normalize), cell_colours(grid, normalize)
     texts = [cell_text(value, normalize) for value in values] if size <= _MOST_NUMBERED else []
     axes = [
-        ("Actual", [shortened(name_in(evaluation, label), 28) for label in grid.rows], grid.cells.actual),
-        ("Predicted", [shortened(name_in(evaluation, label), 28) for label in grid.columns], grid.cells.predicted),
+        (
+            "Actual",
+            [shortened(name_in(evaluation, label), 28) for label in grid.rows],
+            grid.cells.actual,
+        ),
+        (
+            "Predicted",
+            [shortened(name_in(evaluation, label), 28) for label in grid.columns],
+            grid.cells.predicted,
+        ),
     ]
     (y_title, down, rows), (x_title, across, columns) = axes[::-1] if transpose else axes
     longest = max(map(len, texts), default=1)
@@ -56,7 +73,9 @@ def as_figure(
     ax.tick_params(length=0, pad=5)
     ax.spines[:].set_visible(False)
     ax.grid(False)
-    is_cut = evaluation.threshold is not None and (evaluation.positive is not None or size > len(grid.rows))
+    is_cut = evaluation.threshold is not None and (
+        evaluation.positive is not None or size > len(grid.rows)
+    )
     caption = [rule_sentence(evaluation).rstrip(".") if is_cut else "", NORMALIZATIONS[normalize]]
     ax.set_title(" · ".join(filter(None, caption)), size=9, loc="left", **_PLAIN)
     return ax.figure.figure

@@ -4,7 +4,15 @@ from html import escape
 
 from .._model.evaluation import Evaluation
 from .._model.frames import Grid
-from .colours import EMPTY, NORMALIZATIONS, as_hex, cell_colours, cell_text, cell_values, text_colour
+from .colours import (
+    EMPTY,
+    NORMALIZATIONS,
+    as_hex,
+    cell_colours,
+    cell_text,
+    cell_values,
+    text_colour,
+)
 from .report import confusion_table, headline, metric_table, name_in, shortened, small_grid
 
 # MathJax would otherwise typeset a label such as $x$.
@@ -42,7 +50,9 @@ def _cell(text: str, scope: str = "", style: str = _PAPER) -> str:
 
 def _rows(rows: list[list[str]]) -> str:
     body = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
-    return f'<table style="margin:10px 0;border-collapse:separate;border-spacing:2px">{body}</table>'
+    return (
+        f'<table style="margin:10px 0;border-collapse:separate;border-spacing:2px">{body}</table>'
+    )
 
 
 def table(rows: list[list[str]]) -> str:

@@ -91,7 +91,12 @@ def metric_table(evaluation: Evaluation) -> Table:
 
 def confusion_table(evaluation: Evaluation) -> Table:
     rows = [
-        [name_in(evaluation, actual), name_in(evaluation, predicted), count_text(count), percent_text(share)]
+        [
+            name_in(evaluation, actual),
+            name_in(evaluation, predicted),
+            count_text(count),
+            percent_text(share),
+        ]
         for actual, predicted, count, share in confusions_frame(evaluation)
         .head(_LISTED)
         .itertuples(index=False)

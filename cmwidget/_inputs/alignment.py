@@ -35,4 +35,6 @@ def shared_index(indexes: Mapping[str, pd.Index | None]) -> pd.Index | None:
 def _is_reordering(index: pd.Index, other: pd.Index) -> bool:
     if len(index) != len(other) or index.nlevels != other.nlevels:
         return False
-    return bool(index[:50].isin(other).all() and index.isin(other).all() and other.isin(index).all())
+    return bool(
+        index[:50].isin(other).all() and index.isin(other).all() and other.isin(index).all()
+    )

@@ -123,9 +123,11 @@ def _by_offset(array: Array) -> Factor | None:
     values: list[Any] = list(range(int(low), int(high) + 1))
     dtype = code_dtype(len(values))
     codes = fill(
-        lambda rows: np.subtract(numbers[rows], low, dtype=np.int64, casting="unsafe")
-        if low
-        else numbers[rows],
+        lambda rows: (
+            np.subtract(numbers[rows], low, dtype=np.int64, casting="unsafe")
+            if low
+            else numbers[rows]
+        ),
         len(array),
         dtype,
     )

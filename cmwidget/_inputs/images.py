@@ -36,7 +36,9 @@ class Images:
 def read_images(images: Any, length: int) -> Images:
     if importlib.util.find_spec("PIL") is None:
         raise ImportError("images= needs Pillow: pip install pillow")
-    if isinstance(images, str | os.PathLike) or not (callable(images) or hasattr(images, "__len__")):
+    if isinstance(images, str | os.PathLike) or not (
+        callable(images) or hasattr(images, "__len__")
+    ):
         raise TypeError(
             "images needs one picture per row: an array, a sequence of images or paths, or a "
             f"function of the row's position. It is {type(images).__name__}."
@@ -54,7 +56,11 @@ def _as_image(value: Any) -> Any:
             opened.draft(None, (_LONGEST_SIDE, _LONGEST_SIDE))
             value = ImageOps.exif_transpose(opened)
     if not isinstance(value, Image.Image) or value.mode.startswith(("I", "F")):
-        pixels = np.array(value) if isinstance(value, Image.Image | list) else as_array(value, "An image")
+        pixels = (
+            np.array(value)
+            if isinstance(value, Image.Image | list)
+            else as_array(value, "An image")
+        )
         value = Image.fromarray(_as_pixels(pixels))
     return value.convert("RGBA" if value.has_transparency_data else "RGB")
 

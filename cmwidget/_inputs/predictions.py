@@ -83,7 +83,8 @@ class Predictions:
             predicted=None if self.predicted is None else self.predicted.take(rows),
             scores=self.scores and self.scores.take(rows),
             weights=None if self.weights is None else self.weights.take(rows),
-            row_costs=costs and RowCosts(costs.positive, costs.flagged[rows], costs.unflagged[rows]),
+            row_costs=costs
+            and RowCosts(costs.positive, costs.flagged[rows], costs.unflagged[rows]),
             positions=self.caller_positions(rows),
             left_out=0,
         )
@@ -175,7 +176,9 @@ def _factorize_all(columns: list[tuple[str, Any]], options: ClassOptions) -> lis
 def without_label(factor: Factor, ignored: Any) -> Factor:
     if ignored is None:
         return factor
-    return factor.keeping(np.array([value != plain_label(ignored) for value in factor.values], bool))
+    return factor.keeping(
+        np.array([value != plain_label(ignored) for value in factor.values], bool)
+    )
 
 
 def _score_matrix(y_score: Any) -> Array:

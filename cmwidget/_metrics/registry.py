@@ -66,7 +66,9 @@ def _look_up(key: str) -> Metric | None:
         return _derived(averaged, inner, match[1]) if inner and inner.per_class else None
     if match := re.fullmatch(r"(.+)@(\d*\.?\d+(?:e\d+)?)", key):
         inner = _look_up(match[1])
-        return _derived(at_prevalence, inner, float(match[2])) if inner and inner.per_class else None
+        return (
+            _derived(at_prevalence, inner, float(match[2])) if inner and inner.per_class else None
+        )
     match = re.fullmatch(r"f(\d*\.?\d+)", key)
     return _derived(f_beta, float(match[1])) if match else None
 

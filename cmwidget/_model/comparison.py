@@ -114,8 +114,12 @@ class Comparison:
     def rows(self, change: str) -> pd.DataFrame:
         """The rows that the new model "fixed" or "broke", with the old prediction as `before`."""
         query = self.query(change)
-        before = frames.labels_of(self._old, _source(self._old).predicted(self._old.cut)[query.among])
-        return frames.rows_frame(self._new, self._new.source.rows(self._new.cut, query), before=before)
+        before = frames.labels_of(
+            self._old, _source(self._old).predicted(self._old.cut)[query.among]
+        )
+        return frames.rows_frame(
+            self._new, self._new.source.rows(self._new.cut, query), before=before
+        )
 
     def __repr__(self) -> str:
         old, new = (each.counts.correct[0] / each.counts.n[0] for each in (self._old, self._new))

@@ -50,7 +50,9 @@ class Evaluation:
     @property
     def scoring(self) -> Scoring:
         if self.source.scoring is None:
-            raise ValueError("This model has no scores, and so no threshold. Build it from y_score.")
+            raise ValueError(
+                "This model has no scores, and so no threshold. Build it from y_score."
+            )
         return self.source.scoring
 
     @property
@@ -199,7 +201,9 @@ class Evaluation:
         classes = _merged_classes(self.classes, targets)
         new_code = classes.recoding(targets)
         if self.source.scoring and self.scoring.is_binary and len(classes) < 2:
-            raise ValueError("Merging both classes would leave nothing for the threshold to decide.")
+            raise ValueError(
+                "Merging both classes would leave nothing for the threshold to decide."
+            )
         source = self.source.with_row_costs(None)[0].recoded(new_code, classes)
         order = np.array(list(dict.fromkeys(new_code[self.order].tolist())), np.intp)
         positive, assumed = self.positive, self.assumed
@@ -207,7 +211,15 @@ class Evaluation:
             positive = int(new_code[positive])
         elif source.scoring is None:
             positive, assumed = _read_positive(source, None)
-        return replace(self, source=source, order=order, positive=positive, assumed=assumed, costs=None, focus=None)
+        return replace(
+            self,
+            source=source,
+            order=order,
+            positive=positive,
+            assumed=assumed,
+            costs=None,
+            focus=None,
+        )
 
 
 def _merged_classes(classes: Classes, targets: list[Any]) -> Classes:
@@ -249,11 +261,15 @@ def _comparable(value: Any) -> tuple[bool, Any]:
 def evaluate(
     source: Source, options: ClassOptions, threshold: Any, zero_division: Any, costs: Any
 ) -> Evaluation:
-    if not isinstance(zero_division, Real) or not (zero_division in (0, 1) or np.isnan(zero_division)):
+    if not isinstance(zero_division, Real) or not (
+        zero_division in (0, 1) or np.isnan(zero_division)
+    ):
         raise ValueError(f"zero_division must be 0, 1 or NaN, but it is {quoted(zero_division)}.")
     positive, assumed = _read_positive(source, options.pos_label)
     order = source.classes.order(options.labels)
-    evaluation = Evaluation(source, order, positive, assumed, None, float(zero_division), options=options)
+    evaluation = Evaluation(
+        source, order, positive, assumed, None, float(zero_division), options=options
+    )
     if costs is not None:
         evaluation = evaluation.with_costs(costs)
     if threshold is not None:

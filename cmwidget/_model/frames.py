@@ -103,7 +103,9 @@ def series_of(values: dict[str, Any]) -> pd.Series:
 
 def summary_series(counts: Counts, left_out: float) -> pd.Series:
     metrics = overall_metrics(with_cost=counts.costs is not None)
-    return series_of({metric.name: metric.of(counts)[0] for metric in metrics} | {"left_out": left_out})
+    return series_of(
+        {metric.name: metric.of(counts)[0] for metric in metrics} | {"left_out": left_out}
+    )
 
 
 def confusions_frame(evaluation: Evaluation) -> pd.DataFrame:

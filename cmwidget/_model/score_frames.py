@@ -52,7 +52,9 @@ def losses(evaluation: Evaluation) -> dict[str, float]:
 def top_k(evaluation: Evaluation, ks: list[int] | None = None) -> dict[str, float]:
     rows, width = _unmerged_rows(evaluation), len(evaluation.scoring.columns)
     ks = ks or [k for k in _USUAL_TOP_K if k < width]
-    values = top_k_accuracy(rows, ks) if rows is not None and ks and width > 1 else [np.nan] * len(ks)
+    values = (
+        top_k_accuracy(rows, ks) if rows is not None and ks and width > 1 else [np.nan] * len(ks)
+    )
     return {f"top_{k}_accuracy": value for k, value in zip(ks, values, strict=True)}
 
 
@@ -103,7 +105,9 @@ def curve_frame(evaluation: Evaluation, label: Any) -> pd.DataFrame:
 def calibration_frame(evaluation: Evaluation, label: Any, bins: Any) -> pd.DataFrame:
     if not evaluation.scoring.are_probabilities:
         raise ValueError("Calibration is for probabilities, and these scores are not in [0, 1].")
-    edges = np.linspace(0, 1, bins + 1).round(12) if isinstance(bins, int) else np.array(bins, float)
+    edges = (
+        np.linspace(0, 1, bins + 1).round(12) if isinstance(bins, int) else np.array(bins, float)
+    )
     if edges.ndim != 1 or len(edges) < 3 or not (np.diff(edges) > 0).all():
         raise ValueError(f"bins must be 2 or more, or rising edges, but it is {quoted(bins)}.")
     rows, score, observed = calibration(sweep_for(evaluation, label), edges)

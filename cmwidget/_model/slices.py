@@ -12,7 +12,13 @@ from .._chunks import Array, in_parallel
 from .._counts.tables import Tables, gather
 from .._inputs.classes import label_index
 from .._metrics.counts import Counts
-from .._metrics.intervals import Bounds, overall_bounds, per_class_bounds, read_confidence, share_bounds
+from .._metrics.intervals import (
+    Bounds,
+    overall_bounds,
+    per_class_bounds,
+    read_confidence,
+    share_bounds,
+)
 from .._metrics.metric import Metric
 from .._metrics.registry import find_metric, overall_metrics, per_class_metrics
 from .._sources.slicing import Parts
@@ -57,7 +63,8 @@ class Sliced:
             return share_bounds(metric, counts, counts.squares, confidence)
         draws = 8_000_000 // len(self.parts)
         each = [
-            overall_bounds([metric], part.counts, confidence, draws)[0] for part in self.parts.values()
+            overall_bounds([metric], part.counts, confidence, draws)[0]
+            for part in self.parts.values()
         ]
         low, high = np.array(each)[..., 0].T
         return low, high
@@ -77,10 +84,13 @@ def _side_by_side(tables: list[Tables]) -> Tables:
     width, size = len(tables), tables[0].size
     column = np.repeat(np.arange(width), [len(table.actual) for table in tables])
     actual, predicted = (
-        np.concatenate([getattr(table, axis) for table in tables]) for axis in ("actual", "predicted")
+        np.concatenate([getattr(table, axis) for table in tables])
+        for axis in ("actual", "predicted")
     )
     cells = gather(size, actual, predicted, {})
-    cell = (cells.actual * (size + 1) + cells.predicted).searchsorted(actual * (size + 1) + predicted)
+    cell = (cells.actual * (size + 1) + cells.predicted).searchsorted(
+        actual * (size + 1) + predicted
+    )
     sums = {}
     for measure in dict.fromkeys(measure for table in tables for measure in table.sums):
         sums[measure] = np.zeros((len(cells.actual), width))

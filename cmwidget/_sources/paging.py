@@ -103,7 +103,9 @@ class Predicted:
             sureness = np.abs(own - self.cut.threshold)
         else:
             top = np.where(predicted == self.cut.rule.positive, own, scores.top[1][found])
-            sureness = top - (scores.scoring.low if np.isfinite(scores.scoring.low) else top.min(initial=0))
+            sureness = top - (
+                scores.scoring.low if np.isfinite(scores.scoring.low) else top.min(initial=0)
+            )
         return np.where(is_wrong, -sureness - 1e-300, sureness)
 
     def _column_key(self, column: object) -> SortKey:

@@ -149,7 +149,9 @@ def bin_edges(sample: Array, bins: int | None) -> list[Any]:
             for mark, places in zip(distinct, digits, strict=True)
             if mark in marks[1:-1]
         ]
-    return sorted({edge for edge in edges if sample[0] < edge <= sample[-1]}) or [sample[sample > sample[0]][0]]
+    return sorted({edge for edge in edges if sample[0] < edge <= sample[-1]}) or [
+        sample[sample > sample[0]][0]
+    ]
 
 
 def intervals(low: Any, edges: list[Any], high: Any) -> list[pd.Interval]:

@@ -1,0 +1,1 @@
+"""From a model to what the browser draws. `js/wire.ts` holds the matching types."""

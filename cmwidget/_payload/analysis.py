@@ -1,0 +1,127 @@
+"""What the closed tabs and menus show. Each is computed when the browser asks for it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._counts.stops import axes_for, choose_stops
+from .._metrics.clustering import cluster
+from .._metrics.metric import Metric
+from .._metrics.registry import find_metric
+from .._metrics.scores import calibration, rank_metrics
+from .._metrics.search import Goal
+from .._model.evaluation import Evaluation
+from .._model.score_frames import losses, top_k
+from .._model.slices import Sliced
+from .._model.thresholds import best_thresholds
+from .._model.uncertainty import auc_bounds, bounds_by_metric, check_counts_are_rows
+from .packing import Json, number, numbers, pack, pack_metric, rates, text
+from .stops import stops_payload
+
+CONFIDENCE = 0.95
+_CURVE_METRICS = ("precision", "recall", "f1", "fpr")
+_MOST_FAMILIES = 50
+_MOST_SLICES = 500
+
+
+def optima_payload(evaluation: Evaluation, metrics: Sequence[Metric]) -> Json:
+    """The usual best thresholds, each with a stop of its own."""
+    names = [] if evaluation.positive is None else ["f1", "youden_j"]
+    names += ["cost"] if evaluation.costs else []
+    goals = [Goal(find_metric(name)) for name in names]
+    found = best_thresholds(evaluation, goals) if goals else []
+    best = {name: value for name, value in zip(names, found, strict=True) if value is not None}
+    thresholds = np.unique(list(best.values()))
+    return {
+        "marks": [{"metric": name, "threshold": number(value)} for name, value in best.items()],
+        "stops": stops_payload(evaluation, metrics, thresholds) if best else None,
+    }
+
+
+def intervals_payload(evaluation: Evaluation, metrics: Sequence[Metric]) -> Json:
+    check_counts_are_rows(evaluation)
+    listed = {metric.name: metric for metric in metrics if metric.sentence}
+    bounds = bounds_by_metric(evaluation.counts, list(listed.values()), CONFIDENCE)
+    return {name: pack_metric(listed[name], np.array(pair)) for name, pair in bounds.items()}
+
+
+def scores_payload(evaluation: Evaluation, code: int | None, with_interval: bool) -> Json:
+    """The curves and the threshold-free metrics of one class's score, or of the top score."""
+    own = evaluation
+    if code is not None and code != evaluation.positive:
+        own = evaluation.with_positive(evaluation.classes.values[code])
+    sweep, scoring = own.sweep, own.scoring
+    axes = axes_for(sweep, scoring)
+    thresholds = own.source.answerable(own.rule, choose_stops(sweep, axes, 400))
+    counts = own.counts_of(own.source.tables(own.rule, thresholds))
+    figures = losses(evaluation) | top_k(evaluation)
+    payload: Json = {"thresholds": pack(thresholds), "calibration": None, "aucInterval": None}
+    if code is None:
+        series = {name: find_metric(name).of(counts) for name in ("coverage", "covered_accuracy")}
+    else:
+        outcomes = counts.of_class(code)
+        series = {name: find_metric(name).of(outcomes) for name in _CURVE_METRICS}
+        ranked = rank_metrics(own.source.ranking(code))
+        figures = {
+            "roc_auc": ranked.roc_auc,
+            "average_precision": ranked.average_precision,
+        } | figures
+        if with_interval:
+            payload["aucInterval"] = rates(auc_bounds(own, code, CONFIDENCE))
+    if scoring.are_probabilities:
+        payload["calibration"] = {
+            name: pack(calibration(sweep, axis.edges(10).round(14))[1:], single=True)
+            for name, axis in axes.items()
+        }
+    payload["series"] = {name: pack(values, single=True) for name, values in series.items()}
+    payload["figures"] = {
+        name: rates(value)[0] for name, value in figures.items() if value == value
+    }
+    return payload
+
+
+def clusters_payload(evaluation: Evaluation) -> Json:
+    found = cluster(evaluation.table)
+    families = [family.codes for family in found.families[:_MOST_FAMILIES]]
+    return {"order": pack(found.order), "families": families}
+
+
+def slice_name(value: Any) -> str:
+    if not isinstance(value, pd.Interval):
+        return "(missing)" if value is None else text(value, 200)
+    low, high = (
+        str(bound).removesuffix(" 00:00:00")
+        if isinstance(bound, pd.Timestamp)
+        else f"{bound:,.6g}"
+        if abs(bound) < 1e6
+        else f"{bound:,.0f}"
+        for bound in (value.left, value.right)
+    )
+    return f"{low} to {high}" if value.closed == "both" else f"{low} to under {high}"
+
+
+def slices_payload(
+    slices: Sliced, metrics: Sequence[Metric], ranked_by: Metric, code: int | None
+) -> Json:
+    order = slices.worst_first(ranked_by, code, CONFIDENCE)[:_MOST_SLICES]
+    values = list(slices.parts)
+
+    def column(metric: Metric) -> Json:
+        own = slices.values(metric, code)
+        whole = slices.values(metric, code, slices.whole.counts)
+        low, high = slices.bounds(metric, code, CONFIDENCE)
+        defined = pd.Series(own)
+        lists = {"values": own[order], "low": low[order], "high": high[order]}
+        lists |= {"gaps": (own - whole)[order], "whole": whole}
+        lists["spread"] = np.array([defined.mean(), defined.std()])
+        return {"metric": metric.name, **{name: rates(each) for name, each in lists.items()}}
+
+    return {
+        "count": len(values),
+        "places": order.tolist(),
+        "names": [slice_name(values[place]) for place in order],
+        "sizes": numbers(slices.counts.n[order]),
+        "columns": [column(metric) for metric in metrics],
+    }

@@ -1,0 +1,91 @@
+"""All that the browser needs of one model, at any threshold and in any order."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .._export.numbers import count_text
+from .._inputs.classes import Classes, natural_key
+from .._inputs.costs import OUTCOMES, NamedCosts
+from .._metrics.metric import Metric
+from .._metrics.overall import TERMS
+from .._metrics.registry import find_metric, overall_metrics, per_class_metrics
+from .._model.evaluation import Evaluation
+from .packing import Json, number, pack, text
+from .stops import slider_payload, slider_stops, stops_payload
+
+
+def scene_metrics(shown: Sequence[Metric], with_cost: bool) -> tuple[Metric, ...]:
+    per_class = [*per_class_metrics(), *shown]
+    specificity = [find_metric(f"{how}_specificity") for how in ("macro", "micro", "weighted")]
+    metrics = [*per_class, *overall_metrics(with_cost), *specificity, *TERMS]
+    return tuple(dict.fromkeys(metrics))
+
+
+def metrics_payload(metrics: Sequence[Metric]) -> list[Json]:
+    return [
+        {
+            "name": metric.name,
+            "title": text(metric.title),
+            "sentence": text(metric.sentence),
+            "formula": metric.formula,
+            "aliases": list(metric.aliases),
+            "perClass": metric.per_class,
+            "better": metric.better,
+            "isAmount": metric.is_amount,
+            "isShare": metric.parts is not None,
+            "isBounded": metric.range[1] == 1,
+        }
+        for metric in metrics
+    ]
+
+
+def names_payload(classes: Classes) -> Json:
+    names = [text(name, 500) for name in classes.names]
+    by_name = sorted(range(len(names)), key=lambda code: natural_key(names[code].casefold()))
+    return {"names": names, "nameRanks": pack(np.argsort(by_name))}
+
+
+def scene_payload(evaluation: Evaluation, metrics: Sequence[Metric]) -> tuple[Json, set[float]]:
+    """The scene, and the thresholds that it has stops for."""
+    source = evaluation.source
+    thresholds = slider = None
+    if source.scoring is not None:
+        thresholds = slider_stops(evaluation, metrics)
+        opening = source.opening(evaluation.rule).threshold
+        slider = slider_payload(evaluation.sweep, source.scoring, opening)
+    notices = evaluation.notices
+    if source.left_out:
+        rows = "row has no truth and is" if source.left_out == 1 else "rows have no truth and are"
+        notices.insert(0, f"{count_text(source.left_out)} {rows} left out.")
+    scene = {
+        **names_payload(evaluation.classes),
+        "notices": [text(notice) for notice in notices],
+        "positive": evaluation.positive,
+        "assumed": evaluation.assumed,
+        "positiveChoices": pack(evaluation.positive_choices),
+        "zeroDivision": number(evaluation.zero_division),
+        "weights": None if not source.weighted else "whole" if source.whole else "fractional",
+        "isWhole": bool(source.whole),
+        "hasRows": source.has_rows,
+        "columns": [text(name, 200) for name in source.columns],
+        "metrics": metrics_payload(metrics),
+        "costs": _costs(evaluation),
+        "slider": slider,
+        "stops": stops_payload(evaluation, metrics, thresholds),
+    }
+    return scene, set() if thresholds is None else set(thresholds.tolist())
+
+
+def _costs(evaluation: Evaluation) -> Json | None:
+    """By outcome, with None for amounts per row; or for each cell, row by row."""
+    costs = evaluation.costs
+    if costs is None:
+        return None
+    if not isinstance(costs, NamedCosts):
+        return {"cells": pack(costs.table)}
+    given = evaluation.given_costs
+    rates = {name: given.get(name, 0.0) for name in OUTCOMES}
+    return {
+        "named": {name: rate if isinstance(rate, float) else None for name, rate in rates.items()}
+    }

@@ -1,0 +1,80 @@
+"""Counts and metrics at a run of thresholds: all that a drag needs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .._chunks import Array, in_parallel
+from .._counts.stops import Axis, axes_for, choose_stops, opening_axis
+from .._counts.sweep import Sweep
+from .._inputs.scores import Scoring
+from .._metrics.counts import Counts, Outcomes
+from .._metrics.metric import Metric
+from .._model.evaluation import Evaluation
+from .packing import Json, pack, pack_metric
+
+_MOST_STOPS, _FEWEST_STOPS = 1000, 8
+# All stops together hold about this many numbers, so they thin out as classes grow.
+_VALUE_BUDGET = 2_000_000
+_BARS = 100
+
+
+def stop_budget(values_per_stop: int) -> int:
+    return int(np.clip(_VALUE_BUDGET // values_per_stop, _FEWEST_STOPS, _MOST_STOPS))
+
+
+def slider_stops(evaluation: Evaluation, metrics: Sequence[Metric]) -> Array:
+    sweep, source, rule = evaluation.sweep, evaluation.source, evaluation.rule
+    per_stop = len(sweep.cells[0]) + sum(sweep.size if each.per_class else 1 for each in metrics)
+    stops = choose_stops(sweep, axes_for(sweep, evaluation.scoring), stop_budget(per_stop))
+    return np.union1d(source.answerable(rule, stops), [source.opening(rule).threshold])
+
+
+def stops_payload(
+    evaluation: Evaluation, metrics: Sequence[Metric], thresholds: Array | None
+) -> Json:
+    """At the given thresholds, or else the model's one table."""
+    if thresholds is None:
+        tables, thresholds, ties = evaluation.table, np.array([np.nan]), np.zeros(1)
+    else:
+        tables = evaluation.source.tables(evaluation.rule, thresholds)
+        ties = evaluation.source.ties(evaluation.rule, thresholds)
+    payload = {
+        "thresholds": pack(thresholds),
+        "ties": pack(ties),
+        "actual": pack(tables.actual),
+        "predicted": pack(tables.predicted),
+        "counts": pack(tables.counts),
+        "costs": None,
+        "metrics": packed_metrics(metrics, evaluation.counts_of(tables)),
+    }
+    if costs := evaluation.costs:
+        cell_costs = costs.rate(tables.actual, tables.predicted)[:, None] * tables.counts
+        payload["costs"] = pack(cell_costs + tables.sums.get("cost", 0))
+    return payload
+
+
+def packed_metrics(metrics: Sequence[Metric], counts: Counts | Outcomes) -> dict[str, str]:
+    size = (counts.classes if isinstance(counts, Counts) else counts).tp.size * len(metrics)
+    packed = in_parallel(lambda metric: pack_metric(metric, metric.of(counts)), metrics, size)
+    return {metric.name: values for metric, values in zip(metrics, packed, strict=True)}
+
+
+def slider_payload(sweep: Sweep, scoring: Scoring, opening: float) -> Json:
+    axes, rule = axes_for(sweep, scoring), sweep.rule
+    return {
+        "rule": "top" if rule.positive is None else "class" if rule.negative is None else "binary",
+        "negative": rule.negative,
+        "axes": {name: _histogram(sweep, axis) for name, axis in axes.items()},
+        "opensOn": opening_axis(sweep, axes),
+        "opening": pack([opening]),
+        "areProbabilities": scoring.are_probabilities,
+    }
+
+
+def _histogram(sweep: Sweep, axis: Axis) -> Json:
+    inner = sweep.cuts(axis.edges(_BARS)[1:-1].round(14))
+    cuts = np.column_stack([sweep.starts[:-1], inner, sweep.starts[1:]])
+    bars = np.diff(sweep.split(cuts)[1]) * sweep.scored[:, None]
+    sides = [bars[side].sum(axis=0) for side in (sweep.belongs_above, ~sweep.belongs_above)]
+    return {"low": axis.low, "high": axis.high, "bars": pack(sides, single=True)}

@@ -1,0 +1,1 @@
+"""The widgets: traits, and their traffic with the browser."""

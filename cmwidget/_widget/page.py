@@ -1,0 +1,58 @@
+"""A widget as one HTML file that needs no network and no Python."""
+
+import base64
+import hashlib
+import json
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from .._payload.packing import Json
+from .synced import BUNDLE
+
+_START = """
+const saved = JSON.parse(document.getElementById("cmwidget-state").textContent);
+globalThis.cmwidgetPage(document.getElementById("cmwidget"), saved);
+"""
+
+_PAGE = """<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<title>{title}</title>
+<style>
+:root {{ color-scheme: {scheme}; font-family: system-ui, sans-serif; }}
+main {{ max-width: 1040px; margin: 24px auto; padding: 0 8px; }}
+h1 {{ font-size: 18px; font-weight: 600; }}
+</style>
+</head>
+<body>
+<main>
+<h1>{title}</h1>
+<div id="cmwidget"></div>
+<noscript>{fallback}</noscript>
+</main>
+<script type="application/json" id="cmwidget-state">{state}</script>
+<script type="module">{script}</script>
+</body>
+</html>
+"""
+
+
+def write_page(path: Any, saved: Json, fallback: str, title: str) -> None:
+    script = BUNDLE + _START
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    theme = saved["state"]["theme"]
+    page = _PAGE.format(
+        policy=f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
+        "img-src data: blob:",
+        title=escape(title),
+        scheme="light dark" if theme == "auto" else theme,
+        fallback=fallback,
+        # With no "<" in it, no label can end the script element.
+        state=json.dumps(saved, separators=(",", ":")).replace("<", "\\u003c"),
+        script=script,
+    )
+    Path(path).write_text(page, encoding="utf-8", errors="replace", newline="\n")

@@ -1,0 +1,45 @@
+"""Sends that a fast loop cannot flood. Jupyter drops messages past a rate limit, the last too."""
+
+import contextvars
+import threading
+import time
+from collections.abc import Callable
+
+_BURST = 30
+_SECONDS_PER_SEND = 0.05
+
+
+class Throttle:
+    """Runs `send` at once while that is rare. In a flood, it runs it a little later instead."""
+
+    def __init__(self, send: Callable[[], None]) -> None:
+        self._send = send
+        self._lock = threading.RLock()
+        self._allowance, self._since = float(_BURST), time.monotonic()
+        self._timer: threading.Timer | None = None
+
+    def request(self) -> None:
+        with self._lock:
+            now = time.monotonic()
+            earned = (now - self._since) / _SECONDS_PER_SEND
+            self._allowance, self._since = min(_BURST, self._allowance + earned), now
+            if self._allowance >= 1:
+                self._allowance -= 1
+                self.flush()
+            elif self._timer is None:
+                # The kernel finds a message's cell through the context.
+                context = contextvars.copy_context()
+                self._timer = threading.Timer(2 * _SECONDS_PER_SEND, context.run, [self.flush])
+                self._timer.daemon = True
+                self._timer.start()
+
+    def flush(self) -> None:
+        with self._lock:
+            self.cancel()
+            self._send()
+
+    def cancel(self) -> None:
+        with self._lock:
+            if self._timer is not None:
+                self._timer.cancel()
+                self._timer = None

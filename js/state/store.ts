@@ -1,0 +1,149 @@
+import { computed, signal } from "@preact/signals-core";
+import type { Palette } from "../ui/colour";
+import type { Cell, Host, Metric, Outcome, Settings } from "../wire";
+import { Link } from "./link";
+import { isSame } from "./page";
+import { remote } from "./remote";
+import { Cells, Lines, Sheet, Tally } from "./sheet";
+import { Frame, Stops, toWire, unpack } from "./stops";
+
+/** How much a cell has to do with what is pointed at: 0 not, 1 some, 2 most. */
+export type Emphasis = (cell: Cell) => number;
+
+export const OUTCOMES: Outcome[] = ["tp", "fn", "fp", "tn"];
+
+export const outcomeOf = ([actual, predicted]: Cell, code: number): Outcome =>
+  OUTCOMES[Number(predicted !== code) + 2 * Number(actual !== code)];
+
+/** Everything that one view of a widget draws from. */
+export function createStore(host: Host, palette: { readonly value: Palette }) {
+  const link = new Link(host);
+  const { settings, scene } = link;
+  const stops = computed(() => Stops.of(scene.value.stops));
+  const exact = computed(() =>
+    link.exact.value?.revision === scene.value.revision ? link.exact.value : null,
+  );
+  const optima = remote(link, () =>
+    scene.value.slider && !scene.value.multilabel ? { ask: "optima" } : null,
+  );
+
+  const frameAt = (threshold: number) =>
+    [scene.value.stops, exact.value?.stops, optima.answer.value?.stops]
+      .map((wire) => wire && Stops.of(wire).at(threshold))
+      .find(Boolean);
+  const wanted = computed(() =>
+    scene.value.slider ? frameAt(Number(settings.threshold.value)) : new Frame(stops.value, 0),
+  );
+  // Until Python has counted a new threshold, the last table stays, under its own threshold.
+  let last: [number, Frame] | undefined;
+  const frame = computed(() => {
+    const { revision } = scene.value;
+    const kept = last?.[0] === revision ? last[1] : undefined;
+    last = [
+      revision,
+      wanted.value ?? kept ?? stops.value.nearest(Number(settings.threshold.value)),
+    ];
+    return last[1];
+  });
+  /** The table that changes are measured from: another model's, or a pinned threshold's. */
+  const reference = computed(() => {
+    const pin = settings.pinned_threshold.value;
+    if (exact.value?.rival) return new Frame(Stops.of(exact.value.rival), 0);
+    return (pin !== null && frameAt(Number(pin))) || null;
+  });
+  const isPending = computed(
+    () =>
+      !wanted.value ||
+      Object.entries(scene.value.basis).some(
+        ([key, value]) => !isSame(value, settings[key as keyof Settings].value),
+      ),
+  );
+
+  const size = computed(() => scene.value.names.length);
+  const ownStops = computed(() => frame.value.stops);
+  const referenceStops = computed(() => reference.value?.stops);
+  const hasAbstained = computed(() =>
+    [stops.value, referenceStops.value].some((each) => each?.predicted.includes(size.value)),
+  );
+  const order = computed(() =>
+    settings.labels.value.length === size.value
+      ? settings.labels.value
+      : [...scene.value.names.keys()],
+  );
+  const lines = computed(
+    () => new Lines(size.value, order.value, settings.focus_labels.value, hasAbstained.value),
+  );
+  const cells = computed(
+    () => new Cells(lines.value, [ownStops.value, referenceStops.value ?? []].flat()),
+  );
+  const sheet = computed(() => {
+    const [now, before] = [frame.value, reference.value].map(
+      (each, source) => each && new Tally(cells.value, cells.value.targets[source], each),
+    );
+    return new Sheet(now as Tally, before, settings.normalize.value);
+  });
+
+  const metrics = computed(() => new Map(scene.value.metrics.map((each) => [each.name, each])));
+  const intervals = remote(link, () =>
+    settings.show_intervals.value ? { ask: "intervals", settings: atThreshold() } : null,
+  );
+  const bounds = computed(() => {
+    const packed = Object.entries(intervals.answer.value ?? {});
+    return new Map(packed.map(([name, values]) => [name, unpack(values)]));
+  });
+  const atThreshold = (): Partial<Settings> =>
+    scene.value.slider ? { threshold: toWire(frame.value.threshold) } : {};
+  const message = signal("");
+
+  return {
+    link,
+    settings,
+    scene,
+    palette,
+    stops,
+    frame,
+    reference,
+    exact,
+    isPending,
+    size,
+    order,
+    lines,
+    sheet,
+    optima,
+    intervals,
+    atThreshold,
+    hasPython: !host.isPage,
+    /** The room inside the card, in pixels. */
+    width: signal(900),
+    emphasis: signal<Emphasis | null>(null),
+    /** A passing word for the status line. */
+    message,
+    set: (changes: Partial<Settings>) => link.set(changes),
+    name: (code: number) => scene.value.names[code] ?? (code > size.value ? "other" : "abstained"),
+    metric: (name: string) => metrics.value.get(name) as Metric,
+    shownMetrics: computed(() =>
+      settings.shown_metrics.value.flatMap((name) => metrics.value.get(name) ?? []),
+    ),
+    /** The positive class of a problem with two. */
+    positive: computed(() => (size.value === 2 ? scene.value.positive : null)),
+    interval(name: string, code = 0): [number, number] | null {
+      const both = bounds.value.get(name);
+      return both ? [both[code], both[both.length / 2 + code]] : null;
+    },
+    setThreshold(threshold: number) {
+      message.value = "";
+      link.set({ threshold: toWire(threshold) });
+    },
+    /** Selecting what is already selected clears it. */
+    select(target: Cell | number | null) {
+      const current = settings.selected_cell.value ?? settings.selected_class.value;
+      const next = isSame(current, target) ? null : target;
+      link.set({
+        selected_cell: Array.isArray(next) ? next : null,
+        selected_class: Array.isArray(next) ? null : next,
+      });
+    },
+  };
+}
+
+export type Store = ReturnType<typeof createStore>;

@@ -1,0 +1,121 @@
+import { computed, effect, untracked } from "@preact/signals-core";
+
+// A function among an element's attributes or children is kept up to date.
+export type Child = Node | string | false | null | undefined | Child[] | (() => string);
+export type Attributes = Record<string, unknown>;
+
+let disposers: (() => void)[] = [];
+
+export function onDispose(dispose: () => void) {
+  disposers.push(dispose);
+}
+
+/** Runs `build`, and returns what ends everything that it set going. */
+export function scope(build: () => void): () => void {
+  const [outer, own] = [disposers, [] as typeof disposers];
+  disposers = own;
+  try {
+    build();
+  } finally {
+    disposers = outer;
+  }
+  return () => {
+    for (const dispose of own) dispose();
+  };
+}
+
+/** Runs `run` now, and again whenever a signal that it read changes. */
+export function watch(run: () => void) {
+  onDispose(effect(() => scope(run)));
+}
+
+export function listen<Kind extends Event>(
+  target: EventTarget,
+  type: string,
+  listener: (event: Kind) => void,
+  options?: AddEventListenerOptions,
+) {
+  target.addEventListener(type, listener as EventListener, options);
+  onDispose(() => target.removeEventListener(type, listener as EventListener, options));
+}
+
+export function setAttribute(element: Element, name: string, value: unknown) {
+  const isAbsent = value === null || value === undefined;
+  if (isAbsent || (value === false && !name.startsWith("aria-"))) element.removeAttribute(name);
+  else if (element.getAttribute(name) !== String(value)) element.setAttribute(name, String(value));
+}
+
+export function setText(node: Text, text: string) {
+  if (node.data !== text) node.data = text;
+}
+
+function nodes(child: Child): Node[] {
+  if (Array.isArray(child)) return child.flatMap(nodes);
+  if (typeof child !== "function") {
+    return child ? [typeof child === "string" ? new Text(child) : child] : [];
+  }
+  const text = new Text();
+  watch(() => setText(text, child()));
+  return [text];
+}
+
+function filled<Made extends Element>(element: Made, attributes: Attributes, children: Child[]) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value !== "function") setAttribute(element, name, value);
+    else if (name.startsWith("on")) element.addEventListener(name.slice(2), value as EventListener);
+    else watch(() => setAttribute(element, name, value()));
+  }
+  element.append(...nodes(children));
+  return element;
+}
+
+/** An element. Strings always become text, never markup. */
+export function h<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  attributes: Attributes = {},
+  ...children: Child[]
+): HTMLElementTagNameMap[Tag] {
+  return filled(document.createElement(tag), attributes, children);
+}
+
+export function svg(tag: string, attributes: Attributes = {}, ...children: Child[]): SVGElement {
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+const classed =
+  <Tag extends "div" | "span">(tag: Tag) =>
+  (name: string, ...children: Child[]) =>
+    h(tag, { class: name }, children);
+export const div = classed("div");
+export const span = classed("span");
+
+export const focusedIn = (element: Element) =>
+  element.querySelector<HTMLElement>(":focus") ?? undefined;
+
+/** Fills an element with what `build` makes, again whenever a signal that it read changes. */
+export function redraw<Made extends Element>(element: Made, build: () => Child): Made {
+  watch(() => {
+    // Whatever has the same `data-key` in the new content takes over the focus.
+    const key = focusedIn(element)?.dataset.key;
+    const content = nodes(build());
+    untracked(() => {
+      element.replaceChildren(...content);
+      if (key)
+        element.querySelector<HTMLElement>(`[data-key="${key}"]`)?.focus({ preventScroll: true });
+    });
+  });
+  return element;
+}
+
+export const show = (build: () => Child) => redraw(div("cmw-contents"), build);
+
+/** Content that is built when `test` becomes true, and not again while it stays so. */
+export function when(test: () => unknown, build: () => Child): HTMLElement {
+  const holds = computed(() => Boolean(test()));
+  return show(() => holds.value && build());
+}
+
+export const clamp = (value: number, low: number, high: number) =>
+  Math.max(low, Math.min(high, value));
+
+export const range = (length: number) => Array.from({ length }, (_, place) => place);

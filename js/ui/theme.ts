@@ -1,0 +1,27 @@
+import { type ReadonlySignal, signal } from "@preact/signals-core";
+import { listen, onDispose } from "./dom";
+
+/** Whether the page around `element` is dark. It follows the host's theme as it changes. */
+export function hostIsDark(element: HTMLElement): {
+  isDark: ReadonlySignal<boolean>;
+  look(): void;
+} {
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const { documentElement: html, body } = document;
+  const isDark = signal(false);
+  const look = () => {
+    // Colab and VS Code name their theme. The others pass down `color-scheme`.
+    const named =
+      html.getAttribute("theme") ?? body.dataset.vscodeThemeKind ?? body.dataset.jpThemeLight;
+    const scheme = getComputedStyle(element.parentElement ?? body).colorScheme;
+    isDark.value = named
+      ? /^(dark|false|vscode-dark|vscode-high-contrast)$/.test(named)
+      : scheme.includes("dark") && (system.matches || !scheme.includes("light"));
+  };
+  const observer = new MutationObserver(look);
+  for (const each of [html, body]) observer.observe(each, { attributes: true });
+  listen(system, "change", look);
+  onDispose(() => observer.disconnect());
+  look();
+  return { isDark, look };
+}

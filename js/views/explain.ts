@@ -1,0 +1,185 @@
+import { type Emphasis, OUTCOMES, outcomeOf, type Store } from "../state/store";
+import { named } from "../ui/controls";
+import { type Attributes, type Child, div, h, onDispose, span } from "../ui/dom";
+import * as format from "../ui/format";
+import type { Cell, Metric, Outcome } from "../wire";
+import type { Context } from "./context";
+
+export const write = (metric: Metric) => (metric.isAmount ? format.count : format.rate);
+
+const MOST_LISTED = 6;
+const BRACES = /\{(?:(each|all) )?([^}]+)\}/g;
+
+/** "2 tp + fp" as its factors and names. */
+const termsOf = (sum: string): [factor: number, name: string][] =>
+  sum.split(" + ").map((term) => {
+    const words = term.split(" ");
+    return [words.length > 1 ? Number(words[0]) : 1, words[words.length - 1]];
+  });
+
+const inSentence = ({ title }: Metric) => (/^.[a-z ]+$/.test(title) ? title.toLowerCase() : title);
+
+function inSymbols(store: Store, formula: string): string {
+  return formula.replace(BRACES, (_, across, sum) => {
+    const terms = termsOf(sum).map(
+      ([factor, name]) =>
+        `${factor === 1 ? "" : factor}${across === "all" ? "Σ" : ""}${inSentence(store.metric(name))}`,
+    );
+    if (across === "each") return `each class’s ${terms[0]}`;
+    return terms.length > 1 ? `(${terms.join(" + ")})` : terms[0];
+  });
+}
+
+function inNumbers(store: Store, formula: string, code: number): string {
+  const frame = store.frame.value;
+  return formula.replace(BRACES, (_, across, sum) => {
+    const terms = termsOf(sum);
+    const first = store.metric(terms[0][1]);
+    const codes = across ? store.order.value : [first.perClass ? code : 0];
+    const values = codes.map((own) =>
+      terms.reduce((total, [factor, name]) => total + factor * frame.value(name, own), 0),
+    );
+    if (across !== "each") return write(first)(values.reduce((total, value) => total + value));
+    const listed = values.slice(0, MOST_LISTED).map(write(first));
+    return [...listed, ...(values.length > MOST_LISTED ? ["…"] : [])].join(", ");
+  });
+}
+
+/** The counts that a formula rests on. Those of its first term come first. */
+function countsIn(store: Store, { name, formula }: Metric): string[][] {
+  if (!formula) return [[name]];
+  return [...formula.matchAll(BRACES)].map(([, , sum]) =>
+    termsOf(sum).flatMap(([, term]) => countsIn(store, store.metric(term)).flat()),
+  );
+}
+
+function emphasisFor(store: Store, metric: Metric, code: number): Emphasis {
+  const [leading, ...others] = countsIn(store, metric);
+  const size = store.size.value;
+  const uses = (names: string[], cell: Cell) =>
+    names.some((name) => {
+      if (metric.perClass)
+        return !OUTCOMES.includes(name as Outcome) || name === outcomeOf(cell, code);
+      if (name === "correct" || name === "tp") return cell[0] === cell[1];
+      return name === "covered" ? cell[1] !== size : name !== "abstained" || cell[1] === size;
+    });
+  const isRatio = metric.isShare || metric.isAmount || metric.name === "f1";
+  return (cell) =>
+    uses(leading, cell)
+      ? isRatio && metric.name !== "n"
+        ? 2
+        : 1
+      : Number(uses(others.flat(), cell));
+}
+
+function undefinedNote(store: Store, metric: Metric, code: number): string {
+  const frame = store.frame.value;
+  if (Number.isNaN(frame.value(metric.name, code)))
+    return "Undefined here, since it would divide 0 by 0.";
+  const averaged = /^(?:macro|weighted)_(.+)/.exec(metric.name)?.[1];
+  const lacking = store.order.value.filter(
+    (own) =>
+      averaged &&
+      Number.isNaN(frame.value(averaged, own)) &&
+      frame.value("support", own) + frame.value("flagged", own) > 0,
+  );
+  const counted = Number(store.scene.value.zeroDivision);
+  const fate = Number.isNaN(counted) ? "skipped" : `counted as ${counted}`;
+  return lacking.length
+    ? `Undefined for ${format.plural(lacking.length, "class", "classes")}, and there ${fate}.`
+    : "";
+}
+
+function explanation(store: Store, metric: Metric, code: number | null): Child {
+  const own = code ?? 0;
+  const hasValue = code !== null || !metric.perClass;
+  const steps = [inSentence(metric), metric.formula && inSymbols(store, metric.formula)];
+  if (hasValue) {
+    steps.push(
+      inNumbers(store, metric.formula, own),
+      write(metric)(store.frame.value.value(metric.name, own)),
+    );
+  }
+  const bounds = hasValue && store.interval(metric.name, own);
+  return [
+    div("", h("b", {}, metric.title), code !== null && [" of ", named(store.name(code))]),
+    div("", metric.sentence),
+    div("cmw-formula", steps.filter(Boolean).join(" = ")),
+    bounds && div("", `95% interval: ${bounds.map(format.rate).join(" to ")}`),
+    hasValue && div("", undefinedNote(store, metric, own)),
+    metric.aliases.length > 0 &&
+      div(
+        "cmw-note",
+        `Also called ${metric.aliases.filter((name) => !name.includes("_")).join(", ")}.`,
+      ),
+  ];
+}
+
+/** Listeners that show a tip and light cells while an element is pointed at or has the focus. */
+export function pointing(
+  store: Context,
+  content: (() => Child) | null,
+  emphasis: () => Emphasis | null,
+): Attributes {
+  let isPointed = false;
+  const leave = () => {
+    if (!isPointed) return;
+    isPointed = false;
+    store.tip.hide();
+    store.emphasis.value = null;
+  };
+  const enter = ({ currentTarget }: Event) => {
+    if (store.link.isDragging) return;
+    isPointed = true;
+    if (content) store.tip.show((currentTarget as Element).getBoundingClientRect(), content);
+    store.emphasis.value = emphasis();
+  };
+  onDispose(leave);
+  return { onpointerenter: enter, onfocus: enter, onpointerleave: leave, onblur: leave };
+}
+
+/** `code` is null for an overall metric, and for a per-class one in general. */
+export const explaining = (store: Context, metric: Metric, code: number | null) =>
+  pointing(
+    store,
+    () => explanation(store, metric, code),
+    () => (code === null && metric.perClass ? null : emphasisFor(store, metric, code ?? 0)),
+  );
+
+export const valueText = (store: Store, metric: Metric, code: number | null) =>
+  write(metric)(store.frame.value.value(metric.name, code ?? 0));
+
+/** What goes with a value: its change from the reference, or else its interval. */
+export function aside(store: Store, metric: Metric, code: number | null): HTMLElement {
+  const difference = () => {
+    const [now, before] = [store.frame.value, store.reference.value].map((frame) =>
+      frame?.value(metric.name, code ?? 0),
+    );
+    // Both were rounded, so anything past their last digit is noise.
+    return Number(((now as number) - (before as number)).toFixed(metric.isAmount ? 6 : 3));
+  };
+  const text = () => {
+    if (store.reference.value) return format.change(difference(), write(metric));
+    const bounds = store.interval(metric.name, code ?? 0);
+    return bounds && !Number.isNaN(bounds[0]) ? bounds.map(format.rate).join("–") : "";
+  };
+  const tone = () => {
+    if (!store.reference.value) return !store.intervals.isCurrent.value && "stale";
+    const change = difference();
+    return (
+      Boolean(change && metric.better) &&
+      (change > 0 === (metric.better === "higher") ? "better" : "worse")
+    );
+  };
+  return h("span", { class: "cmw-aside", "data-tone": tone }, text);
+}
+
+export const hasAside = (store: Store) =>
+  store.settings.show_intervals.value ||
+  store.settings.pinned_threshold.value !== null ||
+  store.settings.compare_to.value !== null;
+
+export const withAside = (store: Store, metric: Metric, code: number | null): Child => [
+  span("cmw-value", () => valueText(store, metric, code)),
+  hasAside(store) && aside(store, metric, code),
+];

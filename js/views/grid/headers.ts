@@ -1,0 +1,155 @@
+import { signal } from "@preact/signals-core";
+import { worstFirst } from "../../state/ranking";
+import type { Store } from "../../state/store";
+import { named } from "../../ui/controls";
+import { type Attributes, clamp, h, span } from "../../ui/dom";
+import { dragging } from "../../ui/drag";
+import type { Metric } from "../../wire";
+import type { Context } from "../context";
+import { aside, explaining, hasAside, valueText } from "../explain";
+
+/** Moves a class by some lines. Classes out of focus keep their places. */
+export function moveClass(store: Store, code: number, steps: number): number {
+  const shown = store.lines.value.actual.filter((each) => each < store.size.value);
+  const from = shown.indexOf(code);
+  const to = clamp(from + steps, 0, shown.length - 1);
+  if (from < 0 || from === to) return 0;
+  const labels = store.order.value.filter((each) => each !== code);
+  labels.splice(labels.indexOf(shown[to]) + Number(to > from), 0, code);
+  store.set({ labels });
+  return to - from;
+}
+
+/** The closed group that a class stands for, and the innermost open group that it is in. */
+export function groupsOf(store: Store, code: number) {
+  const { groups, basis } = store.scene.value;
+  const open = basis.expanded_groups ?? [];
+  const has = (isOpen: boolean) => (_: unknown, place: number) =>
+    open.includes(place) === isOpen && groups[place].codes.includes(code);
+  return { closed: groups.findIndex(has(false)), open: groups.findLastIndex(has(true)) };
+}
+
+export function toggleGroup(store: Store, group: number) {
+  const { groups, basis } = store.scene.value;
+  const open = basis.expanded_groups ?? [];
+  const isInside = (place: number | null): boolean =>
+    place !== null && (place === group || isInside(groups[place].parent));
+  if (group < 0 || !store.hasPython) return;
+  const next = open.includes(group) ? open.filter((place) => !isInside(place)) : [...open, group];
+  store.set({ expanded_groups: next.sort((one, other) => one - other) });
+}
+
+function groupMarks(store: Store, code: number) {
+  const { closed, open } = groupsOf(store, code);
+  const { actual, of } = store.lines.value;
+  const mark = (group: number, style: string, verb: string, text?: string) => {
+    const { name } = store.scene.value.groups[group];
+    const onpointerdown = (event: Event) => event.stopPropagation();
+    const title = `${verb} ${name} (${verb === "Expand" ? "+" : "−"})`;
+    return h(
+      "span",
+      { class: style, title, onpointerdown, onclick: () => toggleGroup(store, group) },
+      span("cmw-caret"),
+      text && span("cmw-clip", named(name)),
+    );
+  };
+  const isFirst = open >= 0 && groupsOf(store, actual[of[code] - 1]).open !== open;
+  return {
+    isMember: open >= 0,
+    marks: store.hasPython && [
+      isFirst && mark(open, "cmw-group", "Collapse", "named"),
+      closed >= 0 && mark(closed, "cmw-group cmw-closed", "Expand"),
+    ],
+  };
+}
+
+/** Where the dragged class would land, for all headers of one grid. */
+export const dropTarget = () => signal<{ code: number; isAfter: boolean } | null>(null);
+
+/** A class's name: click it to select the class, or drag it to move it. */
+export function classHeader(
+  store: Store,
+  code: number,
+  isRow: boolean,
+  pitch: () => number,
+  drop: ReturnType<typeof dropTarget>,
+  more: Attributes,
+): HTMLElement {
+  const isClass = code < store.size.value;
+  const { marks, isMember } =
+    isRow && store.scene.value.groups.length
+      ? groupMarks(store, code)
+      : { marks: null, isMember: false };
+  let steps = 0;
+  const onpointerdown = dragging({
+    slack: 4,
+    move(_, dx, dy) {
+      const { actual, of, classCount } = store.lines.value;
+      const last = actual.findLastIndex((each) => each < classCount);
+      steps = clamp(Math.round((isRow ? dy : dx) / pitch()), -of[code], last - of[code]);
+      header.style.translate = isRow ? `0 ${dy}px` : `${dx}px`;
+      header.classList.add("cmw-held");
+      drop.value = steps ? { code: actual[of[code] + steps], isAfter: steps > 0 } : null;
+    },
+    end(event, hasMoved) {
+      header.style.translate = "";
+      header.classList.remove("cmw-held");
+      drop.value = null;
+      if (!hasMoved) store.select(code);
+      else if (event.type === "pointerup") moveClass(store, code, steps);
+    },
+  });
+  const header = h(
+    "div",
+    {
+      role: isRow ? "rowheader" : "columnheader",
+      class: `cmw-name${isClass ? "" : " cmw-unclassed"}${isMember ? " cmw-member" : ""}`,
+      title: store.name(code),
+      "aria-selected": () => store.settings.selected_class.value === code,
+      "data-drop": () => drop.value?.code === code && (drop.value.isAfter ? "after" : "before"),
+      onpointerdown: isClass && onpointerdown,
+      ...more,
+    },
+    marks,
+    span("cmw-clip", named(store.name(code))),
+    code === store.scene.value.positive &&
+      h("span", { role: "img", "aria-label": "positive class", class: "cmw-plus" }),
+  );
+  return header;
+}
+
+export function metricHeader(store: Context, metric: Metric, more: Attributes = {}) {
+  const onclick = () => store.set({ labels: worstFirst(store, metric) });
+  return h(
+    "div",
+    {
+      role: "columnheader",
+      class: "cmw-metric-name cmw-clip",
+      onclick,
+      ...explaining(store, metric, null),
+      ...more,
+    },
+    metric.title,
+  );
+}
+
+export function metricCell(
+  store: Context,
+  metric: Metric,
+  code: number,
+  more: Attributes = {},
+  isRoomy = true,
+) {
+  const attributes = { role: "gridcell", class: "cmw-metric", "data-metric": metric.name, ...more };
+  if (code >= store.size.value) return h("div", attributes);
+  const filled = () => `--fill:${clamp(store.frame.value.value(metric.name, code) || 0, 0, 1)}`;
+  return h(
+    "div",
+    { ...attributes, ...explaining(store, metric, code) },
+    span("cmw-value", () => valueText(store, metric, code)),
+    isRoomy &&
+      (hasAside(store)
+        ? aside(store, metric, code)
+        : metric.isBounded && h("span", { class: "cmw-bar", style: filled })),
+  );
+}

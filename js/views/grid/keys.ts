@@ -1,0 +1,56 @@
+import type { Signal } from "@preact/signals-core";
+import type { Store } from "../../state/store";
+import { clamp } from "../../ui/dom";
+import { frameOf } from "./cell";
+import { groupsOf, moveClass, toggleGroup } from "./headers";
+
+/** Where the keyboard is, counted down and across. The headers are at -1. */
+export type Cursor = [y: number, x: number];
+
+export const KEY_HELP =
+  "Arrow keys move, Enter selects, C selects the row’s class, Escape clears. Shift with an arrow moves the class.";
+
+const STEPS: Record<string, Cursor> = {
+  ArrowUp: [-1, 0],
+  ArrowDown: [1, 0],
+  ArrowLeft: [0, -1],
+  ArrowRight: [0, 1],
+  PageUp: [-10, 0],
+  PageDown: [10, 0],
+  Home: [0, -1e6],
+  End: [0, 1e6],
+};
+
+/** The keys of every grid. `extra` is how many columns of metrics follow the cells. */
+export const gridKeys =
+  (store: Store, cursor: Signal<Cursor>, extra: () => number, first = -1) =>
+  (event: KeyboardEvent) => {
+    const { down, across, cellAt } = frameOf(store);
+    const [y, x] = cursor.value;
+    const [dy, dx] = STEPS[event.key] ?? [0, 0];
+    const code = y < 0 ? across[x] : down[y];
+    const isClass = code < store.size.value;
+    if (event.ctrlKey || event.metaKey || (event.shiftKey && event.key === "Enter")) return;
+    if ((dy || dx) && (event.shiftKey || event.altKey)) {
+      const isColumn = y < 0 || (dx !== 0 && x >= 0 && x < across.length);
+      const own = isColumn ? across[x] : down[y];
+      const moved = moveClass(store, own, dy + dx);
+      cursor.value = isColumn ? [y, x + moved] : [y + moved, x];
+      if (moved)
+        store.message.value = `${store.name(own)} is now number ${store.lines.value.of[own] + 1}.`;
+    } else if (dy || dx) {
+      const next: Cursor = [
+        clamp(y + dy, first, down.length - 1),
+        clamp(x + dx, first, across.length + extra() - 1),
+      ];
+      if (Math.max(...next) >= 0) cursor.value = next;
+    } else if (event.key === "Enter" || event.key === " ") {
+      if (y >= 0 && x >= 0 && x < across.length) store.select(cellAt(y, x));
+      else if (isClass) store.select(code);
+      else (event.target as HTMLElement).click();
+    } else if (event.key === "c" && isClass) store.select(code);
+    else if ((event.key === "+" || event.key === "-") && store.scene.value.groups.length) {
+      toggleGroup(store, groupsOf(store, code)[event.key === "+" ? "closed" : "open"]);
+    } else return;
+    event.preventDefault();
+  };

@@ -1,0 +1,90 @@
+import type { Store } from "../../state/store";
+import { clamp } from "../../ui/dom";
+import * as format from "../../ui/format";
+import type { Metric } from "../../wire";
+import { hasAside } from "../explain";
+import { frameOf } from "./cell";
+
+const MOST_TABLE_LINES = 32;
+export const GAP = 3;
+
+const longest = (texts: string[], size: number) =>
+  Math.max(0, ...texts.map((text) => format.textWidth(text, size)));
+
+/** The widest that any count can be at any threshold, so that a drag resizes nothing. */
+function countWidth(store: Store, size: number, ofRow: boolean): number {
+  const stops = store.stops.value;
+  let most = stops.series("n")[0];
+  if (ofRow && !store.settings.focus_labels.value) {
+    most = Math.max(...store.order.value.map((code) => stops.series("support", code)[0]));
+  }
+  const text = `${format.count(Math.round(most))}${store.scene.value.isWhole ? "" : ".00"}`;
+  return format.textWidth(text.replace(/\d/g, "0"), size);
+}
+
+export function metricWidth(store: Store, metric: Metric): number {
+  const values = metric.isAmount ? countWidth(store, 13, false) : hasAside(store) ? 64 : 46;
+  return Math.ceil(Math.max(values, Math.min(110, format.textWidth(metric.title, 12)))) + 12;
+}
+
+/** The metrics to put beside the rows, in the room that there is. Specificity gives way first. */
+export function fitMetrics(store: Store, room: number): Metric[] {
+  let metrics = store.shownMetrics.value;
+  const width = () => metrics.reduce((total, metric) => total + metricWidth(store, metric), 0);
+  while (metrics.length && width() > room) {
+    const spare = ["specificity", "support"].map((name) =>
+      metrics.find((each) => each.name === name),
+    );
+    const dropped = spare.find(Boolean) ?? metrics.at(-1);
+    metrics = metrics.filter((each) => each !== dropped);
+  }
+  return metrics;
+}
+
+/** Sizes for a grid of elements, or null where only a canvas can show so many classes. */
+export function measureTable(store: Store, room: number) {
+  const { down, across } = frameOf(store);
+  if (down.length > MOST_TABLE_LINES) return null;
+  const { groups, positive, costs } = store.scene.value;
+  const isLarge = store.lines.value.actual.length === 2;
+  const nameWidth =
+    longest(down.map(store.name), 13) + (positive === null ? 12 : 28) + (groups.length ? 18 : 0);
+  const hasOpenGroup = store.scene.value.basis.expanded_groups?.length;
+  const names = Math.ceil(
+    clamp(nameWidth, 66, room / 5) + (hasOpenGroup ? Math.min(100, room / 8) : 0),
+  );
+  const fontSize = isLarge ? (room < 480 ? 16 : 20) : across.length > 14 ? 11 : 13;
+  const sign = hasAside(store) ? fontSize * 0.7 : 0;
+  const digits = store.settings.normalize.value
+    ? format.textWidth(">99.9%", fontSize)
+    : countWidth(store, fontSize, true);
+  const totals = countWidth(store, 11, !store.scene.value.slider) * Number(across.length <= 14);
+  const least = Math.ceil(Math.max(digits + sign, totals - 5, costs ? 52 : 16) + 7);
+  const hasRowTotals =
+    store.settings.transpose.value ||
+    !store.shownMetrics.value.some(({ name }) => name === "support");
+  const totalWidth = hasRowTotals ? Math.max(countWidth(store, 12, false), 32) + 14 : 0;
+  const free = room - names - totalWidth - 12;
+  if (across.length > 12 && (least + GAP) * across.length > free) return null;
+
+  const wanted = Math.max(least, isLarge ? 150 : across.length > 14 ? 26 : 40);
+  const metrics = fitMetrics(store, free - (wanted + GAP) * across.length);
+  const left = free - metrics.reduce((total, metric) => total + metricWidth(store, metric), 0);
+  const most = isLarge ? 176 : across.length <= 5 ? 92 : 62;
+  const width = Math.floor(Math.max(least, Math.min(most, left / across.length - GAP)));
+  const headWidth = longest(across.map(store.name), 12);
+  const lineHeight = across.length <= 5 ? 44 : across.length <= 14 ? 31 : 25;
+  return {
+    names,
+    width,
+    height: (isLarge ? 76 : Math.max(lineHeight, hasAside(store) ? 31 : 0)) + (costs ? 12 : 0),
+    fontSize,
+    isLarge,
+    metrics,
+    totalWidth,
+    /** Set where the columns' names only fit on a slant. */
+    slantedHeight:
+      headWidth > width * 1.35 && width < 90 ? Math.min(headWidth, 120) * 0.72 + 16 : 0,
+  };
+}
+export type TableSizes = NonNullable<ReturnType<typeof measureTable>>;

@@ -1,0 +1,131 @@
+import { WRONG } from "../../state/sheet";
+import type { Store } from "../../state/store";
+import { type Palette, shade } from "../../ui/colour";
+import { FONT } from "../../ui/format";
+import { currentEmphasis, frameOf, painter } from "./cell";
+
+export interface Window {
+  x: number;
+  y: number;
+  pitch: number;
+}
+
+// Below this many pixels a cell is a dot, and the largest errors get a larger one.
+const SMALLEST_CELL = 4;
+const LEVELS = 63;
+
+/** Draws the cells that a square canvas of `side` pixels looks out on. */
+export function paintCanvas(
+  canvas: HTMLCanvasElement,
+  store: Store,
+  side: number,
+  view: Window,
+  palette = store.palette.value,
+  ratio = devicePixelRatio,
+) {
+  const pixels = Math.round(side * ratio);
+  if (canvas.width !== pixels || canvas.height !== pixels) canvas.width = canvas.height = pixels;
+  const context = canvas.getContext("2d") as CanvasRenderingContext2D;
+  context.resetTransform();
+  context.clearRect(0, 0, pixels, pixels);
+  if (view.pitch < SMALLEST_CELL)
+    paintDots(
+      context,
+      store,
+      palette,
+      pixels,
+      { ...view, pitch: view.pitch * ratio },
+      side > 150 ? ratio : 0,
+    );
+  context.scale(ratio, ratio);
+  if (view.pitch >= SMALLEST_CELL) paintCells(context, store, palette, side, view);
+}
+
+function paintCells(
+  context: CanvasRenderingContext2D,
+  store: Store,
+  palette: Palette,
+  side: number,
+  { x, y, pitch }: Window,
+) {
+  const { rows, columns } = store.sheet.value.now.cells;
+  const [down, across] = frameOf(store).turn(rows, columns);
+  const paint = painter(store, palette);
+  const gap = pitch >= 10 ? 1 : 0;
+  context.fillStyle = palette.paper;
+  for (let line = 0; gap && line <= side / pitch + 1; line++) {
+    context.fillRect((line - (x % 1)) * pitch - gap, 0, gap, side);
+    context.fillRect(0, (line - (y % 1)) * pitch - gap, side, gap);
+  }
+  const fontSize = Math.min(12, pitch * 0.45);
+  Object.assign(context, {
+    font: `${fontSize}px ${FONT}`,
+    textAlign: "center",
+    textBaseline: "middle",
+  });
+  for (let place = 0; place < rows.length; place++) {
+    const [left, top] = [(across[place] - x) * pitch, (down[place] - y) * pitch];
+    if (left < -pitch || top < -pitch || left > side || top > side) continue;
+    const { text, background, colour, isBlank } = paint(rows[place], columns[place], place);
+    if (isBlank) continue;
+    context.fillStyle = background;
+    context.fillRect(left, top, pitch - gap, pitch - gap);
+    if (fontSize < 8 || text.length * fontSize * 0.58 > pitch - 2) continue;
+    context.fillStyle = colour;
+    context.fillText(text, left + pitch / 2, top + pitch / 2);
+  }
+}
+
+/** Where cells share a pixel the strongest error wins, so that one large error is never lost. */
+function paintDots(
+  context: CanvasRenderingContext2D,
+  store: Store,
+  palette: Palette,
+  pixels: number,
+  { x, y, pitch }: Window,
+  markScale: number,
+) {
+  const { now, kinds, strengths } = store.sheet.value;
+  const { rows, columns, lines } = now.cells;
+  const [down, across] = frameOf(store).turn(rows, columns);
+  const emphasis = currentEmphasis(store);
+  // Faint cells are lifted, since a pale dot cannot be seen at all.
+  const colours = new Uint32Array(3 * (LEVELS + 1)).map((_, index) => {
+    const [red, green, blue] = shade(
+      palette,
+      Math.floor(index / (LEVELS + 1)),
+      0.22 + (0.78 * (index % (LEVELS + 1))) / LEVELS,
+    );
+    return 0xff000000 | (blue << 16) | (green << 8) | red;
+  });
+  const image = context.createImageData(pixels, pixels);
+  const [painted, depth] = [new Uint32Array(image.data.buffer), new Uint8Array(pixels * pixels)];
+  const size = Math.max(1, Math.round(pitch));
+  for (let place = 0; place < rows.length; place++) {
+    const strength = strengths[place];
+    const level = Math.ceil(strength * LEVELS);
+    const isLarge = kinds[place] === WRONG && strength > 0.6;
+    const reach = Math.max(
+      size,
+      Math.round(
+        markScale *
+          (isLarge ? 1 + strength * 3.6 : kinds[place] === WRONG && strength < 0.23 ? 1 : 2),
+      ),
+    );
+    const left = Math.round((across[place] + 0.5 - x) * pitch - reach / 2);
+    const top = Math.round((down[place] + 0.5 - y) * pitch - reach / 2);
+    if (!level || left <= -reach || top <= -reach || left >= pixels || top >= pixels) continue;
+    if (emphasis && !emphasis([lines.actual[rows[place]], lines.predicted[columns[place]]]))
+      continue;
+    const rank = isLarge ? level + LEVELS : level;
+    for (let row = Math.max(0, top); row < Math.min(pixels, top + reach); row++) {
+      for (let column = Math.max(0, left); column < Math.min(pixels, left + reach); column++) {
+        const pixel = row * pixels + column;
+        if (rank <= depth[pixel]) continue;
+        depth[pixel] = rank;
+        painted[pixel] = colours[kinds[place] * (LEVELS + 1) + level];
+      }
+    }
+  }
+  context.putImageData(image, 0, 0);
+}

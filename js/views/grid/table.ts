@@ -1,0 +1,176 @@
+import { type Signal, untracked } from "@preact/signals-core";
+import { isSame } from "../../state/page";
+import { outcomeOf } from "../../state/store";
+import {
+  type Attributes,
+  clamp,
+  div,
+  focusedIn,
+  h,
+  setAttribute,
+  setText,
+  watch,
+} from "../../ui/dom";
+import * as format from "../../ui/format";
+import type { Cell } from "../../wire";
+import type { Context } from "../context";
+import { NORMALIZATIONS } from "../toolbar";
+import { cellLabel, frameOf, OUTCOME_NAMES, painter } from "./cell";
+import { classHeader, dropTarget, metricCell, metricHeader } from "./headers";
+import { type Cursor, gridKeys, KEY_HELP } from "./keys";
+import { GAP, metricWidth, type TableSizes } from "./measure";
+
+interface Slot {
+  element: HTMLElement;
+  cell: Cell;
+  texts: Text[];
+  style?: string;
+}
+
+/** The grid as elements, for as many classes as can each show their numbers. */
+export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Cursor>): HTMLElement {
+  const { down, across, cellAt, titles } = frameOf(store);
+  const { metrics, isLarge, totalWidth } = sizes;
+  const drop = dropTarget();
+  const slots: Slot[] = [];
+  const here = (y: number, x: number): Attributes => ({
+    tabindex: -1,
+    "data-at": `${y},${x}`,
+    "data-key": "cursor",
+    onfocusin() {
+      if (!isSame(cursor.peek(), [y, x])) cursor.value = [y, x];
+    },
+  });
+
+  const cellElement = (y: number, x: number) => {
+    const cell = cellAt(y, x);
+    const texts = [new Text(), new Text(), new Text()];
+    const positive = store.positive.value;
+    const title =
+      isLarge && positive !== null && cell[1] < 2 && OUTCOME_NAMES[outcomeOf(cell, positive)];
+    const element = h(
+      "div",
+      { role: "gridcell", class: "cmw-cell", onclick: () => store.select(cell), ...here(y, x) },
+      title && div("cmw-small", title),
+      texts.map(
+        (text, line) =>
+          (!line || isLarge || (line === 2 && store.scene.value.costs)) &&
+          div(line ? "cmw-small" : "cmw-count", text),
+      ),
+    );
+    slots.push({ element, cell, texts });
+    return element;
+  };
+  const total = (line: number | null, isRow: boolean) =>
+    h("div", { role: "gridcell", class: "cmw-total" }, () => {
+      const [now, before] = [store.sheet.value.now, store.sheet.value.before].map((tally) => {
+        const totals =
+          isRow !== store.settings.transpose.value ? tally?.rowTotals : tally?.columnTotals;
+        return line === null ? tally?.total : totals?.[line];
+      }) as [number, number?];
+      return before === undefined || before === now || !isLarge
+        ? format.count(now)
+        : `${format.count(now)} (${format.change(now - before, format.count)})`;
+    });
+  const row = (...content: Parameters<typeof div>[1][]) => h("div", { role: "row" }, content);
+  const label = (role: string, text: string) => h("div", { role, class: "cmw-axis" }, text);
+
+  const columns = [
+    `${sizes.names}px repeat(${across.length},${sizes.width}px)`,
+    totalWidth ? `${totalWidth}px` : "",
+    ...metrics.map((metric, place) => `${metricWidth(store, metric) - GAP + (place ? 0 : 12)}px`),
+  ];
+  const grid = h(
+    "div",
+    {
+      role: "grid",
+      class: `cmw-table${isLarge ? " cmw-large" : ""}${sizes.slantedHeight ? " cmw-slanted" : ""}`,
+      "aria-label": `${titles[0]} classes down, ${titles[1].toLowerCase()} classes across`,
+      "aria-description": KEY_HELP,
+      style: `--columns:${columns.join(" ")};--height:${sizes.height}px;--head:${sizes.slantedHeight || 22}px;--digits:${sizes.fontSize}px`,
+      onkeydown: gridKeys(store, cursor, () => metrics.length),
+    },
+    row(
+      label("columnheader", titles[0]),
+      across.map((code, x) =>
+        classHeader(store, code, false, () => sizes.width + GAP, drop, here(-1, x)),
+      ),
+      totalWidth > 0 && label("columnheader", "Total"),
+      metrics.map((metric, place) => metricHeader(store, metric, here(-1, across.length + place))),
+    ),
+    down.map((code, y) =>
+      row(
+        classHeader(store, code, true, () => sizes.height + GAP, drop, here(y, -1)),
+        across.map((_, x) => cellElement(y, x)),
+        totalWidth > 0 && total(y, true),
+        metrics.map((metric, place) =>
+          metricCell(store, metric, code, here(y, across.length + place)),
+        ),
+      ),
+    ),
+    row(
+      label("rowheader", "Total"),
+      across.map((_, x) => total(x, false)),
+      totalWidth > 0 && total(null, false),
+    ),
+  );
+
+  watch(() => paintCells(store, slots, isLarge));
+  watch(() => {
+    const [y, x] = cursor.value;
+    const at = `${clamp(y, -1, down.length - 1)},${clamp(x, -1, across.length + metrics.length - 1)}`;
+    for (const element of grid.querySelectorAll<HTMLElement>("[data-at]")) {
+      const isHere = element.dataset.at === at;
+      element.tabIndex = isHere ? 0 : -1;
+      setAttribute(element, "data-key", isHere ? "cursor" : "cursor-was");
+      if (isHere && focusedIn(grid)) untracked(() => element.focus());
+    }
+  });
+  const titleBox = `margin-left:${sizes.names + GAP}px;width:${across.length * (sizes.width + GAP) - GAP}px`;
+  return div(
+    "cmw-scroll",
+    h("div", { class: "cmw-axis cmw-over", style: titleBox, "aria-hidden": true }, titles[1]),
+    grid,
+  );
+}
+
+function paintCells(store: Context, slots: Slot[], isLarge: boolean) {
+  const paint = painter(store);
+  const sheet = store.sheet.value;
+  const { now, normalize } = sheet;
+  const [chosen, code] = [store.settings.selected_cell.value, store.settings.selected_class.value];
+  for (const slot of slots) {
+    const { element, cell, texts } = slot;
+    const [row, column] = cell.map((each) => now.cells.lines.of[each]);
+    const place = now.cells.find(row, column);
+    const { text, background, colour, isBlank, isLit } = paint(row, column, place);
+    setText(texts[0], isBlank && !isLarge ? "·" : text);
+    if (isLarge) {
+      const own = format.count(now.counts[place] ?? 0);
+      const share = `${format.percent(now.value(row, column, place, "true"))}${NORMALIZATIONS.true.slice(1)}`;
+      setText(
+        texts[1],
+        sheet.before
+          ? `now ${own}`
+          : normalize
+            ? format.plural(now.counts[place] ?? 0, "row")
+            : share,
+      );
+    }
+    const cost = now.costs?.[place];
+    setText(
+      texts[2],
+      cost
+        ? `${cost < 0 ? "gain" : "cost"} ${format.count(Math.abs(cost) < 100 ? Math.abs(cost) : Math.round(Math.abs(cost)))}`
+        : now.costs
+          ? "\xa0"
+          : "",
+    );
+    const style = `background:${background};color:${colour}`;
+    if (style !== slot.style) element.style.cssText = slot.style = style;
+    setAttribute(element, "aria-label", cellLabel(store, cell, text));
+    setAttribute(element, "aria-selected", chosen?.[0] === cell[0] && chosen[1] === cell[1]);
+    setAttribute(element, "data-lit", isLit);
+    setAttribute(element, "data-region", code !== null && outcomeOf(cell, code).toUpperCase());
+  }
+}

@@ -1,0 +1,23 @@
+import { NO_ANSWER } from "../../state/remote";
+import type { Store } from "../../state/store";
+import type { Answers, Question } from "../../wire";
+
+/** Asks Python for something once, and reports any trouble in the status line. */
+export async function command<Name extends keyof Answers>(
+  store: Store,
+  question: Question<Name>,
+  then?: (answer: Answers[Name]) => void,
+) {
+  const say = (text: string) => Object.assign(store.message, { value: text });
+  const timer = setTimeout(say, 700, NO_ANSWER);
+  try {
+    const answer = await store.link.ask(question);
+    say("");
+    // Hosts that rerun cells do so on a change from the browser, and Python made this one.
+    store.set({});
+    then?.(answer);
+  } catch (error) {
+    say((error as Error).message);
+  }
+  clearTimeout(timer);
+}

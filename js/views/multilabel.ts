@@ -1,0 +1,94 @@
+import { computed, signal } from "@preact/signals-core";
+import { remote } from "../state/remote";
+import { answered } from "../ui/controls";
+import { type Child, div, h, range, show, span, watch, when } from "../ui/dom";
+import * as format from "../ui/format";
+import type { Host } from "../wire";
+import type { Context } from "./context";
+import { findingButton } from "./findings";
+import { headline } from "./headline";
+import { slider } from "./slider/slider";
+import { status } from "./status";
+import { classTable } from "./tabs/class-table";
+import { averagesTable } from "./tabs/metrics";
+
+const OUTCOMES = ["tp", "fp", "fn", "tn"];
+const LISTED = 6;
+
+/** Several labels per row: a list of labels, each of which opens as an ordinary binary view. */
+export function multilabel(store: Context, app: (host: Host) => HTMLElement): Child {
+  const mixUps = remote(store.link, () => ({
+    ask: "mix_ups",
+    settings: { ...store.atThreshold(), selected_class: store.settings.selected_class.value },
+  }));
+  const metrics = () => [
+    ...OUTCOMES.map(store.metric),
+    ...store.shownMetrics.value.filter(({ name }) => !OUTCOMES.includes(name)),
+  ];
+  const ownThreshold = (code: number) =>
+    span("cmw-aside", () => {
+      const own = store.scene.value.multilabel?.ownThresholds[code];
+      return own === undefined ? "" : `≥ ${format.threshold(Number(own))}`;
+    });
+  const perRow = h(
+    "tr",
+    { "aria-busy": () => !mixUps.isCurrent.value },
+    h("th", { scope: "row" }, "Per row"),
+    ["precision", "recall", "", "f1"].map((name) =>
+      h("td", {}, () =>
+        name && mixUps.answer.value ? format.rate(Number(mixUps.answer.value.rows[name])) : "",
+      ),
+    ),
+  );
+  const pair = (rank: number) =>
+    findingButton(
+      store,
+      () => {
+        const found = mixUps.answer.value?.pairs[rank];
+        return (
+          found && {
+            target: found[0],
+            names: [store.name(found[0]), store.name(found[1])],
+            figure: format.count(found[2]),
+          }
+        );
+      },
+      "cmw-item cmw-chip",
+    );
+  return [
+    headline(store),
+    classTable(store, metrics, ownThreshold),
+    when(
+      () => store.scene.value.slider,
+      () => slider(store),
+    ),
+    status(store),
+    detail(store, app),
+    div(
+      "cmw-overall",
+      div(
+        "cmw-grow",
+        div("cmw-heading", "Missed → predicted instead"),
+        answered(mixUps, div("cmw-list", range(LISTED).map(pair))),
+      ),
+      show(() => averagesTable(store, perRow)),
+    ),
+  ];
+}
+
+function detail(store: Context, app: (host: Host) => HTMLElement): Child {
+  const id = computed(() => store.link.exact.value.detail?.id);
+  const host = signal<Host | undefined>();
+  watch(() => {
+    const wanted = id.value;
+    host.value = undefined;
+    if (wanted)
+      store.link.host.widget_manager
+        ?.get_model(wanted)
+        .then((found) => wanted === id.value && Object.assign(host, { value: found }));
+  });
+  const isOpen = computed(
+    () => store.settings.selected_class.value === store.link.exact.value.detail?.code,
+  );
+  return show(() => isOpen.value && host.value && app(host.value));
+}

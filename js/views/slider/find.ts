@@ -1,0 +1,112 @@
+import { signal } from "@preact/signals-core";
+import { NO_ANSWER, overdue } from "../../state/remote";
+import { button, parseNumber, select, textField } from "../../ui/controls";
+import { type Child, div, h, show } from "../../ui/dom";
+import type { Menu } from "../../ui/popover";
+import type { Metric } from "../../wire";
+import type { Context } from "../context";
+
+// Last time's goal is still there when the form opens again.
+const forms = new WeakMap<Context, Record<string, ReturnType<typeof blankForm>>>();
+
+const blankLimit = (metric: string, side = "at_least") => ({ metric, side, text: signal("") });
+
+const blankForm = (isTop: boolean) => ({
+  goal: signal(isTop ? "coverage" : "f1"),
+  beta: signal("2"),
+  limits: isTop
+    ? [blankLimit("covered_accuracy")]
+    : [blankLimit("recall"), blankLimit("flagged", "at_most")],
+  isConfident: false,
+});
+
+/** Asks Python for the best threshold, which it searches over every distinct score. */
+export function findForm(store: Context, menu: Menu): Child {
+  const isTop = store.scene.value.positive === null;
+  const kept = forms.get(store) ?? {};
+  kept[String(isTop)] ??= blankForm(isTop);
+  forms.set(store, kept);
+  const form = kept[String(isTop)];
+  const usable = store.scene.value.metrics.filter(
+    (metric) => metric.sentence && !(isTop && metric.perClass),
+  );
+  const options = (metrics: Metric[]) =>
+    metrics.map(({ name, title }): [string, string] => [name, title]);
+  const goals = options(
+    usable.filter(({ better, isAmount, name }) => better && (!isAmount || name === "cost")),
+  );
+  if (!isTop) goals.splice(goals.findIndex(([name]) => name === "f1") + 1, 0, ["f", "F-beta"]);
+  const [problem, isSearching] = [signal(""), signal(false)];
+  const isLate = overdue(() => isSearching.value);
+
+  const onsubmit = async (event: Event) => {
+    event.preventDefault();
+    const limits: Record<string, Record<string, number>> = { at_least: {}, at_most: {} };
+    for (const { metric, side, text } of form.limits.filter((each) => each.text.value.trim())) {
+      limits[side][metric] = parseNumber(text.value);
+      problem.value = `“${text.value}” is not a number.`;
+      if (!Number.isFinite(limits[side][metric])) return;
+    }
+    const metric = form.goal.value === "f" ? `f${form.beta.value}` : form.goal.value;
+    [problem.value, isSearching.value] = ["", true];
+    try {
+      store.setThreshold(
+        Number(
+          await store.link.ask({
+            ask: "search",
+            with: { metric, limits, confident: form.isConfident },
+          }),
+        ),
+      );
+      menu.close();
+    } catch (error) {
+      problem.value = (error as Error).message;
+    }
+    isSearching.value = false;
+  };
+  const sides: [string, string][] = [
+    ["at_least", "≥"],
+    ["at_most", "≤"],
+  ];
+  return h(
+    "form",
+    { class: "cmw-form", onsubmit },
+    div(
+      "cmw-line",
+      h("span", {}, "Best"),
+      select("Goal", goals, form.goal.peek(), (goal) => Object.assign(form.goal, { value: goal })),
+      show(() => form.goal.value === "f" && textField("Beta", form.beta, { size: 3 })),
+    ),
+    form.limits.map((limit, place) =>
+      div(
+        "cmw-line",
+        h("span", {}, place ? "and" : "with"),
+        select(`Limit ${place + 1} metric`, options(usable), limit.metric, (metric) =>
+          Object.assign(limit, { metric }),
+        ),
+        select(`Limit ${place + 1} side`, sides, limit.side, (side) =>
+          Object.assign(limit, { side }),
+        ),
+        textField(`Limit ${place + 1}`, limit.text, {
+          size: 6,
+          placeholder: "any",
+          inputmode: "decimal",
+        }),
+      ),
+    ),
+    h(
+      "label",
+      { class: "cmw-line" },
+      h("input", {
+        type: "checkbox",
+        checked: form.isConfident,
+        onchange: () => Object.assign(form, { isConfident: !form.isConfident }),
+      }),
+      "Meet the limits with 95% confidence",
+    ),
+    h("div", { class: "cmw-note cmw-trouble", role: "status" }, () =>
+      isLate.value ? NO_ANSWER : problem.value,
+    ),
+    button("Find", () => {}, { type: "submit", class: "cmw-button cmw-primary" }),
+  );
+}

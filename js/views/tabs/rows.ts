@@ -1,0 +1,212 @@
+import { computed, signal } from "@preact/signals-core";
+import { remote } from "../../state/remote";
+import { answered, named, pager, scrolling, segments, select, sortHeader } from "../../ui/controls";
+import { type Child, div, h, show, span, watch } from "../../ui/dom";
+import * as format from "../../ui/format";
+import type { RowPage } from "../../wire";
+import type { Context } from "../context";
+import type { Change } from "./tabs";
+
+type Order = [by: string | number, descending: boolean];
+
+const LONG_TEXT = 90;
+
+export function rowsTab(store: Context, change: Change): Child {
+  const { selected_cell, selected_class, pinned_threshold, compare_to } = store.settings;
+  const [order, page] = [signal<Order>(["wrong", false]), signal(0)];
+  const changes = computed((): [Change["value"], string][] => {
+    if (!store.hasPython) return [];
+    if (compare_to.value !== null)
+      return [
+        ["fixed", "Fixed"],
+        ["broke", "Broke"],
+      ];
+    return pinned_threshold.value === null ? [] : [["flipped", "Flipped since the pin"]];
+  });
+  const chosenChange = computed(
+    () => changes.value.find(([name]) => name === change.value)?.[0] ?? null,
+  );
+  const subject = computed(() => ({
+    ...store.atThreshold(),
+    selected_class: selected_class.value,
+    selected_cell: selected_cell.value,
+    pinned_threshold: pinned_threshold.value,
+  }));
+  watch(() => {
+    void [subject.value, order.value, chosenChange.value, store.scene.value];
+    page.value = 0;
+  });
+  watch(() => {
+    if (
+      typeof order.peek()[0] === "number" &&
+      !store.scene.value.columns[order.peek()[0] as number]
+    )
+      order.value = ["wrong", false];
+    void store.scene.value;
+  });
+  const rows = remote(store.link, () => ({
+    ask: "rows",
+    settings: subject.value,
+    with: {
+      by: order.value[0],
+      descending: order.value[1],
+      page: page.value,
+      change: chosenChange.value,
+    },
+  }));
+
+  const sorter = () => {
+    const { slider, columns } = store.scene.value;
+    const orders: [Order[0], string][] = [
+      ["wrong", slider ? "Most confidently wrong" : "Wrong first"],
+      ...(slider
+        ? [
+            ["nearest", "Nearest the threshold"],
+            ["score", "Score"],
+          ]
+        : []),
+      ["index", "Index"],
+      ["actual", "Actual"],
+      ["predicted", "Predicted"],
+      ...columns.entries(),
+    ] as [Order[0], string][];
+    return (
+      store.hasPython &&
+      select("Sort rows by", orders, order.value[0], (by) =>
+        Object.assign(order, { value: [by, false] }),
+      )
+    );
+  };
+  const summary = () => {
+    const answer = rows.answer.value;
+    if (!answer) return null;
+    const where = selected_cell.value
+      ? " in the selected cell"
+      : selected_class.value === null
+        ? ". Click a cell or a class to narrow them"
+        : " of the selected class";
+    return [
+      span(
+        "cmw-note cmw-grow",
+        `${store.hasPython ? "" : `${answer.index.length} of `}${format.plural(answer.total, "row")}${where}.`,
+      ),
+      store.hasPython && pager(answer.start, answer.size, answer.total, page),
+    ];
+  };
+  const filter = () =>
+    changes.value.length > 0 &&
+    segments(
+      "Rows",
+      [[null, "All"], ...changes.value],
+      () => chosenChange.value,
+      (value) => Object.assign(change, { value }),
+    );
+  const content = () => {
+    const answer = rows.answer.value;
+    return answer?.index.length
+      ? answer.images
+        ? gallery(store, answer)
+        : table(store, answer, order)
+      : null;
+  };
+  return [
+    div("cmw-line", show(sorter), show(filter), show(summary)),
+    answered(rows, show(content)),
+  ];
+}
+
+/** Long text shows its first lines, and opens on a click. */
+function text(value: string): Child {
+  if (value.length < LONG_TEXT) return named(value);
+  return h("details", { class: "cmw-long" }, h("summary", {}, named(value)));
+}
+
+const verdict = (store: Context, rows: RowPage, row: number): Child => {
+  const isWrong = rows.predicted[row] !== rows.actual[row];
+  return h(
+    "span",
+    { "data-tone": isWrong && "worse" },
+    isWrong && "✕ ",
+    named(store.name(rows.predicted[row])),
+  );
+};
+
+function table(store: Context, rows: RowPage, order: ReturnType<typeof signal<Order>>): Child {
+  const own: [string, string, ((row: number) => Child) | null][] = [
+    ["index", "Index", (row) => rows.index[row]],
+    ["actual", "Actual", (row) => named(store.name(rows.actual[row]))],
+    ["predicted", "Predicted", (row) => verdict(store, rows, row)],
+    ["score", "Score", rows.scores && ((row) => rows.scores?.[row])],
+    ["weight", "Weight", rows.weights && ((row) => rows.weights?.[row])],
+  ];
+  const names = store.scene.value.columns;
+  const columns = [
+    ...own,
+    ...rows.data.map(
+      (values, place) => [place, names[place], (row: number) => text(values[row])] as const,
+    ),
+  ].filter(([, , cell]) => cell);
+  const header = ([by, title]: (typeof columns)[number]) => {
+    const [current, descending] = order.peek() as Order;
+    const sort = () => Object.assign(order, { value: [by, by === current && !descending] });
+    return store.hasPython
+      ? sortHeader(named(title), by, by === current ? (descending ? -1 : 1) : 0, sort)
+      : h("th", {}, named(title));
+  };
+  return [
+    scrolling(
+      "Rows",
+      h(
+        "table",
+        { class: "cmw-rows" },
+        h("thead", {}, h("tr", {}, columns.map(header))),
+        h(
+          "tbody",
+          {},
+          rows.index.map((_, row) =>
+            h(
+              "tr",
+              {},
+              columns.map(([, , cell]) => h("td", {}, cell?.(row))),
+            ),
+          ),
+        ),
+      ),
+    ),
+    names.length > rows.data.length &&
+      div(
+        "cmw-note",
+        `The first ${rows.data.length} of ${format.count(names.length)} columns. All are in selected_rows.`,
+      ),
+  ];
+}
+
+function gallery(store: Context, rows: RowPage): Child {
+  const card = ({ url, error }: { url?: string; error?: string }, row: number) =>
+    h(
+      "figure",
+      {
+        title: rows.data
+          .slice(0, 12)
+          .map(
+            (values, place) =>
+              `${store.scene.value.columns[place]}: ${values[row].slice(0, LONG_TEXT)}`,
+          )
+          .join("\n"),
+      },
+      url
+        ? h("img", { src: url, alt: `Row ${rows.index[row]}` })
+        : div("cmw-broken cmw-note", `No image: ${error}`),
+      h(
+        "figcaption",
+        {},
+        div("cmw-clip", named(store.name(rows.actual[row])), " → ", verdict(store, rows, row)),
+        div(
+          "cmw-note cmw-clip",
+          `#${rows.index[row]}`,
+          rows.scores?.[row] && ` · ${rows.scores[row]}`,
+        ),
+      ),
+    );
+  return div("cmw-gallery", rows.images?.map(card));
+}

@@ -1,0 +1,196 @@
+// What Python sends, from cmwidget/_payload. A class is its code: its place in `names`.
+// The two codes after the last class stand for abstained and for "other".
+
+/** An array, to be read by `unpack`. */
+export type Packed = string;
+/** A number, or the text of one that JSON cannot hold. */
+export type Num = number | string;
+export type Cell = [actual: number, predicted: number];
+export type Outcome = "tp" | "fp" | "fn" | "tn";
+export type AxisName = "linear" | "logit";
+
+export interface Settings {
+  threshold: Num | null;
+  pinned_threshold: Num | null;
+  labels: number[];
+  focus_labels: number[] | null;
+  pos_label: number | null;
+  selected_class: number | null;
+  selected_cell: Cell | null;
+  normalize: "true" | "pred" | "all" | null;
+  transpose: boolean;
+  theme: "auto" | "light" | "dark";
+  score_axis: "auto" | AxisName;
+  shown_metrics: string[];
+  show_intervals: boolean;
+  tab: string | null;
+  slice_by: number | null;
+  selected_slice: [column: number, slice: number] | null;
+  model_name: number | null;
+  compare_to: number | null;
+  expanded_groups: number[];
+}
+
+export interface Metric {
+  name: string;
+  title: string;
+  /** Empty for a term that only formulas use. */
+  sentence: string;
+  formula: string;
+  aliases: string[];
+  perClass: boolean;
+  better: "higher" | "lower" | null;
+  isAmount: boolean;
+  isShare: boolean;
+  isBounded: boolean;
+}
+
+/** Counts are by cell and then by stop. Metrics are by class and then by stop. */
+export interface WireStops {
+  thresholds: Packed;
+  ties: Packed;
+  actual: Packed;
+  predicted: Packed;
+  counts: Packed;
+  costs: Packed | null;
+  metrics: Record<string, Packed>;
+}
+
+export interface WireAxis {
+  low: number;
+  high: number;
+  /** The bars of the rows that belong above the threshold, and then of the others. */
+  bars: Packed;
+}
+
+export interface Slider {
+  rule: "binary" | "class" | "top" | "labels";
+  negative: number | null;
+  axes: { linear: WireAxis; logit?: WireAxis };
+  opensOn: AxisName;
+  opening: Packed;
+}
+
+export interface Group {
+  name: string;
+  parent: number | null;
+  codes: number[];
+}
+
+export interface Scene {
+  revision: number;
+  /** Changes whenever a code or a place would come to mean something else. */
+  lists: number;
+  /** The settings that this scene was made with, of those that only Python can apply. */
+  basis: Partial<Settings>;
+  names: string[];
+  nameRanks: Packed;
+  notices: string[];
+  positive: number | null;
+  assumed: boolean;
+  positiveChoices: Packed;
+  zeroDivision: Num;
+  weights: "whole" | "fractional" | null;
+  isWhole: boolean;
+  hasRows: boolean;
+  columns: string[];
+  metrics: Metric[];
+  costs: { named?: Record<Outcome, number | null>; cells?: Packed } | null;
+  slider: Slider | null;
+  stops: WireStops;
+  models: string[];
+  slice: string | null;
+  groups: Group[];
+  /** Set where rows have several labels. */
+  multilabel?: { ownThresholds: Record<number, Num> };
+}
+
+/** Stops for thresholds that the scene has none for, and the model that it is compared with. */
+export interface Exact {
+  revision: number;
+  stops: WireStops | null;
+  rival: WireStops | null;
+  rivalThreshold: Num | null;
+  /** The label that is open, and the model id of the widget that shows it. */
+  detail?: { code: number; id: string } | null;
+}
+
+export interface RowPage {
+  total: number;
+  start: number;
+  size: number;
+  index: string[];
+  actual: number[];
+  predicted: number[];
+  scores: string[] | null;
+  weights: string[] | null;
+  data: string[][];
+  images: { url?: string; error?: string }[] | null;
+}
+
+export interface SliceTable {
+  count: number;
+  places: number[];
+  names: string[];
+  sizes: number[];
+  columns: ({ metric: string } & Record<
+    "values" | "low" | "high" | "gaps" | "whole" | "spread",
+    Num[]
+  >)[];
+}
+
+export interface ScoreReport {
+  thresholds: Packed;
+  series: Record<string, Packed>;
+  figures: Record<string, Num>;
+  aucInterval: Num[] | null;
+  /** By axis: the mean score of each bin, and then the share that came true. */
+  calibration: Partial<Record<AxisName, Packed>> | null;
+  note?: string;
+}
+
+/** The answer to each question, from cmwidget/_widget/answers.py. */
+export interface Answers {
+  rows: RowPage;
+  slices: SliceTable;
+  scores: ScoreReport[];
+  search: Num;
+  changes: { fixed: number; broke: number; p: number };
+  code: { view: string; ship: string | null };
+  set_cost: null;
+  merge: null;
+  optima: {
+    marks: { metric: string; threshold: Num }[];
+    stops: WireStops | null;
+    isExact: boolean;
+  };
+  intervals: Record<string, Packed>;
+  clusters: { order: Packed; families: number[][] };
+  mix_ups: { rows: Record<string, Num>; pairs: [missed: number, instead: number, count: number][] };
+}
+
+export interface Question<Name extends keyof Answers = keyof Answers> {
+  ask: Name;
+  settings?: Partial<Settings>;
+  with?: Record<string, unknown>;
+}
+
+export interface Reply {
+  id?: string;
+  answer?: unknown;
+  error?: string;
+  /** Word of long work, or of a change that failed. It answers no question. */
+  news?: string;
+}
+
+/** The part of anywidget's model that is used, so that an exported page can stand in for it. */
+export interface Host {
+  get(key: string): unknown;
+  set(key: string, value: unknown): void;
+  save_changes(): void;
+  on(event: string, callback: (reply: Reply) => void): void;
+  off(event: string, callback: (reply: Reply) => void): void;
+  send(question: Question & { id: string; seen: unknown }): void;
+  widget_manager?: { get_model(id: string): Promise<Host> };
+  isPage?: boolean;
+}

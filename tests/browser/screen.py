@@ -1,0 +1,88 @@
+"""One widget on a page, read by its roles and driven with real pointer and key events."""
+
+_ROWS = """(root, selector) => [...root.querySelectorAll("[role=row]")]
+  .map((row) => [...row.querySelectorAll(selector)].map((each) => each.textContent))
+  .filter((row) => row.length)"""
+
+
+def number(text):
+    plain = text.replace(",", "").replace("−", "-").replace("±", "")
+    return 0 if text == "·" else float("nan" if text == "–" else plain.replace("∞", "inf"))
+
+
+def centre(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+class Screen:
+    def __init__(self, root):
+        self.root, self.page = root, root.page
+        self.slider = root.get_by_role("slider")
+        self.field = root.get_by_label("Threshold value")
+
+    def settle(self):
+        """Waits until nothing on screen is waiting for Python."""
+        frames = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+        self.page.evaluate(frames)
+        self.page.wait_for_function(
+            "(root) => !root.querySelector('[aria-busy=true]:not(:has(> :empty:only-child)), "
+            "[data-tone=stale]:not(:empty)')",
+            arg=self.root.element_handle(),
+        )
+
+    def texts(self):
+        return self.root.evaluate(_ROWS, ".cmw-count")
+
+    def counts(self):
+        return [[number(text) for text in row] for row in self.texts()]
+
+    def metric(self, name):
+        """A per-class metric, down the rows."""
+        return [row[0] for row in self.root.evaluate(_ROWS, f"[data-metric={name}] .cmw-value")]
+
+    def figure(self, name):
+        return self.root.locator(
+            f".cmw-headline [data-metric={name}] .cmw-value"
+        ).first.inner_text()
+
+    def names(self):
+        return self.root.locator(".cmw-name[role=rowheader] > .cmw-clip").all_text_contents()
+
+    def threshold(self):
+        return float(self.field.input_value())
+
+    def text(self):
+        return self.root.inner_text()
+
+    def cell(self, row, column):
+        return self.root.locator(f"[data-at='{row},{column}']")
+
+    def button(self, name, exact=True):
+        return self.root.get_by_role("button", name=name, exact=exact)
+
+    def choose(self, menu, *items):
+        self.button(menu, exact=False).first.click()
+        for item in items:
+            self.root.get_by_role("dialog").get_by_role("button", name=item, exact=True).click()
+
+    def type_threshold(self, text):
+        self.field.fill(str(text))
+        self.field.press("Enter")
+
+    def drag(self, start, end, steps=6, release=True):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=steps)
+        if release:
+            self.page.mouse.up()
+
+    def along_track(self, share):
+        track = self.root.locator(".cmw-track").last
+        track.scroll_into_view_if_needed()
+        box = track.bounding_box()
+        return box["x"] + share * box["width"], box["y"] + box["height"] / 2
+
+    def drag_threshold(self, share, **options):
+        end = self.along_track(share)
+        self.drag(centre(self.slider.last), end, **options)
