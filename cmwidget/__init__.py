@@ -3,6 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 from ._api.confusion_matrix import ConfusionMatrix
+from ._api.multilabel_matrix import MultilabelMatrix
+from ._engines.running import EngineError
 from ._inputs.messages import InputNotice
 from ._metrics.registry import register_metric, unregister_metric
 from ._model.comparison import Comparison
@@ -19,7 +21,9 @@ __all__ = [
     "Comparison",
     "ConfusionMatrix",
     "ConfusionMatrixWidget",
+    "EngineError",
     "InputNotice",
+    "MultilabelMatrix",
     "Slices",
     "register_metric",
     "unregister_metric",

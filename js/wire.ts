@@ -68,7 +68,6 @@ export interface Slider {
   negative: number | null;
   axes: { linear: WireAxis; logit?: WireAxis };
   opensOn: AxisName;
-  opening: Packed;
 }
 
 export interface Group {

@@ -1,17 +1,20 @@
 """The model that users hold."""
 
+from dataclasses import fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
+from .._engines.running import is_on_engine
 from .._export.figure import as_figure
 from .._export.html_table import as_html
 from .._export.text import as_text
 from .._inputs.count_table import read_counts
 from .._inputs.estimator import ask_estimator, features_as_data, read_response
 from .._inputs.frame import arguments_from_frame
-from .._inputs.messages import warn
+from .._inputs.messages import check_keywords, warn
+from .._inputs.multilabel import ask_multilabel, is_multilabel
 from .._inputs.predictions import read_predictions
 from .._inputs.problem import ClassOptions
 from .._metrics.clustering import cluster
@@ -24,6 +27,7 @@ from .._model.slices import Slices, sliced
 from .._model.thresholds import best_threshold
 from .._model.uncertainty import intervals_frame
 from .._sources.counted import Counted
+from .._sources.engine_opening import open_on_engine
 from .._sources.in_memory import InMemory
 from .._sources.source import RowQuery, Source
 
@@ -73,6 +77,14 @@ class ConfusionMatrix:
 
     _evaluation: Evaluation
 
+    def __new__(cls, y_true: Any = None, y_pred: Any = None, **options: Any) -> Any:
+        if not is_multilabel(y_true, y_pred, options.get("multilabel")):
+            return super().__new__(cls)
+        # That model makes these, one for each label, so it cannot be imported first.
+        from .multilabel_matrix import MultilabelMatrix
+
+        return MultilabelMatrix(y_true, y_pred, **options)
+
     def __init__(
         self,
         y_true: Any,
@@ -89,6 +101,7 @@ class ConfusionMatrix:
         zero_division: float = 0,
         costs: Any = None,
         data: Any = None,
+        multilabel: bool | None = None,
     ) -> None:
         options = ClassOptions(labels, display_labels, score_labels, pos_label, ignore_label)
         rows = read_predictions(y_true, y_pred, y_score, sample_weight, data, options)
@@ -140,6 +153,10 @@ class ConfusionMatrix:
         data: Any = None,
     ) -> Self:
         """From a fitted classifier. It opens on the decisions of `predict`, and `X` is its data."""
+        if is_multilabel(y, None, None):
+            given = {"labels": labels, "display_labels": display_labels}
+            given |= {"sample_weight": sample_weight, "zero_division": zero_division, "data": data}
+            return cls(y, **ask_multilabel(estimator, X, threshold), **given)
         response = ask_estimator(estimator, X)
         pos_label = response.own_pos_label if pos_label is None else pos_label
         options = ClassOptions(labels, display_labels, None, pos_label, ignore_label)
@@ -151,8 +168,35 @@ class ConfusionMatrix:
     def from_frame(
         cls, frame: Any, y_true: Any, y_pred: Any = None, *, y_score: Any = None, **options: Any
     ) -> Self:
-        """From a data frame's columns, by name. `sample_weight` and costs may be names too."""
-        return cls(**arguments_from_frame(frame, y_true, y_pred, y_score, options))
+        """From a data frame's columns, by name. `sample_weight` and costs may be names too.
+
+        A pandas, Polars or Arrow frame becomes `data`. A Polars LazyFrame, a DuckDB relation, a
+        Dask or Spark DataFrame or a Parquet path is counted where it is, and only counts return.
+        """
+        if not is_on_engine(frame):
+            return cls(**arguments_from_frame(frame, y_true, y_pred, y_score, options))
+        return cls._from_engine(frame, y_true, y_pred, y_score, **options)
+
+    @classmethod
+    def _from_engine(
+        cls,
+        frame: Any,
+        y_true: Any,
+        y_pred: Any,
+        y_score: Any,
+        *,
+        threshold: float | None = None,
+        sample_weight: Any = None,
+        zero_division: float = 0,
+        costs: Any = None,
+        **class_options: Any,
+    ) -> Self:
+        check_keywords(class_options, [field.name for field in fields(ClassOptions)])
+        options = ClassOptions(**class_options)
+        source = open_on_engine(frame, y_true, y_pred, y_score, sample_weight, costs, options)
+        evaluation = _opened(source, options, threshold, zero_division, costs)
+        evaluation.source.prepare(evaluation.cut)
+        return cls._of(evaluation)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._of, (self._evaluation,)

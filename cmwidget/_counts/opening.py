@@ -4,14 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._chunks import Array
-from .._inputs.scores import Rule, Scoring, as_compared
+from .._chunks import Array, code_dtype
+from .._inputs.scores import JUST_ABOVE, Rule, Scoring, as_compared
 from .decimals import shortest_between
 from .decisions import Decisions
-from .sweep import build_sweep
+from .sweep import Amounts, build_sweep
 from .walk import Walk, walk
-
-_JUST_ABOVE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -52,31 +50,40 @@ def between(lower: float, upper: float, preferred: list[float], scoring: Scoring
         if lower < seen <= upper:
             return threshold
         if seen == lower:
-            step = max(_JUST_ABOVE * 1.5, float(np.spacing(scoring.precision.type(abs(seen)))))
+            step = max(JUST_ABOVE * 1.5, float(np.spacing(scoring.precision.type(abs(seen)))))
             upper = min(upper, lower + step)
     return float(shortest_between(lower, upper, scoring.precision)[0])
 
 
 def reproducing(
-    decisions: Decisions, wanted: Array, preferred: list[float], scoring: Scoring
+    decisions: Decisions,
+    wanted: Array,
+    preferred: list[float],
+    scoring: Scoring,
+    rows: Array | None = None,
 ) -> Opening:
-    """The binary threshold whose predictions are `wanted`, or come closest."""
+    """The binary threshold whose predictions are `wanted`, or come closest.
+
+    `rows` says how many rows each entry stands for, if not one.
+    """
     scored = ~np.isnan(decisions.scores)
 
     def differing(threshold: float) -> int:
-        return int(np.count_nonzero((decisions.predict(threshold) != wanted) & scored))
+        differs = (decisions.predict(threshold) != wanted) & scored
+        return int(np.count_nonzero(differs) if rows is None else rows[differs].sum())
 
     misses = [differing(threshold) for threshold in preferred]
     if 0 in misses:
         return Opening(preferred[misses.index(0)])
-    sweep = build_sweep(np.minimum(wanted, decisions.size - 1), decisions, {})
+    actual = np.minimum(wanted, decisions.size - 1).astype(code_dtype(decisions.size))
+    sweep = build_sweep(actual, decisions, {} if rows is None else {"count": Amounts(rows, rows)})
 
     def fewest(block: Walk) -> tuple[float, float]:
         wrong = block.total((block.actual != block.predicted) & (block.predicted < block.size))
-        return wrong.min(), block.thresholds[wrong.argmin()]
+        return wrong.min(), -block.thresholds[wrong == wrong.min()][-1]
 
-    least, score = min(walk(sweep, fewest))
+    least, negated_score = min(walk(sweep, fewest))
     if least >= min(misses):
         return Opening(preferred[misses.index(min(misses))], min(misses))
-    threshold = between(*sweep.neighbours(score), preferred, scoring)
+    threshold = between(*sweep.neighbours(-negated_score), preferred, scoring)
     return Opening(threshold, differing(threshold))

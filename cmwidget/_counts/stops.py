@@ -31,7 +31,10 @@ class Axis:
 
 def _sides(sweep: Sweep, count: int) -> list[Array]:
     """Samples of the rows that belong above and below, so that a rare class weighs as much."""
-    return [sweep.sample(side, count) for side in (sweep.belongs_above, ~sweep.belongs_above)]
+    return [
+        sweep.sample(side, count, by_weight=True)
+        for side in (sweep.belongs_above, ~sweep.belongs_above)
+    ]
 
 
 def axes_for(sweep: Sweep, scoring: Scoring) -> dict[str, Axis]:

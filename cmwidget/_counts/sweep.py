@@ -106,7 +106,9 @@ class Sweep:
         return above[ends] - above[cuts], below[cuts] - below[starts]
 
     def tables(self, thresholds: Any) -> Tables:
-        cuts = self.cuts(thresholds)
+        return self.tables_at(self.cuts(thresholds))
+
+    def tables_at(self, cuts: Array) -> Tables:
         actual, predicted, of_group = self.cells
         sums = {
             measure: add_rows(of_group, np.concatenate(self.split(cuts, measure)), len(actual))
@@ -133,15 +135,21 @@ class Sweep:
             return 0.0, 1.0
         return float(self.scores[lowest].min()), float(self.scores[highest].max())
 
-    def sample(self, groups: Array, count: int) -> Array:
+    def sample(self, groups: Array, count: int, by_weight: bool = False) -> Array:
         """About `count` scores of the marked groups, sorted, and spread as their rows are."""
         chosen = groups & self.scored
-        starts, sizes = self.starts[:-1][chosen], np.diff(self.starts)[chosen]
-        ends = sizes.cumsum()
-        total = int(ends[-1]) if len(ends) else 0
-        ranks = np.linspace(0, total - 1, min(count, total)).round().astype(np.intp)
-        group = ends.searchsorted(ranks, "right")
-        return np.sort(self.scores[starts[group] + ranks - (ends - sizes)[group]])
+        starts, ends = self.starts[:-1][chosen], self.starts[1:][chosen]
+        weights = self.amounts.get("count") if by_weight else None
+        first, last = (weights.running[0][each] if weights else each for each in (starts, ends))
+        reach = (last - first).cumsum()
+        if not len(reach) or not reach[-1]:
+            return self.scores[:0]
+        count = count if weights else min(count, int(reach[-1]))
+        ranks = np.linspace(0, reach[-1], count, endpoint=False) + reach[-1] / count / 2
+        group = reach.searchsorted(ranks)
+        places = last[group] - (reach[group] - ranks)
+        places = weights.running[0].searchsorted(places) - 1 if weights else places.astype(np.intp)
+        return np.sort(self.scores[np.clip(places, starts[group], ends[group] - 1)])
 
 
 def build_sweep(actual: Array, decisions: Decisions, amounts: Mapping[Measure, Amounts]) -> Sweep:

@@ -80,7 +80,7 @@ class Walk:
 def walk(sweep: Sweep, work: Callable[[Walk], Result]) -> list[Result]:
     """`work` on each block, from the lowest scores to the highest."""
     block_rows = max(2000, min(_BLOCK_ROWS, 8 * _BLOCK_ROWS // sweep.size))
-    edges = np.unique(sweep.sample(sweep.scored, len(sweep.scores) // block_rows + 2)[1:-1])
+    edges = np.unique(sweep.sample(sweep.scored, len(sweep.scores) // block_rows + 1)[1:])
     ends = np.where(sweep.scored, sweep.starts[1:], sweep.starts[:-1])
     bounds = [sweep.starts[:-1], *(sweep.cuts(edges).T if len(edges) else ()), ends]
     blocks = [(first, end) for first, end in pairwise(bounds) if (end > first).any()]

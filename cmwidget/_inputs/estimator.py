@@ -11,7 +11,6 @@ from .arrays import as_numbers, is_sparse
 from .factorize import factorize, plain_label
 from .predictions import Predictions, read_predictions
 from .problem import ClassOptions
-from .row_data import RowData, read_data
 
 _METHODS = ("predict_proba", "decision_function")
 
@@ -73,9 +72,9 @@ def _own_pos_label(estimator: Any) -> Any:
     return getattr(estimator, "pos_label", scorer_options.get("pos_label"))
 
 
-def features_as_data(X: Any) -> RowData | None:
+def features_as_data(X: Any) -> Any:
     """The features, where they are something that a person can read beside a row."""
-    return None if is_sparse(X) or getattr(X, "ndim", 1) > 2 else read_data(X)
+    return None if is_sparse(X) or getattr(X, "ndim", 1) > 2 else X
 
 
 def read_response(

@@ -42,3 +42,9 @@ def suggestion(wanted: object, known: Iterable[Any]) -> str:
     if close:
         return f"Did you mean {' or '.join(quoted(by_text[text]) for text in close)}?"
     return f"Choose from {listed(names, 12)}."
+
+
+def check_keywords(options: Iterable[str], known: list[str]) -> None:
+    for name in options:
+        if name not in known:
+            raise TypeError(f"There is no argument {name!r}. {suggestion(name, known)}")

@@ -13,8 +13,9 @@ from .arrays import as_number_column, as_numbers, column_names
 from .classes import Classes
 from .factorize import Factor, factorize, plain_label
 from .indicators import from_one_hot
-from .problem import ClassOptions, ScoreColumns, read_problem
+from .problem import ClassOptions, read_problem
 from .row_data import RowData, read_data
+from .score_columns import ScoreColumns
 from .scores import Scores, snapshot, two_values_notice
 
 
@@ -120,7 +121,7 @@ def read_predictions(
     length = len(truth.codes)
     if not length:
         raise ValueError("y_true has no rows.")
-    matrix = None if y_score is None else _score_matrix(y_score)
+    matrix = None if y_score is None else score_matrix(y_score)
     weights = None if sample_weight is None else as_number_column(sample_weight, "sample_weight")
     row_data = None if data is None else read_data(data)
     guess = guesses[0] if guesses else None
@@ -143,7 +144,11 @@ def read_predictions(
         matrix = None if matrix is None else matrix[positions]
         weights = None if weights is None else weights[positions]
 
-    score_columns = None if matrix is None else ScoreColumns(matrix, column_names(y_score))
+    score_columns = (
+        None
+        if matrix is None
+        else ScoreColumns(matrix.shape[1], column_names(y_score), matrix.view)
+    )
     problem = read_problem(truth, guess, score_columns, options)
     classes, scores, notices = problem.classes, None, problem.notices
     if matrix is not None:
@@ -181,7 +186,7 @@ def without_label(factor: Factor, ignored: Any) -> Factor:
     )
 
 
-def _score_matrix(y_score: Any) -> Array:
+def score_matrix(y_score: Any) -> Array:
     scores = as_numbers(y_score, "y_score")
     if scores.ndim > 2 or 0 in scores.shape[1:]:
         raise ValueError(f"y_score has shape {scores.shape}. Pass (rows,) or (rows, classes).")

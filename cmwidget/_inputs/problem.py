@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from .._chunks import Array
 from .classes import (
     Classes,
     arrange,
@@ -14,7 +13,7 @@ from .classes import (
 )
 from .factorize import Factor, plain_label
 from .messages import listed, quoted
-from .score_columns import KnownClasses, completed_pair, lone_column, match_columns
+from .score_columns import KnownClasses, ScoreColumns, completed_pair, lone_column, match_columns
 
 # Half-star ratings are labels. More different fractions than this are measurements.
 _MOST_FRACTIONAL_CLASSES = 20
@@ -27,12 +26,6 @@ class ClassOptions:
     score_labels: Any = None
     pos_label: Any = None
     ignore_label: Any = None
-
-
-@dataclass(frozen=True)
-class ScoreColumns:
-    sample: Array
-    names: list[Any] | None
 
 
 @dataclass(frozen=True)
@@ -74,12 +67,12 @@ def read_problem(
     else:
         seen = truth.keeping(truth.seen()).values if truth.declared else truth.values
         known = KnownClasses(seen, values, [own_order, labels or []])
-        if scores.sample.shape[1] == 1:
+        if scores.width == 1:
             positive, negative = lone_column(known, _lone_owner(options))
             scored = [positive]
             values += [positive, negative]
         else:
-            scored = match_columns(scores.sample, scores.names, known, options.score_labels)
+            scored = match_columns(scores, known, options.score_labels)
             values += scored
             check_one_type({"y_true": seen, "y_score's columns": scored})
             if unscored := sorted(set(seen) - set(scored), key=str):

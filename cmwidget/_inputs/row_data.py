@@ -54,8 +54,6 @@ def check_column(name: Any, columns: list[Any], argument: str) -> None:
 
 
 def read_data(data: Any) -> RowData:
-    if isinstance(data, RowData):
-        return data
     if isinstance(data, pd.Series):
         data = data.to_frame(data.name if data.name is not None else "value")
     if isinstance(data, pd.DataFrame):

@@ -1,6 +1,6 @@
 """Which class each column of scores belongs to. Where there are two readings, it asks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os.path import commonprefix
 from typing import Any
@@ -24,6 +24,14 @@ class KnownClasses:
     declared: list[Any]
     # The orders that `labels` and a categorical give.
     orders: list[list[Any]]
+
+
+@dataclass(frozen=True)
+class ScoreColumns:
+    width: int
+    names: list[Any] | None
+    # Some rows of the scores. They are read only where the names leave a doubt.
+    sample: Callable[[], Array]
 
 
 def completed_pair(values: Sequence[Any]) -> list[Any] | None:
@@ -60,17 +68,15 @@ def lone_column(known: KnownClasses, pos_label: Any) -> tuple[Any, Any]:
     raise ValueError(f"y_true holds only {seen}. Pass labels with both classes.")
 
 
-def match_columns(
-    sample: Array, names: list[Any] | None, known: KnownClasses, score_labels: Any
-) -> list[Any]:
-    """The class of each column. `sample` holds some or all rows of the scores."""
-    width = sample.shape[1]
+def match_columns(scores: ScoreColumns, known: KnownClasses, score_labels: Any) -> list[Any]:
+    """The class of each column."""
+    width, names = scores.width, scores.names
     if score_labels is not None:
         return _as_told(label_list(score_labels, "score_labels"), width, known)
     if names is None or are_default_names(names):
         return _by_position(width, known)
     if matched := _by_name(names, known):
-        _check_extras(sample, names, [label in known.declared for label in matched])
+        _check_extras(scores.sample, names, [label in known.declared for label in matched])
         return matched
     raise ValueError(
         f"The columns of y_score, {listed(names)}, cannot be matched to the classes "
@@ -156,11 +162,11 @@ def _absent_class(stem: str, numeric: bool) -> Any:
     return int(stem) if stem.removeprefix("-").isdecimal() else None
 
 
-def _check_extras(sample: Array, names: list[Any], is_known: list[bool]) -> None:
+def _check_extras(sample: Callable[[], Array], names: list[Any], is_known: list[bool]) -> None:
     """A column that names no class is an absent class, unless its values say otherwise."""
     if all(is_known):
         return
-    values = np.nan_to_num(sample[:1000].astype(float), posinf=0, neginf=0)
+    values = np.nan_to_num(sample()[:1000].astype(float), posinf=0, neginf=0)
     known, extra = values[:, is_known], values[:, np.logical_not(is_known)]
     complete = np.allclose(known.sum(axis=1), 1, atol=0.02) and np.abs(extra).max() > 0.05
     out_of_scale = known.min() >= 0 and known.max() <= 1.001 and np.abs(extra).max() > 1.001

@@ -12,6 +12,8 @@ from .messages import quoted
 
 # Softmax in low precision gives "probabilities" such as 1.00001.
 _PROBABILITY_SLACK = 0.001
+# How far past 0.5 a threshold opens when rows that tie there are predicted negative.
+JUST_ABOVE = 1e-6
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,13 @@ class Outcomes(NamedTuple):
     tn: Array
 
 
+def remainder(total: Array, taken: Array) -> Array:
+    """Fractional weights leave rounding dust where nothing remains, and 0/0 must stay 0/0."""
+    rest = total - taken
+    rest[rest < np.minimum(total * 1e-14, 0.5)] = 0
+    return rest
+
+
 @dataclass(frozen=True, eq=False)
 class Counts:
     tables: Summable
@@ -65,11 +72,7 @@ class Counts:
         tp = self.by_class(tables.actual, self.is_correct)
         fp = self.by_class(tables.predicted, ~self.is_correct & ~self.is_abstained)
         fn = self.by_class(tables.actual, ~self.is_correct)
-        n = (tp + fn).sum(axis=0)
-        tn = n - tp - fn - fp
-        # Fractional weights leave rounding dust where nothing remains, and 0/0 must stay 0/0.
-        tn[tn < np.minimum(n * 1e-14, 0.5)] = 0
-        return Outcomes(tp, fp, fn, tn)
+        return Outcomes(tp, fp, fn, remainder((tp + fn).sum(axis=0), tp + fp + fn))
 
     def of_class(self, code: int) -> Outcomes:
         actual, predicted = self.tables.actual == code, self.tables.predicted == code

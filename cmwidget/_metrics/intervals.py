@@ -47,9 +47,9 @@ def share_bounds(
 def _effective_rows(value: Array, total: Array, towards: Array, against: Array) -> Array:
     """How many unweighted rows would estimate this share as precisely as the weighted ones do."""
     variance = ((1 - value) ** 2 * towards + value**2 * against) / total**2
+    # A share of 0 or 1 shows no variance, which leaves Kish's count from the weights alone.
     kish = total**2 / (towards + against)
-    # The variance is itself an estimate, and too small when heavy rows happen to be absent.
-    return np.fmin(value * (1 - value) / variance, kish)
+    return np.where((value > 0) & (value < 1), value * (1 - value) / variance, kish)
 
 
 def _wilson(value: Array, n: Array, confidence: float) -> Bounds:

@@ -30,6 +30,8 @@ class Metric:
     range: tuple[float, float] = (0, 1)
     # An amount of rows or of money, as opposed to a rate.
     is_amount: bool = False
+    # Whether it moves one way as TP rises, and one way as FP does. Unknown for a user's own.
+    is_monotone: bool = True
     # For a share of rows: those that count towards it, and those that count against it.
     parts: Callable[..., tuple[Array, Array]] | None = None
 

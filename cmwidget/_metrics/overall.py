@@ -231,4 +231,5 @@ def averaged(metric: Metric, how: str) -> Metric:
         per_class=False,
         better=metric.better,
         range=metric.range,
+        is_monotone=metric.is_monotone,
     )

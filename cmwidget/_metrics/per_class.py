@@ -215,4 +215,5 @@ def at_prevalence(metric: Metric, prevalence: float) -> Metric:
         "with the same recall and specificity.",
         better=metric.better,
         range=metric.range,
+        is_monotone=metric.is_monotone,
     )

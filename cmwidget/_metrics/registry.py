@@ -14,7 +14,7 @@ from .metric import Metric
 from .overall import AVERAGES, COST, OVERALL_METRICS, averaged
 from .per_class import PER_CLASS, at_prevalence, f_beta
 
-_AVERAGED = [
+USUAL_AVERAGES = [
     averaged(metric, how)
     for how in AVERAGES
     for metric in PER_CLASS
@@ -29,7 +29,7 @@ def _key(name: str) -> str:
 
 _BUILT_IN = {
     _key(name): metric
-    for metric in (*PER_CLASS, *OVERALL_METRICS, *_AVERAGED, COST)
+    for metric in (*PER_CLASS, *OVERALL_METRICS, *USUAL_AVERAGES, COST)
     for name in (metric.name, metric.title, *metric.aliases)
 }
 
@@ -40,7 +40,7 @@ def per_class_metrics() -> list[Metric]:
 
 def overall_metrics(with_cost: bool) -> list[Metric]:
     added = [metric for metric in _added.values() if not metric.per_class]
-    return [*OVERALL_METRICS, *_AVERAGED, *added, *([COST] if with_cost else [])]
+    return [*OVERALL_METRICS, *USUAL_AVERAGES, *added, *([COST] if with_cost else [])]
 
 
 def find_metric(name: Any) -> Metric:
@@ -148,4 +148,5 @@ def _from_function(function: Callable[..., Any], name: str, higher_is_better: bo
         (inspect.getdoc(function) or "Your own metric.").split("\n\n")[0],
         better="higher" if higher_is_better else "lower",
         range=(-np.inf, np.inf),
+        is_monotone=False,
     )

@@ -10,6 +10,7 @@ import numpy as np
 from .._chunks import Array
 from .._counts.decimals import shortest_between
 from .._counts.sweep import Sweep
+from .._counts.tables import Summable
 from .._counts.walk import Walk, walk
 from .._inputs.scores import read_threshold
 from .counts import Counts, Outcomes
@@ -67,10 +68,9 @@ def read_goal(metric: Any, at_least: Any, at_most: Any, confidence: Any) -> Goal
 
 
 class _Block:
-    """A goal's metrics at each step of a walk."""
+    """A goal's metrics at each of a run of tables."""
 
-    def __init__(self, steps: Walk, like: Counts, positive: int | None) -> None:
-        self.thresholds = steps.thresholds
+    def __init__(self, steps: Summable, like: Counts, positive: int | None) -> None:
         self.counts = replace(like, tables=steps)
         self._outcomes = cache(partial(Counts.of_class, code=positive))
 
@@ -89,15 +89,18 @@ class _Block:
         return share_bounds(metric, sums, squares, confidence)[limit.sign < 0]
 
     def allowed(self, limits: tuple[Limit, ...], confidence: float | None) -> Array:
-        allowed = np.ones(len(self.thresholds), bool)
+        allowed: Any = np.True_
         for limit in limits:
             margin = limit.sign * (self.reached(limit, confidence) - limit.value)
             allowed &= margin >= -_SLACK * min(abs(limit.value), 1e9)
         return allowed
 
-    def best(self, goal: Goal) -> tuple[float, float, float] | None:
+    def merit(self, goal: Goal) -> Array:
+        return self.values(goal.metric) * (1 if goal.metric.better == "higher" else -1)
+
+    def best(self, goal: Goal, thresholds: Array) -> tuple[float, float, float] | None:
         """Equally good steps are told apart by their correct rows, and then by height."""
-        values = self.values(goal.metric) * (1 if goal.metric.better == "higher" else -1)
+        values = self.merit(goal)
         if goal.limits:
             values = np.where(self.allowed(goal.limits, goal.confidence), values, np.nan)
         top = np.fmax.reduce(values)
@@ -105,7 +108,7 @@ class _Block:
             return None
         tied = np.flatnonzero(values == top)[::-1]
         correct = self.counts.correct[tied]
-        return float(top), float(correct.max()), float(self.thresholds[tied[correct.argmax()]])
+        return float(top), float(correct.max()), float(thresholds[tied[correct.argmax()]])
 
 
 def best_scores(sweep: Sweep, like: Counts, goals: list[Goal]) -> list[float | None]:
@@ -114,14 +117,38 @@ def best_scores(sweep: Sweep, like: Counts, goals: list[Goal]) -> list[float | N
     `like` supplies the costs and `zero_division`.
     """
     for goal in goals:
-        _check_applies(goal, sweep, like)
+        check_applies(goal, sweep, like)
 
     def search(steps: Walk) -> list[tuple[float, float, float] | None]:
         block = _Block(steps, like, sweep.rule.positive)
-        return [block.best(goal) for goal in goals]
+        return [block.best(goal, steps.thresholds) for goal in goals]
 
     found = [[best for best in each if best] for each in zip(*walk(sweep, search), strict=True)]
     return [max(bests)[2] if bests else None for bests in found]
+
+
+def could_match(sweep: Sweep, like: Counts, goal: Goal, low: Array, high: Array) -> Array:
+    """Whether a threshold inside each range of scores could do as well as the best outside them.
+
+    Inside a range, a monotone metric lies between its values at four corners: with none of the
+    range's rows passing, with all, with only those that should, and with only the others.
+    """
+    first, end = sweep.cuts(low), sweep.cuts(high, passing_ties=False)
+    good = sweep.belongs_above[:, None]
+    cuts = (first, end, np.where(good, first, end), np.where(good, end, first))
+    corners = [_Block(sweep.tables_at(each), like, sweep.rule.positive) for each in cuts]
+    merits = np.array([corner.merit(goal) for corner in corners])
+    allowed = [corner.allowed(goal.limits, goal.confidence) for corner in corners[:2]]
+    reached = [
+        np.where(is_allowed, merit, np.nan)
+        for is_allowed, merit in zip(allowed, merits, strict=False)
+    ]
+    possible = ~(np.fmax.reduce(merits) < np.fmax.reduce(reached, axis=None, initial=np.nan))
+    for limit in goal.limits:
+        possible &= np.any(
+            [corner.allowed((limit,), goal.confidence) for corner in corners], axis=0
+        )
+    return possible
 
 
 def threshold_passing(sweep: Sweep, score: float) -> float:
@@ -129,7 +156,7 @@ def threshold_passing(sweep: Sweep, score: float) -> float:
     return float(shortest_between(*sweep.neighbours(score), sweep.precision)[0])
 
 
-def _check_applies(goal: Goal, sweep: Sweep, like: Counts) -> None:
+def check_applies(goal: Goal, sweep: Sweep, like: Counts) -> None:
     for metric in (goal.metric, *(limit.metric for limit in goal.limits)):
         if metric.per_class and sweep.rule.positive is None:
             raise ValueError(
@@ -147,7 +174,7 @@ def why_impossible(sweep: Sweep, like: Counts, goal: Goal) -> str:
         def most(steps: Walk) -> float:
             block = _Block(steps, like, sweep.rule.positive)
             reached = limit.sign * block.reached(limit, goal.confidence)
-            return np.fmax.reduce(reached[block.allowed(others, goal.confidence)], initial=np.nan)
+            return np.fmax.reduce(np.where(block.allowed(others, goal.confidence), reached, np.nan))
 
         best = np.fmax.reduce(walk(sweep, most))
         if np.isnan(best):

@@ -258,17 +258,19 @@ def _comparable(value: Any) -> tuple[bool, Any]:
     return (False, sort_key(value)) if not isinstance(value, str | tuple) else (True, str(value))
 
 
+def read_zero_division(value: Any) -> float:
+    if not isinstance(value, Real) or not (value in (0, 1) or value != value):
+        raise ValueError(f"zero_division must be 0, 1 or NaN, but it is {quoted(value)}.")
+    return float(value)
+
+
 def evaluate(
     source: Source, options: ClassOptions, threshold: Any, zero_division: Any, costs: Any
 ) -> Evaluation:
-    if not isinstance(zero_division, Real) or not (
-        zero_division in (0, 1) or np.isnan(zero_division)
-    ):
-        raise ValueError(f"zero_division must be 0, 1 or NaN, but it is {quoted(zero_division)}.")
     positive, assumed = _read_positive(source, options.pos_label)
     order = source.classes.order(options.labels)
     evaluation = Evaluation(
-        source, order, positive, assumed, None, float(zero_division), options=options
+        source, order, positive, assumed, None, read_zero_division(zero_division), options=options
     )
     if costs is not None:
         evaluation = evaluation.with_costs(costs)

@@ -16,6 +16,7 @@ from .._metrics.counts import Counts, Outcomes
 from .._metrics.registry import find_metric
 from .._metrics.scores import calibration, probability_losses, rank_metrics, top_k_accuracy
 from .._sources.in_memory import InMemory
+from .._sources.on_engine import OnEngine
 from .evaluation import Evaluation
 from .frames import as_counts, series_of
 
@@ -29,10 +30,18 @@ def scored_codes(evaluation: Evaluation) -> Array:
 def score_metrics_frame(evaluation: Evaluation) -> pd.DataFrame:
     codes, source = scored_codes(evaluation), evaluation.source
     # Many short rankings share the threads. A long one has them to itself.
-    size = int(evaluation.counts.n[0]) * len(codes) if len(codes) > 2 else 0
+    size = (
+        int(evaluation.counts.n[0]) * len(codes)
+        if len(codes) > 2 and source.holds_every_score
+        else 0
+    )
     found = in_parallel(lambda code: rank_metrics(source.ranking(code)), codes.tolist(), size)
     index = evaluation.classes.index.take(codes).rename("class")
-    return pd.DataFrame(list(map(astuple, found)), index, ["roc_auc", "average_precision"])
+    frame = pd.DataFrame(list(map(astuple, found)), index, ["roc_auc", "average_precision"])
+    if not source.holds_every_score:
+        errors = [source.ranking_errors(code) for code in codes.tolist()]
+        frame[["roc_auc_error", "average_precision_error"]] = errors
+    return frame
 
 
 def _unmerged_rows(evaluation: Evaluation) -> Predictions | None:
@@ -78,8 +87,6 @@ def sweep_for(evaluation: Evaluation, label: Any) -> Sweep:
 
 def curve_frame(evaluation: Evaluation, label: Any) -> pd.DataFrame:
     source = evaluation.source
-    if not source.holds_every_score:
-        raise ValueError("The scores are on a query engine. Use at(threshold) for exact counts.")
     sweep = sweep_for(evaluation, label)
 
     def columns(steps: Walk) -> dict[str, Array]:
@@ -99,6 +106,10 @@ def curve_frame(evaluation: Evaluation, label: Any) -> pd.DataFrame:
     # The walk's last step is above every score, unless some scores are infinite themselves.
     end = None if sweep.extremes[1] == np.inf else -1
     joined = {name: np.concatenate([block[name] for block in blocks])[:end] for name in blocks[0]}
+    if isinstance(source, OnEngine):
+        # Each bin's lowest score is a real one, with exact counts.
+        is_real = np.isin(joined["threshold"], source.histogram(sweep.rule).bins[0])
+        joined = {name: values[is_real] for name, values in joined.items()}
     return pd.DataFrame(joined, copy=False)
 
 

@@ -100,7 +100,7 @@ def _side_by_side(tables: list[Tables]) -> Tables:
 
 
 def sliced(evaluation: Evaluation, column: Any, bins: int | None) -> Sliced:
-    sources = evaluation.source.split(column, bins, evaluation.cut)
+    sources = evaluation.source.split(column, bins)
     values = list(sources)
     return Sliced(
         evaluation, Parts(values, lambda place: replace(evaluation, source=sources[values[place]]))

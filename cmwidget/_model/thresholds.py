@@ -2,14 +2,29 @@
 
 from typing import Any
 
-from .._metrics.search import Goal, best_scores, read_goal, threshold_passing, why_impossible
+import numpy as np
+
+from .._chunks import Array
+from .._counts.histogram import Histogram
+from .._counts.sweep import Sweep
+from .._inputs.costs import NamedCosts
+from .._metrics.metric import Metric
+from .._metrics.search import (
+    Goal,
+    best_scores,
+    check_applies,
+    could_match,
+    read_goal,
+    threshold_passing,
+    why_impossible,
+)
+from .._sources.on_engine import OnEngine
 from .evaluation import Evaluation
 from .uncertainty import check_counts_are_rows
 
 
-def best_thresholds(evaluation: Evaluation, goals: list[Goal]) -> list[float | None]:
+def best_thresholds(evaluation: Evaluation, sweep: Sweep, goals: list[Goal]) -> list[float | None]:
     """The threshold for each goal, in one pass, or None where none meets it."""
-    sweep = evaluation.sweep
     scores = best_scores(sweep, evaluation.counts, goals)
     return [None if score is None else threshold_passing(sweep, score) for score in scores]
 
@@ -22,7 +37,41 @@ def best_threshold(
     goal = read_goal(metric, at_least, at_most, confidence)
     if confidence is not None:
         check_counts_are_rows(evaluation)
-    (threshold,) = best_thresholds(evaluation, [goal])
+    sweep = _sweep_for(evaluation, goal)
+    (threshold,) = best_thresholds(evaluation, sweep, [goal])
     if threshold is None:
-        raise ValueError(why_impossible(evaluation.sweep, evaluation.counts, goal))
+        basis = (
+            "" if evaluation.source.holds_every_score else " (Those figures are among the bins.)"
+        )
+        raise ValueError(why_impossible(sweep, evaluation.counts, goal) + basis)
     return threshold
+
+
+def _sweep_for(evaluation: Evaluation, goal: Goal) -> Sweep:
+    """A sweep with every distinct score that could be the answer."""
+    source = evaluation.source
+    if not isinstance(source, OnEngine):
+        return evaluation.sweep
+    check_applies(goal, evaluation.sweep, evaluation.counts)
+    metrics = (goal.metric, *(limit.metric for limit in goal.limits))
+    is_bounded = all(_has_corner_bounds(evaluation, source, metric) for metric in metrics)
+
+    def matters(histogram: Histogram) -> Array:
+        low, high, _ = histogram.bins
+        if not is_bounded or not histogram.is_mixed.any():
+            return np.ones(len(low), bool)
+        return could_match(histogram.sweep, evaluation.counts, goal, low, high)
+
+    return source.narrowed(evaluation.rule, matters).sweep
+
+
+def _has_corner_bounds(evaluation: Evaluation, source: OnEngine, metric: Metric) -> bool:
+    """Whether passing one more right row, or one more wrong one, always moves it the same way."""
+    rule, costs = evaluation.rule, evaluation.costs
+    if metric.name == "cost" and isinstance(costs, NamedCosts) and costs.positive == rule.positive:
+        no_charge_for_right = all(costs.rates.get(name, 0) <= 0 for name in ("tp", "tn"))
+        charged = source.histogram(rule).amounts.get("cost")
+        return not charged or (no_charge_for_right and source.has_only_losses(rule))
+    if rule.positive is None:
+        return metric.name in ("coverage", "covered_accuracy", "accuracy", "abstained")
+    return metric.is_monotone and (metric.per_class or len(evaluation.classes) == 2)

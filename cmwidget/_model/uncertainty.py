@@ -43,7 +43,12 @@ def bounds_by_metric(counts: Counts, metrics: list[Metric], confidence: float) -
 
 def auc_bounds(evaluation: Evaluation, code: int, confidence: float) -> tuple[float, float]:
     source = evaluation.source
-    return delong(source.ranking(code), confidence, weights_are_rows=source.whole)
+    errors = source.ranking_errors(code)
+    if errors and not source.whole:
+        # Bins do not keep the separate weights that this variance needs.
+        return np.nan, np.nan
+    low, high = delong(source.ranking(code), confidence, weights_are_rows=source.whole)
+    return (max(low - errors[0], 0), min(high + errors[0], 1)) if errors else (low, high)
 
 
 def intervals_frame(evaluation: Evaluation, confidence: Any) -> pd.DataFrame:

@@ -31,12 +31,20 @@ def optima_payload(evaluation: Evaluation, metrics: Sequence[Metric]) -> Json:
     names = [] if evaluation.positive is None else ["f1", "youden_j"]
     names += ["cost"] if evaluation.costs else []
     goals = [Goal(find_metric(name)) for name in names]
-    found = best_thresholds(evaluation, goals) if goals else []
+    found = best_thresholds(evaluation, evaluation.sweep, goals) if goals else []
     best = {name: value for name, value in zip(names, found, strict=True) if value is not None}
+    source = evaluation.source
+    if not source.holds_every_score:
+        # The opening view makes no query of its own, so these stay among the bins.
+        near = {
+            name: source.answerable(evaluation.rule, np.array([at])) for name, at in best.items()
+        }
+        best = {name: float(at[0]) for name, at in near.items() if len(at)}
     thresholds = np.unique(list(best.values()))
     return {
         "marks": [{"metric": name, "threshold": number(value)} for name, value in best.items()],
         "stops": stops_payload(evaluation, metrics, thresholds) if best else None,
+        "isExact": source.holds_every_score,
     }
 
 
@@ -68,6 +76,11 @@ def scores_payload(evaluation: Evaluation, code: int | None, with_interval: bool
             "roc_auc": ranked.roc_auc,
             "average_precision": ranked.average_precision,
         } | figures
+        if any(errors := own.source.ranking_errors(code) or ()):
+            auc, precision = (
+                np.format_float_positional(error * 1.05, 2, fractional=False) for error in errors
+            )
+            payload["note"] = f"From bins: AUC is within {auc} of exact, and AP within {precision}."
         if with_interval:
             payload["aucInterval"] = rates(auc_bounds(own, code, CONFIDENCE))
     if scoring.are_probabilities:

@@ -8,17 +8,23 @@ from .._export.numbers import count_text
 from .._inputs.classes import Classes, natural_key
 from .._inputs.costs import OUTCOMES, NamedCosts
 from .._metrics.metric import Metric
-from .._metrics.overall import TERMS
+from .._metrics.overall import AVERAGES, TERMS
 from .._metrics.registry import find_metric, overall_metrics, per_class_metrics
 from .._model.evaluation import Evaluation
 from .packing import Json, number, pack, text
 from .stops import slider_payload, slider_stops, stops_payload
 
+AVERAGE_SPECIFICITIES = [find_metric(f"{how}_specificity") for how in AVERAGES]
+
+
+def left_out_notice(count: float) -> list[str]:
+    rows = "row has no truth and is" if count == 1 else "rows have no truth and are"
+    return [f"{count_text(count)} {rows} left out."] if count else []
+
 
 def scene_metrics(shown: Sequence[Metric], with_cost: bool) -> tuple[Metric, ...]:
     per_class = [*per_class_metrics(), *shown]
-    specificity = [find_metric(f"{how}_specificity") for how in ("macro", "micro", "weighted")]
-    metrics = [*per_class, *overall_metrics(with_cost), *specificity, *TERMS]
+    metrics = [*per_class, *overall_metrics(with_cost), *AVERAGE_SPECIFICITIES, *TERMS]
     return tuple(dict.fromkeys(metrics))
 
 
@@ -52,12 +58,8 @@ def scene_payload(evaluation: Evaluation, metrics: Sequence[Metric]) -> tuple[Js
     thresholds = slider = None
     if source.scoring is not None:
         thresholds = slider_stops(evaluation, metrics)
-        opening = source.opening(evaluation.rule).threshold
-        slider = slider_payload(evaluation.sweep, source.scoring, opening)
-    notices = evaluation.notices
-    if source.left_out:
-        rows = "row has no truth and is" if source.left_out == 1 else "rows have no truth and are"
-        notices.insert(0, f"{count_text(source.left_out)} {rows} left out.")
+        slider = slider_payload(evaluation.sweep, source.scoring)
+    notices = [*left_out_notice(source.left_out), *evaluation.notices]
     scene = {
         **names_payload(evaluation.classes),
         "notices": [text(notice) for notice in notices],

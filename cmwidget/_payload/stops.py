@@ -15,7 +15,7 @@ from .packing import Json, pack, pack_metric
 
 _MOST_STOPS, _FEWEST_STOPS = 1000, 8
 # All stops together hold about this many numbers, so they thin out as classes grow.
-_VALUE_BUDGET = 2_000_000
+_VALUE_BUDGET = 4_000_000
 _BARS = 100
 
 
@@ -60,15 +60,13 @@ def packed_metrics(metrics: Sequence[Metric], counts: Counts | Outcomes) -> dict
     return {metric.name: values for metric, values in zip(metrics, packed, strict=True)}
 
 
-def slider_payload(sweep: Sweep, scoring: Scoring, opening: float) -> Json:
+def slider_payload(sweep: Sweep, scoring: Scoring) -> Json:
     axes, rule = axes_for(sweep, scoring), sweep.rule
     return {
         "rule": "top" if rule.positive is None else "class" if rule.negative is None else "binary",
         "negative": rule.negative,
         "axes": {name: _histogram(sweep, axis) for name, axis in axes.items()},
         "opensOn": opening_axis(sweep, axes),
-        "opening": pack([opening]),
-        "areProbabilities": scoring.are_probabilities,
     }
 
 

@@ -139,11 +139,8 @@ class InMemory(Source):
         return reproducing(self.decisions(rule), wanted, [*own, usual], scores.scoring)
 
     def matching(self, rule: Rule, cut: Cut) -> float:
-        if cut.threshold == self.opening(cut.rule).threshold:
-            return self.opening(rule).threshold
-        scoring = self._scores.scoring
-        mirrored = round(1 - cut.threshold, 15) if scoring.are_probabilities else -cut.threshold
-        return reproducing(self.decisions(rule), self.predicted(cut), [mirrored], scoring).threshold
+        preferred, scoring = [super().matching(rule, cut)], self._scores.scoring
+        return reproducing(self.decisions(rule), self.predicted(cut), preferred, scoring).threshold
 
     def recoded(self, new_code: Array, classes: Classes) -> Self:
         return type(self)(replace(self.predictions.recoded(new_code, classes), notices=[]))
@@ -171,7 +168,7 @@ class InMemory(Source):
         total, chosen = outcomes.page(query, key, start, stop)
         return total, outcomes.rows(chosen)
 
-    def split(self, column: Any, bins: int | None, cut: Cut | None) -> Mapping[Any, Source]:
+    def split(self, column: Any, bins: int | None) -> Mapping[Any, Source]:
         def build() -> Parts[Source]:
             values, places = slice_rows(self.predictions, column, bins)
             return Parts(values, lambda part: InMemory(self.predictions.take(places[part])))

@@ -29,7 +29,9 @@ def shared_classes(sources: list[Source]) -> Classes:
 def with_classes(source: Source, classes: Classes) -> Source:
     if source.classes.values == classes.values and source.classes.display == classes.display:
         return source
-    return source.recoded(classes.recoding(source.classes.values), classes)
+    recoded = source.recoded(classes.recoding(source.classes.values), classes)
+    recoded.notices = source.notices
+    return recoded
 
 
 def pool(first: Source, second: Source) -> Source:

@@ -21,6 +21,7 @@ MAX_SLICES = 10_000
 # The hours of a day are still slices of their own.
 MOST_UNBINNED = 24
 DEFAULT_BINS = 5
+SAMPLE_ROWS = 100_000
 
 
 class Parts(Mapping[Any, Part]):
@@ -110,7 +111,7 @@ def _binned(column: Any, bins: int | None) -> Factor | None:
     values = _measurements(column)
     if values is None or (bins is None and values.dtype.kind != "f"):
         return None
-    sample = values[:: max(1, len(values) // 50_000)]
+    sample = values[:: max(1, -(-len(values) // SAMPLE_ROWS))]
     sample = np.sort(sample[np.isfinite(sample)])
     if not needs_bins(sample, bins):
         return None

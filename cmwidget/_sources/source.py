@@ -1,7 +1,7 @@
 """What a model asks of its data. The defaults are those of a source that has only counts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn, Self
 
@@ -94,9 +94,8 @@ class Source(ABC):
         """Those of the thresholds whose tables cost no further work."""
         return thresholds
 
-    def searched(self, rule: Rule, search: Callable[[Sweep], list[Any]]) -> Sweep:
-        """A sweep that holds every distinct score that matters to a search."""
-        return self.sweep(rule)
+    def prepare(self, cut: Cut | None) -> None:  # noqa: B027
+        """Do now whatever could fail when this cut is counted."""
 
     def sweep(self, rule: Rule) -> Sweep:
         self._refuse("scores")
@@ -104,12 +103,22 @@ class Source(ABC):
     def ranking(self, code: int) -> Ranking:
         self._refuse("scores")
 
+    def ranking_errors(self, code: int) -> tuple[float, float] | None:
+        """How far the ROC AUC and average precision of `ranking` can be off, if at all."""
+        return None
+
     def opening(self, rule: Rule) -> Opening:
         self._refuse("scores")
 
     def matching(self, rule: Rule, cut: Cut) -> float:
-        """The threshold under `rule` that makes the predictions of `cut`, or comes closest."""
-        return self.opening(rule).threshold
+        """The threshold for the other of two classes that stands for the same predictions."""
+        assert self.scoring is not None
+        if cut.threshold == self.opening(cut.rule).threshold:
+            return self.opening(rule).threshold
+        mirrored = (
+            round(1 - cut.threshold, 15) if self.scoring.are_probabilities else -cut.threshold
+        )
+        return mirrored + 0.0
 
     def rows(self, cut: Cut | None, query: RowQuery) -> Rows:
         self._refuse("rows")
@@ -120,7 +129,7 @@ class Source(ABC):
         """How many rows there are, and those from `start` to `stop`."""
         self._refuse("rows")
 
-    def split(self, column: Any, bins: int | None, cut: Cut | None) -> Mapping[Any, "Source"]:
+    def split(self, column: Any, bins: int | None) -> Mapping[Any, "Source"]:
         self._refuse("rows")
 
     def with_row_costs(self, costs: NamedCosts | None) -> tuple[Self, NamedCosts | None]:

@@ -6,18 +6,12 @@ from typing import Any
 
 from .._api.confusion_matrix import ConfusionMatrix
 from .._inputs.images import Images, read_images
-from .._inputs.messages import quoted, suggestion
+from .._inputs.messages import check_keywords, quoted
 from .._model.evaluation import Evaluation
 from .._sources.in_memory import InMemory
 from .rebuilding import Models, comparable
 
 MODEL_OPTIONS = [*inspect.signature(ConfusionMatrix.__init__).parameters][3:]
-
-
-def check_keywords(options: Mapping[str, Any], known: list[str]) -> None:
-    for name in options:
-        if name not in known:
-            raise TypeError(f"There is no argument {name!r}. {suggestion(name, known)}")
 
 
 def is_ready(first: Any) -> bool:
@@ -82,11 +76,6 @@ def build_like(old: Evaluation, y_true: Any, y_pred: Any, options: dict[str, Any
     if options.get("y_score") is not None:
         kept["score_labels"] = earlier.score_labels
     classes = {"labels": earlier.labels, "pos_label": earlier.pos_label}
-    if (
-        len(earlier.display_labels if earlier.display_labels is not None else ())
-        and "labels" not in options
-    ):
-        classes["labels"] = list(old.classes.values)
     if any(value is not None for value in classes.values()):
         try:
             return build_models(y_true, y_pred, kept | classes | options)

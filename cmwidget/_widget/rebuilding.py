@@ -79,10 +79,10 @@ def _with_costs_of(new: Evaluation, old: Evaluation) -> Evaluation:
 
 
 def _with_names_of(new: Evaluation, old: Evaluation) -> Evaluation:
-    known = {label: name for label, name in old.classes.display.items() if label in new.classes}
-    if new.classes.display or not known:
+    """Also those of classes that this batch lacks, for when they come back."""
+    if new.classes.display or not any(label in new.classes for label in old.classes.display):
         return new
-    return new.with_classes(replace(new.classes, display=known))
+    return new.with_classes(replace(new.classes, display=old.classes.display))
 
 
 def unmerged(view: View) -> Models:

@@ -80,4 +80,4 @@ class SettingTrait(TraitType[Any, Any]):
         return self.setting.read(obj._view)
 
     def set(self, obj: Any, value: Any) -> None:
-        obj._show(self.setting.set(obj._view, value))
+        obj._change(lambda view: self.setting.set(view, value))

@@ -176,7 +176,7 @@ def _set_slice(view: View, chosen: Any) -> View:
 
 
 def slice_values(view: View, column: Any) -> list[Any]:
-    return list(view.whole.source.split(column, DEFAULT_BINS, view.whole.cut))
+    return list(view.whole.source.split(column, DEFAULT_BINS))
 
 
 def _slice_to_wire(view: View, chosen: tuple[Any, Any]) -> list[int]:
@@ -196,7 +196,7 @@ def _set_slice_column(view: View, column: Any) -> View:
     return replace(view, looks={**view.looks, "slice_by": column})
 
 
-def _set_metrics(view: View, names: Any) -> View:
+def _set_metrics(view: Any, names: Any) -> Any:
     if isinstance(names, str) or not isinstance(names, list | tuple):
         raise TypeError(f"shown_metrics must be a list of metrics, not {quoted(names)}.")
     known = {metric.name: metric for metric in view.shown_metrics}

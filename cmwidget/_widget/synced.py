@@ -1,6 +1,8 @@
 """The traffic between a view in Python and its drawings in the browser."""
 
-from collections.abc import Callable, Iterable, Mapping
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar, Generic
 
@@ -8,12 +10,17 @@ import anywidget
 import traitlets
 from ipywidgets.widgets.widget import JUPYTER_WIDGETS_ECHO
 
+from .._engines.running import progress
 from .._payload.packing import Json, text
 from .setting import AnyView, Setting, SettingTrait, is_same
 from .throttle import Throttle
 
 BUNDLE = (Path(__file__).parents[1] / "static" / "widget.js").read_text(encoding="utf-8")
-_REFUSED = (ValueError, TypeError, LookupError)
+
+
+def _reason(error: BaseException) -> str:
+    """Whatever an engine or a user's metric raises is shown, and the widget goes on."""
+    return "Interrupted." if isinstance(error, KeyboardInterrupt) else text(error) or repr(error)
 
 
 class SyncedWidget(anywidget.AnyWidget, Generic[AnyView]):
@@ -44,9 +51,12 @@ class SyncedWidget(anywidget.AnyWidget, Generic[AnyView]):
     def __init__(self, view: AnyView, **options: Any) -> None:
         self._current: AnyView | None = view
         self._known: Json = {}
-        self._throttle = Throttle(self._send_changes)
+        # Sends come from a timer too, and some kernels handle messages on a thread.
+        self._lock = threading.RLock()
+        self._throttle = Throttle(self._send_changes, self._lock)
         self._owns_layout = not hasattr(options.get("layout"), "comm")
         # Drawn before the comm opens, so that a failure leaves no widget behind.
+        self._prepare(view)
         self._drawn(view)
         super().__init__(**options)
         self.on_msg(type(self)._on_question)
@@ -68,23 +78,32 @@ class SyncedWidget(anywidget.AnyWidget, Generic[AnyView]):
                 view = setting.set(view, values[name])
         return view
 
-    def _show(self, view: AnyView) -> None:
-        before, self._current = self._view, view
+    def _prepare(self, view: AnyView) -> None:
+        """Do now whatever could fail when this view is drawn."""
+
+    def _change(self, change: Callable[[AnyView], AnyView]) -> None:
+        """Show the changed view. If `change` or the counting raises, nothing has changed."""
+        with self._lock:
+            before = self._view
+            view = change(before)
+            self._prepare(view)
+            self._current = view
         changes = [
             traitlets.Bunch(name=name, old=old, new=new, owner=self, type="change")
             for name, setting in self._settings.items()
             if not is_same(old := setting.read(before), new := setting.read(view))
         ]
         with self.hold_sync():
-            for change in changes:
+            for each in changes:
                 # An earlier observer may have changed it again, and said so itself.
-                if is_same(change.new, getattr(self, change.name)):
-                    self.notify_change(change)
+                if is_same(each.new, getattr(self, each.name)):
+                    self.notify_change(each)
 
     def _wire(self, view: AnyView) -> Json:
         settings = self._settings.items()
         wired = {name: setting.wire(view) for name, setting in settings if setting.synced}
-        return wired | self._drawn(view)
+        with self._lock:
+            return wired | self._drawn(view)
 
     def _should_send_property(self, key: str, value: Any) -> bool:
         return key not in self._settings and super()._should_send_property(key, value)
@@ -107,7 +126,7 @@ class SyncedWidget(anywidget.AnyWidget, Generic[AnyView]):
         self._throttle.request()
 
     def _send_changes(self) -> None:
-        if self._current is None or self._holding_sync:
+        if self._current is None:
             return
         changed = {
             name: value
@@ -125,39 +144,79 @@ class SyncedWidget(anywidget.AnyWidget, Generic[AnyView]):
         sent = {name: value for name, value in sync_data.items() if name in synced}
         if sent and JUPYTER_WIDGETS_ECHO:
             self._send({"method": "echo_update", "state": sent, "buffer_paths": []})
-        self._known |= {name: sync_data[name] for name in sync_data.keys() & self._known.keys()}
-        self._show(self._with_wire(sent, sync_data.get("_seen")))
+        with self._reporting_here():
+            self._change(lambda view: self._taking(view, sync_data, sent))
 
-    def _with_wire(self, sent: Json, seen: Any) -> AnyView:
+    def _taking(self, view: AnyView, sync_data: Json, sent: Json) -> AnyView:
+        self._known |= {name: sync_data[name] for name in sync_data.keys() & self._known.keys()}
+        return self._with_wire(view, sent, sync_data.get("_seen"), self._tell)
+
+    def _with_wire(
+        self, view: AnyView, sent: Json, seen: Any, refuse: Callable[[str], None]
+    ) -> AnyView:
         """The view with each of the browser's values that can be taken."""
-        view = self._view
-        is_stale = isinstance(seen, list) and seen[:1] != [self._drawn(view)["_scene"]["lists"]]
+        with self._lock:
+            lists = self._drawn(view)["_scene"]["lists"]
+        is_stale = isinstance(seen, list) and seen[:1] != [lists]
         for name, setting in self._settings.items():
             if name in sent and not (is_stale and setting.by_place):
                 try:
-                    view = setting.set(view, setting.from_wire(view, sent[name]))
-                except _REFUSED:
-                    continue
+                    changed = setting.set(view, setting.from_wire(view, sent[name]))
+                    self._prepare(changed)
+                    view = changed
+                except (Exception, KeyboardInterrupt) as error:
+                    refuse(_reason(error))
         return view
+
+    def _tell(self, news: str) -> None:
+        self.send({"news": news})
+
+    @contextmanager
+    def _reporting_here(self) -> Iterator[None]:
+        """Work that the browser asked for has no cell to print its progress in."""
+        token = progress.set(self._tell)
+        try:
+            yield
+        finally:
+            progress.reset(token)
 
     def _answer(self, question: Json) -> Json:
         """A question carries the settings that it is about, since it can overtake their sync."""
+        refusals: list[str] = []
         try:
-            view = self._with_wire(question.get("settings", {}), question.get("seen"))
+            settings, seen = question.get("settings", {}), question.get("seen")
+            view = self._with_wire(self._view, settings, seen, refusals.append)
+            if refusals:
+                return {"error": refusals[0]}
             return {
                 "answer": self._answers[question["ask"]](self, view, **question.get("with", {}))
             }
-        except KeyboardInterrupt:
-            return {"error": "Interrupted."}
-        except Exception as error:  # Whatever an engine or a user's metric raises is shown.
-            return {"error": text(error) or type(error).__name__}
+        except (Exception, KeyboardInterrupt) as error:
+            return {"error": _reason(error)}
 
     def _on_question(self, question: Any, buffers: Any) -> None:
         if isinstance(question, dict) and self._current is not None:
-            answer = self._answer(question)
+            with self._reporting_here():
+                answer = self._answer(question)
             # The answer may refer to a scene that is still waiting to be sent.
             self._throttle.flush()
             self.send({"id": question.get("id"), **answer})
+
+    @property
+    def model(self) -> Any:
+        raise NotImplementedError
+
+    def _static_html(self) -> str:
+        return self.model._repr_html_()
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> Any:
+        """Beside the live widget goes what shows where it cannot run."""
+        data, metadata = super()._repr_mimebundle_(**kwargs)
+        static = {"text/html": self._static_html(), "text/plain": repr(self)}
+        return data | {kind: text(content, 10**7) for kind, content in static.items()}, metadata
+
+    def __repr__(self) -> str:
+        return f"<closed {type(self).__name__}>" if self._current is None else repr(self.model)
 
     def close(self) -> None:
         """Remove the widget from the page and free its data."""

@@ -12,9 +12,9 @@ _SECONDS_PER_SEND = 0.05
 class Throttle:
     """Runs `send` at once while that is rare. In a flood, it runs it a little later instead."""
 
-    def __init__(self, send: Callable[[], None]) -> None:
+    def __init__(self, send: Callable[[], None], lock: "threading.RLock") -> None:
         self._send = send
-        self._lock = threading.RLock()
+        self._lock = lock
         self._allowance, self._since = float(_BURST), time.monotonic()
         self._timer: threading.Timer | None = None
 

@@ -57,9 +57,7 @@ class View:
             return evaluation
         column, value = self.selected_slice
         bins = DEFAULT_BINS if value is None or isinstance(value, pd.Interval) else None
-        return replace(
-            evaluation, source=evaluation.source.split(column, bins, evaluation.cut)[value]
-        )
+        return replace(evaluation, source=evaluation.source.split(column, bins)[value])
 
     @property
     def selection(self) -> RowQuery:
@@ -67,6 +65,12 @@ class View:
         actual, predicted = self.selected_cell or (self.selected_class, None)
         codes = self.evaluation.codes
         return RowQuery(codes(actual, "selected_cell"), codes(predicted, "selected_cell"))
+
+    def prepare(self) -> None:
+        evaluation = self.evaluation
+        evaluation.source.prepare(evaluation.cut)
+        if self.pinned_threshold is not None:
+            evaluation.source.prepare(evaluation.at(self.pinned_threshold).cut)
 
     def with_shown(self, change: Any) -> "View":
         """The view with `change` applied to every model."""

@@ -7,19 +7,20 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 
 from .._api.confusion_matrix import ConfusionMatrix
+from .._api.multilabel_matrix import MultilabelMatrix
 from .._export.html_table import as_html
-from .._export.text import as_text
+from .._inputs.messages import check_keywords
+from .._inputs.multilabel import is_multilabel
 from .._inputs.row_data import read_data
 from .._model.comparison import Comparison
 from .._model.frames import rows_frame
-from .._payload.packing import Json, text
+from .._payload.packing import Json
 from .answers import ANSWERS
 from .building import (
     MODEL_OPTIONS,
     as_evaluations,
     build_like,
     build_models,
-    check_keywords,
     each_by_name,
     images_for,
     is_ready,
@@ -36,13 +37,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_HOST_OPTIONS = ("layout", "tabbable", "tooltip")
-_VIEW_OPTIONS = [
-    name for name in (*SETTINGS, "images", *_HOST_OPTIONS) if name not in MODEL_OPTIONS
-]
+HOST_OPTIONS = ("layout", "tabbable", "tooltip")
+_VIEW_OPTIONS = [name for name in (*SETTINGS, "images", *HOST_OPTIONS) if name not in MODEL_OPTIONS]
 
 
-def _taken(options: dict[str, Any], names: Any) -> dict[str, Any]:
+def taken(options: dict[str, Any], names: Any) -> dict[str, Any]:
     return {name: options.pop(name) for name in names if name in options}
 
 
@@ -67,30 +66,39 @@ class ConfusionMatrixWidget(SyncedWidget[View]):
     _settings = SETTINGS
     _answers = ANSWERS
 
+    def __new__(cls, y_true: Any = None, y_pred: Any = None, **options: Any) -> Any:
+        declared = options.get("multilabel")
+        if not isinstance(y_true, MultilabelMatrix) and not is_multilabel(y_true, y_pred, declared):
+            return super().__new__(cls)
+        # That widget holds one of these for the opened label, so it cannot be imported first.
+        from .multilabel import MultilabelWidget
+
+        return MultilabelWidget(y_true, y_pred, **options)
+
     def __init__(self, y_true: Any, y_pred: Any = None, **options: Any) -> None:
         check_keywords(options, [*MODEL_OPTIONS, *_VIEW_OPTIONS])
         if is_ready(y_true):
             _check_only_settings(y_pred, options)
             models = y_true
         else:
-            models = build_models(y_true, y_pred, _taken(options, MODEL_OPTIONS))
+            models = build_models(y_true, y_pred, taken(options, MODEL_OPTIONS))
         view = opening_view(as_evaluations(models))
         view = replace(view, images=images_for(options.pop("images", None), view.whole))
         self._drawing = Drawing()
-        host_options = _taken(options, _HOST_OPTIONS)
+        host_options = taken(options, HOST_OPTIONS)
         given = {name: value for name, value in options.items() if value is not None}
         super().__init__(self._with_settings(view, given), **host_options)
 
     @classmethod
     def from_counts(cls, counts: Any, labels: Any = None, **options: Any) -> Self:
         """See `ConfusionMatrix.from_counts`."""
-        own = _taken(options, _VIEW_OPTIONS)
+        own = taken(options, _VIEW_OPTIONS)
         return cls(ConfusionMatrix.from_counts(counts, labels, **options), **own)
 
     @classmethod
     def from_estimator(cls, estimator: Any, X: Any, y: Any, **options: Any) -> Self:
         """See `ConfusionMatrix.from_estimator`. It also takes a dict of estimators by name."""
-        own = _taken(options, _VIEW_OPTIONS)
+        own = taken(options, _VIEW_OPTIONS)
         return cls(
             each_by_name(
                 estimator, lambda each: ConfusionMatrix.from_estimator(each, X, y, **options)
@@ -103,7 +111,7 @@ class ConfusionMatrixWidget(SyncedWidget[View]):
         cls, frame: Any, y_true: Any, y_pred: Any = None, *, y_score: Any = None, **options: Any
     ) -> Self:
         """See `ConfusionMatrix.from_frame`. `images` may name a column of paths."""
-        own = _taken(options, _VIEW_OPTIONS)
+        own = taken(options, _VIEW_OPTIONS)
         if isinstance(own.get("images"), str):
             own["images"] = read_data(frame).column(own["images"], "images")
 
@@ -152,16 +160,22 @@ class ConfusionMatrixWidget(SyncedWidget[View]):
     def update(self, y_true: Any, y_pred: Any = None, **options: Any) -> None:
         """Show new data, given as to the constructor. The view stays, where it still applies."""
         check_keywords(options, [*MODEL_OPTIONS, *SETTINGS, "images"])
-        view, images, given = self._view, options.pop("images", None), set(options)
+        images, given = options.pop("images", None), set(options)
         if is_ready(y_true):
             _check_only_settings(y_pred, options)
             models = y_true
         else:
-            old = view.models[view.model_name]
-            models = build_like(old, y_true, y_pred, _taken(options, MODEL_OPTIONS))
-        view = updated(view, as_evaluations(models), given)
-        view = replace(view, images=images_for(images, view.whole))
-        self._show(self._with_settings(view, options))
+            old = self._view.models[self._view.model_name]
+            models = build_like(old, y_true, y_pred, taken(options, MODEL_OPTIONS))
+        evaluations = as_evaluations(models)
+
+        def change(view: View) -> View:
+            view = updated(view, evaluations, given)
+            return self._with_settings(
+                replace(view, images=images_for(images, view.whole)), options
+            )
+
+        self._change(change)
 
     def to_html(
         self, path: Any, *, examples_per_cell: int = 0, title: str = "Confusion matrix"
@@ -170,30 +184,27 @@ class ConfusionMatrixWidget(SyncedWidget[View]):
 
         It holds no rows, unless `examples_per_cell` asks for some, with their data and images.
         """
+        write_page(path, self._saved(examples_per_cell), self._static_html(), title)
+
+    def _saved(self, examples_per_cell: int) -> Json:
         view = self._view
         state = self._wire(view)
         if not examples_per_cell:
             state["_scene"] = {**state["_scene"], "hasRows": False, "columns": []}
-        saved = {"state": state, "answers": saved_answers(self, view, examples_per_cell)}
-        write_page(path, saved, self._static_html(), title)
+        return {"state": state, "answers": saved_answers(self, view, examples_per_cell)}
 
     def to_figure(self, ax: "Axes | None" = None) -> "Figure":
         """The matrix as it is shown, as a Matplotlib figure, drawn on `ax` if given."""
         return self.model.to_figure(ax, normalize=self.normalize, transpose=self.transpose)
+
+    def _prepare(self, view: View) -> None:
+        view.prepare()
 
     def _drawn(self, view: View) -> Json:
         return self._drawing.of(view)
 
     def _static_html(self) -> str:
         return as_html(self._view.evaluation, self.normalize, self.transpose)
-
-    def _repr_mimebundle_(self, **kwargs: Any) -> Any:
-        data, metadata = super()._repr_mimebundle_(**kwargs)
-        static = {"text/html": self._static_html(), "text/plain": as_text(self._view.evaluation)}
-        return data | {kind: text(content, 10**7) for kind, content in static.items()}, metadata
-
-    def __repr__(self) -> str:
-        return f"<closed {type(self).__name__}>" if self._current is None else repr(self.model)
 
     def close(self) -> None:
         """Remove the widget from the page and free its data."""

@@ -31,19 +31,17 @@ export function finder(store: Context): HTMLElement {
   const classes = () =>
     isSearching.value && [
       div("cmw-heading", format.plural(found.value.size, "class", "classes")),
-      [...found.value]
-        .slice(0, 8)
-        .map((code) =>
-          findingButton(
-            store,
-            () => ({
-              target: code,
-              names: [store.name(code)],
-              figure: `${format.count(store.frame.value.value("fn", code))} missed`,
-            }),
-            ENTRY,
-          ),
+      [...found.value].slice(0, 8).map((code) =>
+        findingButton(
+          store,
+          () => ({
+            target: code,
+            names: [store.name(code)],
+            figure: `${format.count(store.frame.value.value("fn", code))} missed`,
+          }),
+          ENTRY,
         ),
+      ),
       div("cmw-heading", showsFamilies.value ? "Their families" : "Their confusions"),
     ];
   const family = (codes: number[]) =>

@@ -48,14 +48,12 @@ export function tabs(store: Context): Child {
     offered.value.split(",").find((name) => name === store.settings.tab.value),
   );
   const list = redraw(h("div", { class: "cmw-line", role: "group", "aria-label": "Details" }), () =>
-    offered.value
-      .split(",")
-      .map((name) =>
-        button(TABS[name].title, () => store.set({ tab: open.value === name ? null : name }), {
-          class: "cmw-tab",
-          "aria-expanded": () => open.value === name,
-        }),
-      ),
+    offered.value.split(",").map((name) =>
+      button(TABS[name].title, () => store.set({ tab: open.value === name ? null : name }), {
+        class: "cmw-tab",
+        "aria-expanded": () => open.value === name,
+      }),
+    ),
   );
   return [
     div("cmw-tabs", list, positiveMenu(store)),

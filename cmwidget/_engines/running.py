@@ -1,0 +1,113 @@
+"""Opening a lazy frame, and running a query on it with a sign of life."""
+
+import contextvars
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import narwhals.stable.v2 as nw
+
+LazyFrame = nw.LazyFrame[Any]
+Frame = nw.DataFrame[Any]
+
+_QUIET_SECONDS = 2.0
+
+
+def _print_progress(message: str) -> None:
+    print(f"\r{message:<60}", end="" if message else "\r", file=sys.stderr, flush=True)
+
+
+# Who hears of a long query. An empty message means that it is over.
+progress: contextvars.ContextVar[Callable[[str], None]] = contextvars.ContextVar(
+    "progress", default=_print_progress
+)
+
+
+class EngineError(RuntimeError):
+    """A query failed. The message is the engine's own."""
+
+
+def is_on_engine(frame: Any) -> bool:
+    if isinstance(frame, str | os.PathLike):
+        return True
+    if isinstance(frame, list | tuple):
+        return bool(frame) and all(isinstance(path, str | os.PathLike) for path in frame)
+    return isinstance(nw.from_native(frame, pass_through=True), nw.LazyFrame)
+
+
+def open_frame(frame: Any) -> tuple[LazyFrame, list[Any]]:
+    """The frame with its columns renamed c0, c1 and so on, and the names that they had.
+
+    Engines read dots, quotes and stars in a name as syntax, so no name goes into a query.
+    """
+    if isinstance(frame, str | os.PathLike | list | tuple):
+        frame = _read_parquet(frame)
+    lazy = nw.from_native(frame)
+    with reporting():
+        names = lazy.collect_schema().names()
+    plain = [f"c{place}" for place in range(len(names))]
+    if lazy.implementation.is_duckdb():
+        by_place = (f"#{place + 1} AS {name}" for place, name in enumerate(plain))
+        return nw.from_native(frame.select(", ".join(by_place))), names
+    if lazy.implementation.is_spark_like():
+        return nw.from_native(frame.toDF(*plain)), names
+    return lazy.rename(dict(zip(names, plain, strict=True))), names
+
+
+def _read_parquet(paths: Any) -> Any:
+    try:
+        import duckdb
+    except ImportError:
+        raise ImportError("A Parquet path needs DuckDB: pip install duckdb pyarrow") from None
+
+    files = [
+        os.path.expanduser(path) for path in (paths if isinstance(paths, list | tuple) else [paths])
+    ]
+    files = [
+        os.path.join(path, "**", "*.parquet") if os.path.isdir(path) else path for path in files
+    ]
+    connection = duckdb.connect()
+    connection.execute("SET enable_progress_bar = false")
+    with reporting():
+        # By name, so that files whose columns differ in order or in width are read rightly.
+        return connection.read_parquet(files, union_by_name=True)
+
+
+def collect(frame: LazyFrame) -> Frame:
+    # Polars would otherwise load whole columns.
+    options = {"engine": "streaming"} if frame.implementation.is_polars() else {}
+    with reporting():
+        return frame.collect(**options)  # type: ignore[arg-type]
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """Says how long the engine has been at work, and passes on its failure as one kind of error."""
+    finished, started, report = threading.Event(), time.monotonic(), progress.get()
+
+    def tick() -> None:
+        if finished.wait(_QUIET_SECONDS):
+            return
+        while not finished.is_set():
+            report(
+                f"Counting for {time.monotonic() - started:.0f} s. Interrupt the kernel to stop."
+            )
+            finished.wait(1)
+        report("")
+
+    ticker = threading.Thread(target=contextvars.copy_context().run, args=[tick], daemon=True)
+    ticker.start()
+    try:
+        yield
+    except Exception as error:
+        # DuckDB turns an interrupt into an error of its own.
+        if str(error) == "Query interrupted":
+            raise KeyboardInterrupt from None
+        raise EngineError(f"{type(error).__name__}: {error}") from error
+    finally:
+        finished.set()
+        ticker.join()

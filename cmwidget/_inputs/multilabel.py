@@ -1,0 +1,268 @@
+"""Rows with any number of labels each, as indicator matrices or as lists."""
+
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._chunks import Array
+from .alignment import check_length, index_of, shared_index
+from .arrays import as_array, as_number_column, column_names, is_collection, is_sparse
+from .classes import (
+    Classes,
+    arrange,
+    check_one_type,
+    label_list,
+    read_display_labels,
+    spelling_notices,
+)
+from .factorize import factorize
+from .indicators import as_indicator, has_columns, indicator_names, is_one_hot
+from .messages import listed
+from .predictions import Origin, check_one_kind, read_weights, score_matrix
+from .problem import ClassOptions
+from .row_data import read_data
+from .score_columns import KnownClasses, ScoreColumns, are_default_names, match_columns
+from .scores import JUST_ABOVE, Scores, snapshot
+
+
+@dataclass(frozen=True, eq=False)
+class LabelSets:
+    """Which rows have which labels: `values[codes[i]]` is a label of the row `rows[i]`."""
+
+    length: int
+    rows: Array
+    codes: Array
+    values: list[Any]
+    # For a matrix: whether its columns are known only by their places.
+    by_place: bool = False
+    is_matrix: bool = False
+    missing: Array | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledRows:
+    classes: Classes
+    # Sparse, with a row for each row and a column for each label.
+    truth: Any
+    predicted: Any
+    scores: Scores | None
+    weights: Array | None
+    origin: Origin
+    positions: Array | None
+    notices: list[str]
+
+
+def _is_table(values: Any) -> bool:
+    return len(getattr(values, "shape", ())) == 2
+
+
+def is_multilabel(y_true: Any, y_pred: Any, declared: bool | None) -> bool:
+    """Rows that are all one-hot are multiclass, and a matrix of other labels is neither."""
+    if declared is not None:
+        return bool(declared)
+    if not has_columns(y_true):
+        return False
+    indicator = as_indicator(y_true, "y_true")
+    if indicator is None:
+        return not _is_table(y_true)
+    if not is_one_hot(indicator):
+        return True
+    guess = as_indicator(y_pred, "y_pred") if has_columns(y_pred) else None
+    return guess is not None and not is_one_hot(guess)
+
+
+def ask_multilabel(estimator: Any, X: Any, threshold: Any) -> dict[str, Any]:
+    method = next(
+        (name for name in ("predict_proba", "decision_function") if hasattr(estimator, name)), None
+    )
+    if method is None:
+        return {"y_pred": estimator.predict(X), "threshold": threshold}
+    scores = getattr(estimator, method)(X)
+    if isinstance(scores, list):
+        # A matrix for each label, with a column for each value that it had in training.
+        columns = zip(scores, estimator.classes_, strict=True)
+        scores = np.column_stack(
+            [each[:, np.asarray(seen) == 1].sum(axis=1) for each, seen in columns]
+        )
+    usual = 0.5 if method == "predict_proba" else 0.0
+    # `predict` takes a tie as absent.
+    opening = usual + JUST_ABOVE * bool((scores == usual).any())
+    return {"y_score": scores, "threshold": opening if threshold is None else threshold}
+
+
+def _from_matrix(values: Any, name: str) -> LabelSets:
+    indicator = as_indicator(values, name)
+    if indicator is None:
+        advice = " If these are scores, pass them as y_score." if name == "y_pred" else ""
+        raise ValueError(f"{name} is a matrix, but it holds values other than 0 and 1.{advice}")
+    rows, codes = indicator.nonzero()
+    names, width = indicator_names(values), indicator.shape[1]
+    values = label_list(names, f"The header of {name}") if names else list(range(width))
+    return LabelSets(indicator.shape[0], rows, codes, values, by_place=not names, is_matrix=True)
+
+
+def _from_lists(values: Any, name: str) -> LabelSets:
+    lists = as_array(values, name)
+    is_list = np.fromiter(map(is_collection, lists), bool, len(lists))
+    if not pd.isna(lists[~is_list]).all():
+        stray = next(value for value in lists[~is_list] if not pd.isna(value))
+        raise TypeError(f"{name} needs a list of labels for each row, but one row is {stray!r}.")
+    sizes = np.fromiter(map(len, lists[is_list]), np.intp)
+    rows = np.repeat(np.flatnonzero(is_list), sizes)
+    are_arrays = set(map(type, lists[is_list])) == {np.ndarray} and len(rows)
+    flat = (
+        np.concatenate(lists[is_list][sizes > 0])
+        if are_arrays
+        else list(chain.from_iterable(lists[is_list]))
+    )
+    factor = factorize(flat, name)
+    if (factor.codes == len(factor.values)).any():
+        raise ValueError(f"A list in {name} holds a missing value. A row without labels is [].")
+    pairs = np.sort(rows * len(factor.values) + factor.codes)
+    if (pairs[1:] == pairs[:-1]).any():
+        raise ValueError(
+            f"A row of {name} holds the same label twice. If these are sequences with a label "
+            "for each token, flatten them; if they are sets of labels, remove the repeats."
+        )
+    return LabelSets(len(lists), rows, factor.codes, factor.values, missing=~is_list)
+
+
+def _read_sets(given: dict[str, Any]) -> list[LabelSets]:
+    # Lists such as [[0, 1], [1, 0]] could be either, and are what the other argument is.
+    are_matrices = all(
+        _is_table(each) or as_indicator(each, name) is not None for name, each in given.items()
+    )
+    return [
+        _from_matrix(each, name)
+        if are_matrices or _is_table(each) or is_sparse(each)
+        else _from_lists(each, name)
+        for name, each in given.items()
+    ]
+
+
+def _named(sets: LabelSets, names: list[Any] | None) -> list[Any]:
+    return names if sets.by_place and names and len(names) == len(sets.values) else sets.values
+
+
+def read_labelled_rows(
+    y_true: Any, y_pred: Any, y_score: Any, sample_weight: Any, data: Any, options: ClassOptions
+) -> LabelledRows:
+    from scipy.sparse import csr_array
+
+    check_one_kind(y_pred, y_score)
+    truth, *guesses = _read_sets(
+        {"y_true": y_true, **({"y_pred": y_pred} if y_score is None else {})}
+    )
+    if not truth.length:
+        raise ValueError("y_true has no rows.")
+    matrix = None if y_score is None else score_matrix(y_score)
+    weights = None if sample_weight is None else as_number_column(sample_weight, "sample_weight")
+    row_data = None if data is None else read_data(data)
+    lengths = {
+        "y_pred": guesses and range(guesses[0].length) or None,
+        "y_score": matrix,
+        "sample_weight": weights,
+        "data": row_data,
+    }
+    for name, values in lengths.items():
+        if values is not None:
+            check_length(name, len(values), truth.length)
+    given = {
+        "y_true": y_true,
+        "data": data,
+        "y_pred": y_pred,
+        "y_score": y_score,
+        "sample_weight": sample_weight,
+    }
+    index = shared_index({name: index_of(values) for name, values in given.items()})
+
+    classes, each_values, scored = _read_labels(
+        [truth, *guesses], matrix, column_names(y_score), options
+    )
+    kept = (
+        None if truth.missing is None or not truth.missing.any() else np.flatnonzero(~truth.missing)
+    )
+
+    def indicator(sets: LabelSets, values: list[Any]) -> Any:
+        places = (sets.rows, classes.recoding(values)[sets.codes])
+        every = csr_array((np.ones(len(sets.rows), bool), places), (sets.length, len(classes)))
+        return (every if kept is None else every[kept]).tocsc()
+
+    actual, *predicted = map(indicator, [truth, *guesses], each_values)
+    rows = slice(None) if kept is None else kept
+    return LabelledRows(
+        classes,
+        actual,
+        predicted[0] if predicted else None,
+        None
+        if matrix is None
+        else snapshot(matrix[rows], [classes.codes[label] for label in scored], len(classes)),
+        None if weights is None else read_weights(weights[rows]),
+        Origin(truth.length, index, row_data),
+        kept,
+        spelling_notices(classes.values),
+    )
+
+
+def _read_labels(
+    all_sets: list[LabelSets],
+    matrix: Array | None,
+    score_names: list[Any] | None,
+    options: ClassOptions,
+) -> tuple[Classes, list[list[Any]], list[Any]]:
+    """The labels, those of each argument's columns or codes, and those of the score columns."""
+    truth = all_sets[0]
+    labels = None if options.labels is None else label_list(options.labels, "labels")
+    widths = {len(sets.values) for sets in all_sets if sets.is_matrix}
+    widths |= {matrix.shape[1]} if matrix is not None and truth.is_matrix else set()
+    if len(widths) > 1:
+        raise ValueError(
+            f"The matrices have {' and '.join(map(str, widths))} columns. Pass one per label."
+        )
+    # Columns without names take those of the other argument, or labels that are not places.
+    headers = [sets.values for sets in all_sets if sets.is_matrix and not sets.by_place]
+    headers += (
+        [label_list(options.score_labels, "score_labels")]
+        if options.score_labels is not None
+        else []
+    )
+    headers += [score_names] if score_names and not are_default_names(score_names) else []
+    headers += [labels] if labels and not all(isinstance(label, int) for label in labels) else []
+    each_values = [_named(sets, headers[0] if headers else None) for sets in all_sets]
+    values = list(dict.fromkeys(chain(*each_values, labels or [])))
+    check_one_type(
+        {"y_true": each_values[0], "y_pred": chain(*each_values[1:]), "labels": labels or []}
+    )
+    if (
+        len(headers) > 1
+        and len(all_sets) > 1
+        and all(sets.is_matrix for sets in all_sets)
+        and set(each_values[0]) != set(each_values[1])
+    ):
+        raise ValueError(
+            f"y_true has the columns {listed(each_values[0])} but y_pred has {listed(each_values[1])}."
+        )
+    scored = []
+    if matrix is not None:
+        is_unnamed = options.score_labels is None and (
+            not score_names or are_default_names(score_names)
+        )
+        known = KnownClasses(each_values[0], values, [labels or []])
+        columns = ScoreColumns(matrix.shape[1], score_names, matrix.view)
+        scored = (
+            each_values[0]
+            if truth.is_matrix and is_unnamed
+            else match_columns(columns, known, options.score_labels)
+        )
+        if unscored := [label for label in values if label not in set(scored)][:9]:
+            raise ValueError(f"y_score has no column for {listed(unscored)}.")
+    values = arrange([*values, *scored], each_values[0] if truth.is_matrix else ())
+    if not values:
+        raise ValueError("No row has any label.")
+    in_order = labels or (values if truth.is_matrix else None)
+    display = read_display_labels(options.display_labels, values, in_order)
+    values = arrange([*values, *display], values if truth.is_matrix else ())
+    return Classes(tuple(values), display), each_values, scored

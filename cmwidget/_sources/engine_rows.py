@@ -1,0 +1,166 @@
+"""Rows from an engine, by a filtered and limited query."""
+
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+
+import narwhals.stable.v2 as nw
+import numpy as np
+import pandas as pd
+
+from .._counts.tables import Tables
+from .._engines.coding import Coding
+from .._engines.query import Groups, Query, Reading
+from .._engines.running import LazyFrame, collect
+from .._inputs.row_data import RowData
+from .._inputs.scores import Scoring, as_compared
+from .source import CONFIDENTLY_WRONG, NEAREST, Cut, RowOrder, RowQuery, Rows
+
+MOST_ROWS = 1_000_000
+# A page is the end of a sorted and limited query, so a late one costs all those before it.
+DEEPEST_ROW = 10_000
+_MOST_TIE_BREAKERS = 8
+
+
+def passes(cut: Cut, scoring: Scoring) -> nw.Expr:
+    """1 or 0, and missing where the score is. Both sides are doubles, so every engine agrees."""
+    score = nw.col("score")
+    passing = (score >= float(as_compared(cut.threshold, scoring.precision))).cast(nw.Int32)
+    return nw.when(~score.is_null()).then(passing)
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    query: Query
+    coding: Coding
+    scoring: Scoring | None
+    reading: Reading | None
+    cut: Cut | None
+    wanted: RowQuery
+
+    def is_predicted(self, codes: list[int]) -> nw.Expr:
+        if self.cut is None or self.scoring is None:
+            return self.coding.is_one_of("guess", codes)
+        rule, size = self.cut.rule, self.coding.size
+        side = nw.col("passes").fill_null(-1)
+        places = [place for place, code in enumerate(self.scoring.columns) if code in codes]
+        never = side == 2
+        picked = nw.col("pick").is_in(places) if places and rule.negative is None else never
+        above = picked if rule.positive is None else ~never if rule.positive in codes else never
+        fixed = size if rule.positive is None else rule.negative
+        below = picked if fixed is None else ~never if fixed in codes else never
+        return (
+            ((side == 1) & above)
+            | ((side == 0) & below)
+            | ((side == -1) if size in codes else never)
+        )
+
+    def is_correct(self) -> nw.Expr:
+        if self.cut is None:
+            # A label against its own kind is one comparison, however many classes there are.
+            if len(set(self.coding.codes.values())) == len(self.coding.codes):
+                both = [nw.col(name) for name in ("truth", "guess")]
+                if not isinstance(self.coding.held["truth"][0], int | float):
+                    return ~both[1].is_null() & (both[0].cast(nw.String) == both[1].cast(nw.String))
+                return ~both[1].is_null() & (both[0].cast(nw.Float64) == both[1].cast(nw.Float64))
+        codes = self.wanted.actual or range(self.coding.size)
+        hits = (
+            self.coding.is_one_of("truth", [code]) & self.is_predicted([code]) for code in codes
+        )
+        return reduce(or_, hits)
+
+    def frame(self) -> LazyFrame:
+        frame = self.query.scored(self.reading).filter(
+            self.coding.is_one_of("truth", self.wanted.actual)
+        )
+        if self.cut and self.scoring:
+            frame = frame.with_columns(passes=passes(self.cut, self.scoring))
+            if self.wanted.flipped_from is not None:
+                before = passes(Cut(self.cut.rule, self.wanted.flipped_from), self.scoring)
+                frame = frame.filter(~nw.col("score").is_null(), before != nw.col("passes"))
+        predicted = self.wanted.predicted
+        return frame if predicted is None else frame.filter(self.is_predicted(predicted))
+
+
+def row_count(selection: Selection, table: Tables | None) -> int:
+    """From the table where its counts are rows, and else by a query."""
+    wanted = selection.wanted
+    if table is None:
+        key = ("rows", selection.cut, str(wanted))
+        count = selection.query.remembered(
+            key, lambda: Groups(collect(selection.frame().select(rows=nw.len())))
+        )
+        return int(count.numbers("rows")[0])
+    chosen = np.ones(len(table.actual), bool)
+    for codes, own in ((wanted.actual, table.actual), (wanted.predicted, table.predicted)):
+        chosen &= True if codes is None else np.isin(own, codes)
+    return int(table.counts[chosen].sum())
+
+
+def every_row(selection: Selection) -> Rows:
+    rows = _fetch(selection, selection.frame().head(MOST_ROWS + 1), 0)
+    if len(rows.actual) > MOST_ROWS:
+        raise ValueError(
+            f"That is more than {MOST_ROWS:,} rows, which is the limit for fetching from an "
+            "engine. Choose a smaller cell or a slice, or filter the frame itself."
+        )
+    return rows
+
+
+def page(selection: Selection, order: RowOrder, start: int, stop: int) -> Rows:
+    if start >= DEEPEST_ROW:
+        raise ValueError(
+            f"On a query engine the first {DEEPEST_ROW:,} rows can be paged through. "
+            "Change the order to see others."
+        )
+    query = selection.query
+    # Rows have no order of their own, so ties are broken by what they hold.
+    plain = [f"c{place}" for place in range(len(query.names))]
+    sortable = [
+        name for name in plain if query.schema[name].is_numeric() or query.schema[name] == nw.String
+    ]
+    keys = ["key", *sortable[:_MOST_TIE_BREAKERS]]
+    descending = [order.descending] + [False] * (len(keys) - 1)
+    frame = selection.frame().with_columns(key=_sort_key(selection, order))
+    return _fetch(
+        selection, frame.sort(keys, descending=descending, nulls_last=True).head(stop), start
+    )
+
+
+def _sort_key(selection: Selection, order: RowOrder) -> nw.Expr:
+    cut, score = selection.cut, nw.col("score")
+    if order.in_data:
+        return selection.query.column(order.by, "The column to sort by")
+    if order.by == CONFIDENTLY_WRONG:
+        sign = selection.is_correct().cast(nw.Int32) * 2 - 1
+        if cut is None or selection.scoring is None:
+            return sign
+        if cut.rule.negative is not None:
+            return sign * ((score - cut.threshold).abs() + 1e-300)
+        top = nw.when(nw.col("passes") == 1).then(score).otherwise(nw.col("best"))
+        return sign * (top - max(selection.scoring.low, -1e300) + 1e-300)
+    if cut and order.by == NEAREST:
+        return (score - cut.threshold).abs()
+    by_name = {"score": "score", "weight": "weight", "predicted": "passes" if cut else "guess"}
+    return nw.col(by_name.get(order.by, "truth"))
+
+
+def _fetch(selection: Selection, frame: LazyFrame, start: int) -> Rows:
+    query, coding, cut, scoring = (
+        selection.query,
+        selection.coding,
+        selection.cut,
+        selection.scoring,
+    )
+    found = Groups(collect(frame)[start:])
+    own = found.frame.select(f"c{place}" for place in range(len(query.names)))
+    data = RowData(own.to_native()).take(np.arange(len(found))).set_axis(query.names, axis=1)
+    return Rows(
+        coding.of(found, "truth"),
+        coding.predicted(found, cut and cut.rule, scoring),
+        scoring and found.numbers("score").astype(scoring.precision),
+        found.numbers("weight") if query.is_weighted else None,
+        pd.RangeIndex(start, start + len(found)),
+        None,
+        data,
+    )

@@ -1,0 +1,242 @@
+"""Rows that stay on a query engine. Only counts come back."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import narwhals.stable.v2 as nw
+import numpy as np
+
+from .._chunks import Array
+from .._counts.histogram import Histogram
+from .._counts.opening import Opening, median, reproducing, usual_threshold
+from .._counts.ranking import Ranking
+from .._counts.sweep import Sweep
+from .._counts.tables import Tables
+from .._engines.coding import Coding
+from .._engines.query import Groups, Query, Reading
+from .._inputs.classes import Classes
+from .._inputs.costs import NamedCosts
+from .._inputs.scores import Rule, Scoring, as_compared
+from . import engine_rows
+from .engine_slices import EngineSlices, slices_of
+from .slicing import Parts
+from .source import Cut, RowOrder, RowQuery, Rows, Source
+
+# A stretch with no more rows than this is fetched score by score.
+_MOST_EXACT_ROWS = 500_000
+# A longer one is split into this many bins, a query at a time.
+_FINER_BINS = (20_000, 100_000, 500_000, 500_000)
+
+
+@dataclass(eq=False, kw_only=True)
+class OnEngine(Source):
+    query: Query
+    coding: Coding
+    classes: Classes
+    scoring: Scoring | None
+    whole: bool
+    left_out: float
+    notices: list[str]
+    # For a slice: its table at a cut, from the one query that counts all slices.
+    shared_table: Callable[[Cut | None], Tables] | None = None
+    _histograms: dict[Rule, Histogram] = field(default_factory=dict, init=False)
+    _openings: dict[Rule, Opening] = field(default_factory=dict, init=False)
+    _slices: dict[Any, Mapping[Any, Source]] = field(default_factory=dict, init=False)
+
+    has_rows = True
+    holds_every_score = False
+
+    def __post_init__(self) -> None:
+        self.weighted = self.query.is_weighted
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise TypeError("A model on a query engine cannot be pickled. Keep its matrix instead.")
+
+    @property
+    def columns(self) -> list[Any]:
+        return self.query.names
+
+    def reading(self, rule: Rule) -> Reading:
+        assert self.scoring is not None
+        places = list(enumerate(self.scoring.columns))
+        every = tuple(place for place, _ in places)
+        own = tuple(place for place, code in places if code == rule.positive)
+        if rule.positive is None:
+            return Reading(every, every, needs_all=True)
+        if rule.negative is None:
+            return Reading(own, tuple(place for place in every if place not in own), needs_all=True)
+        return Reading(own, every if len(every) == 2 else ())
+
+    def _as_histogram(self, groups: Groups, rule: Rule) -> Histogram:
+        assert self.scoring is not None
+        return self.coding.histogram(groups, rule, self.scoring, self.whole)
+
+    def histogram(self, rule: Rule) -> Histogram:
+        assert self.scoring is not None
+        if rule not in self._histograms:
+            groups = self.query.histogram(self.reading(rule), self.scoring.precision)
+            self._histograms[rule] = self._as_histogram(groups, rule)
+        return self._histograms[rule]
+
+    def _split(self, histogram: Histogram, first: int, last: int, bin_of: nw.Expr) -> Histogram:
+        low, high = float(histogram.bins[0][first]), float(histogram.bins[1][last])
+        reading, score = self.reading(histogram.rule), nw.col("score")
+        rows = self.query.scored(reading).filter(score >= low, score <= high)
+        groups = self.query.ranges(rows.with_columns(bin=bin_of), reading)
+        return histogram.replacing(low, high, self._as_histogram(groups, histogram.rule))
+
+    def _exact_at(self, rule: Rule, thresholds: Any) -> Histogram:
+        """One more query for each threshold that falls inside a bin."""
+        for threshold in thresholds:
+            histogram = self.histogram(rule)
+            if not histogram.is_exact_at(threshold):
+                place, score = int(histogram.bin_holding(threshold)), nw.col("score")
+                value = float(as_compared(threshold, histogram.precision))
+                side = (score >= value).cast(nw.Int32) + (score > value).cast(nw.Int32)
+                self._histograms[rule] = self._split(histogram, place, place, side)
+        return self.histogram(rule)
+
+    def narrowed(self, rule: Rule, matters: Callable[[Histogram], Array]) -> Histogram:
+        """The histogram, split further until no bin that matters holds more than one score."""
+        histogram = self.histogram(rule)
+        rounds = iter(_FINER_BINS)
+        while len(open_bins := np.flatnonzero(matters(histogram) & histogram.is_mixed)):
+            if (count := next(rounds, None)) is None:
+                raise ValueError(
+                    "An exact answer would need too many scores from the engine, since too many "
+                    "thresholds could be the best. Use a built-in metric, add a limit, or use at()."
+                )
+            first, last = open_bins[[0, -1]]
+            low, high, rows = histogram.bins
+            bin_of = nw.col("score")
+            if rows[first : last + 1].sum() > max(count, _MOST_EXACT_ROWS):
+                start, end = np.clip([low[first], high[last]], -1e300, 1e300).tolist()
+                bin_of = ((bin_of.clip(start, end) - start) / (end - start) * count).floor()
+            histogram = self._split(histogram, first, last, bin_of)
+        return histogram
+
+    def has_only_losses(self, rule: Rule) -> bool:
+        """Whether per-row amounts are all for errors, and none is negative."""
+        assert self.scoring is not None
+        groups = self.query.histogram(self.reading(rule), self.scoring.precision)
+        return all(
+            name in ("fp", "fn") and not (groups.numbers(f"{name}_min") < 0).any()
+            for name in self.query.cost_columns
+        )
+
+    def prepare(self, cut: Cut | None) -> None:
+        if cut:
+            self._exact_at(cut.rule, [cut.threshold])
+        else:
+            self.table(None)
+
+    def table(self, cut: Cut | None) -> Tables:
+        if self.shared_table and (cut is None or cut.rule not in self._histograms):
+            return self.shared_table(cut)
+        if cut is None:
+            return self.coding.table(self.query.cells(), None, None, self.whole)
+        return self.tables(cut.rule, np.array([cut.threshold]))
+
+    def sweep(self, rule: Rule) -> Sweep:
+        return self.histogram(rule).sweep
+
+    def _inexact(self, rule: Rule, thresholds: Array) -> Array:
+        return thresholds[~self.histogram(rule).is_exact_at(thresholds)]
+
+    def tables(self, rule: Rule, thresholds: Array) -> Tables:
+        return self._exact_at(rule, self._inexact(rule, thresholds)).sweep.tables(thresholds)
+
+    def ties(self, rule: Rule, thresholds: Array) -> Array:
+        return self._exact_at(rule, self._inexact(rule, thresholds)).ties(thresholds)
+
+    def answerable(self, rule: Rule, thresholds: Array) -> Array:
+        return self.histogram(rule).exact_near(thresholds)
+
+    def ranking(self, code: int) -> Ranking:
+        assert self.scoring is not None
+        return self.histogram(self.scoring.rule(code)).ranking
+
+    def ranking_errors(self, code: int) -> tuple[float, float]:
+        assert self.scoring is not None
+        return self.histogram(self.scoring.rule(code)).ranking_errors
+
+    def opening(self, rule: Rule) -> Opening:
+        if rule not in self._openings:
+            self._openings[rule] = self._find_opening(rule)
+        return self._openings[rule]
+
+    def _find_opening(self, rule: Rule) -> Opening:
+        assert self.scoring is not None
+        usual = usual_threshold(self.scoring, rule)
+        if usual is None:
+            usual = _median(self.narrowed(rule, _holds_median))
+        if len(self.scoring.columns) != 2:
+            return Opening(usual)
+        histogram = self._exact_at(rule, [usual])
+        wanted, rows = (
+            histogram.standing_in(histogram.wanted),
+            histogram.standing_in(histogram.rows, True),
+        )
+        return reproducing(histogram.decisions, wanted, [usual], self.scoring, rows)
+
+    def recoded(self, new_code: Array, classes: Classes) -> Self:
+        scoring = self.scoring and self.scoring.recoded(new_code)
+        coding = self.coding.recoded(new_code)
+        return replace(
+            self, coding=coding, classes=classes, scoring=scoring, notices=[], shared_table=None
+        )
+
+    def with_row_costs(self, costs: NamedCosts | None) -> tuple[Self, NamedCosts | None]:
+        columns = costs.per_row if costs else {}
+        coding = replace(self.coding, cost_class=costs and costs.positive)
+        if columns == self.query.cost_columns and (
+            not costs or coding.cost_class == self.coding.cost_class
+        ):
+            return self, costs
+        query = self.query if columns == self.query.cost_columns else self.query.with_costs(columns)
+        return replace(self, query=query, coding=coding, shared_table=None), costs
+
+    def rows(self, cut: Cut | None, query: RowQuery) -> Rows:
+        return engine_rows.every_row(self._selection(cut, query))
+
+    def page(
+        self, cut: Cut | None, query: RowQuery, order: RowOrder, start: int, stop: int
+    ) -> tuple[int, Rows]:
+        selection = self._selection(cut, query)
+        known = None if self.weighted or query.flipped_from is not None else self.table(cut)
+        return engine_rows.row_count(selection, known), engine_rows.page(
+            selection, order, start, stop
+        )
+
+    def _selection(self, cut: Cut | None, query: RowQuery) -> engine_rows.Selection:
+        reading = cut and self.reading(cut.rule)
+        return engine_rows.Selection(self.query, self.coding, self.scoring, reading, cut, query)
+
+    def split(self, column: Any, bins: int | None) -> Mapping[Any, Source]:
+        self.query.place(column, "by")
+        if (column, bins) not in self._slices:
+            slices = slices_of(self.query, self.coding, column, bins)
+            self._slices[column, bins] = Parts(
+                slices.values, lambda place: self._slice(slices, place)
+            )
+        return self._slices[column, bins]
+
+    def _slice(self, slices: EngineSlices, place: int) -> Self:
+        def table(cut: Cut | None) -> Tables:
+            groups = slices.groups(place, cut and self.reading(cut.rule), cut, self.scoring)
+            return self.coding.table(groups, cut and cut.rule, self.scoring, self.whole)
+
+        return replace(
+            self, query=self.query.where(slices.condition(place)), left_out=0, shared_table=table
+        )
+
+
+def _median(histogram: Histogram) -> float:
+    weights = histogram.standing_in(histogram.amounts["count"].above, is_amount=True)
+    return median(histogram.decisions.scores, weights)
+
+
+def _holds_median(histogram: Histogram) -> Array:
+    low, _, _ = histogram.bins
+    return np.abs(np.arange(len(low)) - low.searchsorted(_median(histogram))) <= 1

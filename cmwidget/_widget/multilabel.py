@@ -1,0 +1,229 @@
+"""The widget for rows that have several labels."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pandas as pd
+
+from .._api.multilabel_matrix import OPTIONS, MultilabelMatrix
+from .._inputs.classes import label_list
+from .._inputs.messages import check_keywords
+from .._metrics.metric import Metric
+from .._model.multilabel import MultilabelEvaluation
+from .._payload.multilabel import (
+    label_metrics,
+    label_scene,
+    label_stops,
+    mix_ups_payload,
+    shared_stops,
+)
+from .._payload.packing import Json, number
+from .page import write_page
+from .setting import Setting, optional
+from .settings import AS_NUMBER, SETTINGS, item
+from .synced import SyncedWidget
+from .view import USUAL_METRICS
+from .widget import HOST_OPTIONS, ConfusionMatrixWidget, taken
+
+
+@dataclass(frozen=True, eq=False)
+class LabelView:
+    evaluation: MultilabelEvaluation
+    opened: int | None = None
+    shown_metrics: tuple[Metric, ...] = USUAL_METRICS
+    looks: dict[str, Any] = field(default_factory=dict)
+
+    def label(self, code: int) -> Any:
+        return item(self.evaluation.classes.values, code)
+
+    def code(self, label: Any) -> int:
+        return self.evaluation.classes.code(label, "selected_class")
+
+    def at(self, threshold: Any) -> "LabelView":
+        return replace(self, evaluation=self.evaluation.at(threshold))
+
+    def ordered(self, labels: Any) -> "LabelView":
+        old = self.evaluation
+        order = old.classes.order(label_list(labels, "labels"), old.order.tolist())
+        return replace(self, evaluation=replace(old, order=order))
+
+
+_SETTINGS: dict[str, Setting[Any]] = {
+    "thresholds": Setting(
+        lambda view: {
+            view.label(code): own for code, own in view.evaluation.own_thresholds.items()
+        },
+        lambda view, thresholds: view.at(dict(thresholds)),
+        synced=False,
+    ),
+    "threshold": Setting(lambda view: view.evaluation.threshold, LabelView.at, **AS_NUMBER),
+    "labels": Setting(
+        lambda view: view.evaluation.labels,
+        LabelView.ordered,
+        lambda view, labels: view.evaluation.order.tolist(),
+        lambda view, codes: list(map(view.label, codes)),
+        by_place=True,
+    ),
+    "selected_class": Setting(
+        lambda view: optional(LabelView.label)(view, view.opened),
+        lambda view, label: replace(view, opened=optional(LabelView.code)(view, label)),
+        optional(LabelView.code),
+        optional(LabelView.label),
+        by_place=True,
+    ),
+    **{name: SETTINGS[name] for name in ("shown_metrics", "theme", "score_axis")},
+}
+
+
+def _model_of(y_true: Any, y_pred: Any, options: dict[str, Any]) -> MultilabelEvaluation:
+    check_keywords(options, [*OPTIONS, *_SETTINGS, *HOST_OPTIONS])
+    if not isinstance(y_true, MultilabelMatrix):
+        return MultilabelMatrix(y_true, y_pred, **taken(options, OPTIONS))._evaluation
+    check_keywords(options, [*_SETTINGS, *HOST_OPTIONS])
+    return y_true._evaluation
+
+
+class MultilabelWidget(SyncedWidget[LabelView]):
+    """A list of labels, each of which opens as an ordinary binary widget, `detail`.
+
+    `ConfusionMatrixWidget` returns one for multilabel input. `threshold` is shared by all
+    labels but those in `thresholds`, which a drag in the opened label adds to.
+    """
+
+    _settings = _SETTINGS
+    _answers = {"mix_ups": lambda widget, view: mix_ups_payload(view.evaluation, view.opened)}  # noqa: RUF012
+
+    def __init__(self, y_true: Any, y_pred: Any = None, **options: Any) -> None:
+        view = LabelView(_model_of(y_true, y_pred, options))
+        self._forget()
+        host_options = taken(options, HOST_OPTIONS)
+        super().__init__(self._with_settings(view, options), **host_options)
+
+    def _forget(self) -> None:
+        self._detail: ConfusionMatrixWidget | None = None
+        self._detail_key: Any = None
+        self._stops: Any = None
+        self._scene_key: Any = (None,)
+        self._exact_key: Any = None
+        self._parts: Json = {"_scene": {"revision": 0, "lists": 0}}
+
+    @property
+    def model(self) -> MultilabelMatrix:
+        return MultilabelMatrix._of(self._view.evaluation)
+
+    @property
+    def matrix(self) -> pd.DataFrame:
+        return self.model.matrix
+
+    @property
+    def metrics(self) -> pd.DataFrame:
+        return self.model.metrics
+
+    @property
+    def summary(self) -> pd.Series:
+        return self.model.summary
+
+    @property
+    def detail(self) -> ConfusionMatrixWidget | None:
+        """The binary widget of `selected_class`."""
+        self._wire(self._view)
+        return None if self._view.opened is None else self._detail
+
+    def update(self, y_true: Any, y_pred: Any = None, **options: Any) -> None:
+        """Show new data, given as to the constructor. The view stays, where it still applies."""
+        given = set(options)
+        new = _model_of(
+            y_true,
+            y_pred,
+            {"multilabel": True, **options}
+            if not isinstance(y_true, MultilabelMatrix)
+            else options,
+        )
+
+        def change(view: LabelView) -> LabelView:
+            kept = {
+                name: setting.read(view) for name, setting in _SETTINGS.items() if name not in given
+            }
+            if new.threshold is None or view.evaluation.threshold is None or "threshold" in given:
+                kept = {name: value for name, value in kept.items() if "threshold" not in name}
+            for name in kept.keys() & {"labels", "thresholds"}:
+                still = [label for label in kept[name] if label in new.classes]
+                kept[name] = (
+                    still if name == "labels" else {label: kept[name][label] for label in still}
+                )
+            if kept.get("selected_class") not in new.classes:
+                kept["selected_class"] = None
+            own = {name: options[name] for name in given & _SETTINGS.keys()}
+            return self._with_settings(LabelView(new), kept | own)
+
+        self._change(change)
+
+    def to_html(
+        self, path: Any, *, examples_per_cell: int = 0, title: str = "Confusion matrix"
+    ) -> None:
+        """Write one file that works without Python. Of the labels, only the open one opens."""
+        question = {
+            "ask": "mix_ups",
+            "settings": {"threshold": number(self.threshold), "selected_class": self._view.opened},
+        }
+        saved = {"state": self._wire(self._view), "answers": [question | self._answer(question)]}
+        if detail := self.detail:
+            saved["detail"] = detail._saved(examples_per_cell)
+        write_page(path, saved, self._static_html(), title)
+
+    def _drawn(self, view: LabelView) -> Json:
+        evaluation, metrics, scene = (
+            view.evaluation,
+            label_metrics(view.shown_metrics),
+            self._parts["_scene"],
+        )
+        scene_key = (evaluation.labelled, evaluation.own_thresholds, metrics)
+        if scene_key != self._scene_key:
+            is_new = scene_key[0] is not self._scene_key[0]
+            if is_new:
+                self._stops = None if evaluation.threshold is None else shared_stops(evaluation)
+            counters = {"revision": scene["revision"] + 1, "lists": scene["lists"] + is_new}
+            scene, self._scene_key = (
+                label_scene(evaluation, metrics, self._stops) | counters,
+                scene_key,
+            )
+        is_off_stop = self._stops is not None and evaluation.threshold not in self._stops[0]
+        detail = self._opened(view)
+        exact_key = (scene["revision"], is_off_stop and [evaluation.threshold], detail)
+        exact = self._parts.get("_exact")
+        if exact_key != self._exact_key:
+            stops = label_stops(evaluation, metrics, None) if is_off_stop else None
+            exact, self._exact_key = (
+                {"revision": scene["revision"], "stops": stops, "detail": detail},
+                exact_key,
+            )
+        self._parts = {"_scene": scene, "_exact": exact}
+        return self._parts
+
+    def _opened(self, view: LabelView) -> Json | None:
+        """Bring the one binary widget to the opened label and its threshold."""
+        if view.opened is None:
+            return None
+        model, key = MultilabelMatrix._of(view.evaluation), (view.evaluation.labelled, view.opened)
+        is_other_label, self._detail_key = key != self._detail_key, key
+        if self._detail is None:
+            self._detail = ConfusionMatrixWidget(model.binary(view.label(view.opened)))
+            self._detail.observe(self._adopt_threshold, "threshold")
+        elif is_other_label:
+            binary = model.binary(view.label(view.opened))
+            self._detail.update(binary, threshold=binary.threshold, pinned_threshold=None)
+        self._detail.threshold = view.evaluation.threshold_of(view.opened)
+        self._detail.theme = SETTINGS["theme"].read(view)  # type: ignore[arg-type]
+        return {"code": view.opened, "id": self._detail.model_id}
+
+    def _adopt_threshold(self, change: Any) -> None:
+        view = self._view
+        if view.opened is not None and change.new != view.evaluation.threshold_of(view.opened):
+            self.thresholds = {**self.thresholds, self.selected_class: change.new}  # type: ignore[has-type]
+
+    def close(self) -> None:
+        """Remove the widget from the page and free its data."""
+        super().close()
+        if self._detail is not None:
+            self._detail.close()
+        self._forget()
