@@ -1,0 +1,45 @@
+"""The rules of the manual, written the slow and obvious way."""
+
+from collections import Counter
+
+import numpy as np
+
+from cmwidget import ABSTAINED
+
+
+def predict(scores, threshold, columns, pos_label=None, negative=None):
+    """`columns` has the class of each score column."""
+    predictions = []
+    for row in np.asarray(scores).reshape(len(scores), -1):
+        own = row if pos_label is None or len(columns) > 2 else row[[columns.index(pos_label)]]
+        if np.isnan(own.astype(float)).any():
+            predictions.append(ABSTAINED)
+        elif pos_label is None:
+            predictions.append(columns[row.argmax()] if row.max() >= threshold else ABSTAINED)
+        elif row[columns.index(pos_label)] >= threshold:
+            predictions.append(pos_label)
+        else:
+            others = [place for place, label in enumerate(columns) if label != pos_label]
+            best = max(others, key=row.__getitem__, default=None)
+            predictions.append(negative if best is None else columns[best])
+    return predictions
+
+
+def cells(truth, predicted, weights=None):
+    counts = Counter()
+    for row, cell in enumerate(zip(list(truth), predicted, strict=True)):
+        counts[cell] += 1 if weights is None else weights[row]
+    return {cell: count for cell, count in counts.items() if count}
+
+
+def cells_of(matrix):
+    return {
+        (actual, predicted): count
+        for actual, row in zip(matrix.index, matrix.to_numpy(), strict=True)
+        for predicted, count in zip(matrix.columns, row, strict=True)
+        if count
+    }
+
+
+def table(model):
+    return model.matrix.to_numpy().tolist()

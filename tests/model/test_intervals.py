@@ -1,0 +1,96 @@
+"""Intervals against SciPy and the textbook, and their coverage by seeded simulation."""
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy import stats
+
+from cmwidget import OVERALL, ConfusionMatrix
+
+from ..samples import fraud
+
+TRIALS = 300
+
+
+def test_wilson_and_clopper_pearson_equal_scipy():
+    intervals = ConfusionMatrix.from_counts([[50, 10], [0, 100]]).intervals(0.9)
+    for key, hits, rows, method in [
+        ((0, "recall"), 50, 60, "wilson"),
+        ((0, "precision"), 50, 50, "wilson"),
+        ((0, "fpr"), 0, 100, "wilson"),
+        ((OVERALL, "accuracy"), 150, 160, "exact"),
+    ]:
+        expected = stats.binomtest(hits, rows).proportion_ci(0.9, method)
+        assert intervals.loc[key].tolist() == approx(list(expected))
+
+
+def test_delong_equals_the_pairwise_definition():
+    truth, scores = fraud(300)
+    scores = scores.round(1)
+    wins = (np.sign(scores[truth == 1, None] - scores[truth == 0]) + 1) / 2
+    variance = sum(side.var(ddof=1) / len(side) for side in (wins.mean(axis=0), wins.mean(axis=1)))
+    found = ConfusionMatrix(truth, y_score=scores).intervals().loc[(1, "roc_auc")]
+    assert found.tolist() == approx(stats.norm.interval(0.95, wins.mean(), np.sqrt(variance)))
+
+
+def test_intervals_are_repeatable_and_whole_weights_are_rows():
+    truth, scores = fraud(200)
+    repeats = np.arange(200) % 3 + 1
+    weighted = ConfusionMatrix(truth, y_score=scores, sample_weight=repeats).intervals()
+    repeated = ConfusionMatrix(truth.repeat(repeats), y_score=scores.repeat(repeats)).intervals()
+    np.testing.assert_allclose(weighted, repeated)
+
+
+def test_the_scale_of_fractional_weights_means_nothing():
+    truth, scores = fraud(200)
+    plain = ConfusionMatrix(truth, y_score=scores).intervals()
+    scaled = ConfusionMatrix(truth, y_score=scores, sample_weight=np.full(200, 0.01)).intervals()
+    np.testing.assert_allclose(scaled, plain, rtol=1e-6)
+
+
+def test_a_perfect_small_sample_is_not_certain():
+    intervals = ConfusionMatrix.from_counts([[10, 0], [0, 10]]).intervals()
+    for key in [(1, "f1"), (OVERALL, "mcc"), (OVERALL, "kappa")]:
+        assert 0.5 < intervals.loc[key, "low"] < 0.95
+        assert intervals.loc[key, "high"] == 1
+
+
+def test_shares_do_not_say_how_many_rows_there_were():
+    with pytest.raises(ValueError, match="fractions"):
+        ConfusionMatrix.from_counts([[0.4, 0.1], [0.2, 0.3]]).intervals()
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_coverage(weighted):
+    def model(rows, seed):
+        truth, scores = fraud(rows, 0.25, seed, skill=1.5)
+        # Heavier for positives, as when a sample is weighted back to a population.
+        spread = np.random.default_rng([seed, 1]).uniform(0.2, 2, rows) * (1 + 2 * truth)
+        return ConfusionMatrix(truth, y_score=scores, sample_weight=spread if weighted else None)
+
+    population = model(2_000_000, TRIALS)
+    true = {
+        (1, name): population.metric(name)[1] for name in ("recall", "precision", "f1", "roc_auc")
+    }
+    true |= {(OVERALL, name): population.summary[name] for name in ("accuracy", "mcc", "kappa")}
+    values = np.array(list(true.values()))
+    samples = np.array([model(400, seed).intervals().loc[list(true)] for seed in range(TRIALS)])
+    covered = ((samples[..., 0] <= values) & (values <= samples[..., 1])).mean(axis=0)
+    # 300 trials measure 95% to within about 2.5 points.
+    assert dict(zip(true, covered, strict=True)) == approx(dict.fromkeys(true, 0.955), abs=0.04)
+
+
+@pytest.mark.parametrize(("metric", "goal"), [("recall", "specificity"), ("precision", "recall")])
+def test_a_floor_with_confidence_holds_on_fresh_data(metric, goal):
+    fresh_truth, fresh_scores = fraud(1_000_000, 0.25, TRIALS, skill=2.8)
+    fresh = ConfusionMatrix(fresh_truth, y_score=fresh_scores)
+    misses = {None: 0, 0.95: 0}
+    for seed in range(TRIALS):
+        truth, scores = fraud(1000, 0.25, seed, skill=2.8)
+        cm = ConfusionMatrix(truth, y_score=scores)
+        for confidence in misses:
+            threshold = cm.best_threshold(goal, at_least={metric: 0.9}, confidence=confidence)
+            misses[confidence] += fresh.at(threshold).metric(metric)[1] < 0.9
+    assert misses[None] > 0.35 * TRIALS
+    assert misses[0.95] < 0.05 * TRIALS
+    assert cm.at(threshold).intervals().loc[(1, metric), "low"] >= 0.9
