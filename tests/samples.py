@@ -39,7 +39,7 @@ def families(classes=200, rows=20_000, size=5, seed=0):
 
 
 def customers(rows=2000, seed=0):
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng([seed, 7])
     region = random.choice(np.array(["north", "south", "east", None]), rows, p=[0.4, 0.3, 0.2, 0.1])
     columns = {"region": region, "amount": random.lognormal(3, 1, rows).round(2)}
     columns["note"] = [f"private note {row}" for row in range(rows)]

@@ -36,10 +36,12 @@ def rate_text(value: float) -> str:
 
 
 def count_text(value: float) -> str:
-    """Whole counts in full. Weighted ones to two decimals, or to two digits where that is more."""
+    """Whole counts in full. A weighted one has fewer decimals as it grows."""
     if 0 < abs(value) < 0.1:
         return np.format_float_positional(value, 2, fractional=False, trim="-")
-    return f"{value:,.2f}".rstrip("0").rstrip(".")
+    decimals = int(abs(value) < 100) + int(abs(value) < 10_000)
+    text = f"{value:,.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if decimals else text
 
 
 def percent_text(share: float) -> str:

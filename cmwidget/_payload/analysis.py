@@ -22,7 +22,6 @@ from .stops import stops_payload
 
 CONFIDENCE = 0.95
 _CURVE_METRICS = ("precision", "recall", "f1", "fpr")
-_MOST_FAMILIES = 50
 _MOST_SLICES = 500
 
 
@@ -97,7 +96,7 @@ def scores_payload(evaluation: Evaluation, code: int | None, with_interval: bool
 
 def clusters_payload(evaluation: Evaluation) -> Json:
     found = cluster(evaluation.table)
-    families = [family.codes for family in found.families[:_MOST_FAMILIES]]
+    families = [family.codes for family in found.families]
     return {"order": pack(found.order), "families": families}
 
 

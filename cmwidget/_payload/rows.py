@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .._inputs.images import Images
+from .._inputs.scores import as_compared
 from .._model.evaluation import Evaluation
 from .._sources.source import CONFIDENTLY_WRONG, NEAREST, RowOrder, RowQuery
 from .packing import Json, text
@@ -40,8 +41,7 @@ def page_payload(
         "index": [_cell(value) for value in rows.index],
         "actual": rows.actual.tolist(),
         "predicted": rows.predicted.tolist(),
-        # In full, since a rounded score could seem to be on the wrong side of the threshold.
-        "scores": None if rows.scores is None else [_exact(score) for score in rows.scores],
+        "scores": None if rows.scores is None else [_score(each, evaluation) for each in rows.scores],
         "weights": None if rows.weights is None else [_cell(weight) for weight in rows.weights],
         "data": []
         if data is None
@@ -52,8 +52,17 @@ def page_payload(
     }
 
 
-def _exact(score: Any) -> str:
-    return "" if score != score else str(score)
+def _score(score: Any, evaluation: Evaluation) -> str:
+    """Short, but never rounded onto or past the threshold, nor to a 1 that it is not."""
+    if score != score:
+        return ""
+    marks = np.append(as_compared(evaluation.threshold, evaluation.scoring.precision), 1)
+    for digits in range(4, 17):
+        short = f"{score:.{digits}g}"
+        rounded = as_compared(float(short), evaluation.scoring.precision)
+        if np.array_equal([rounded > marks, rounded < marks], [score > marks, score < marks]):
+            return short if "e+" not in short else _cell(score)
+    return str(score)
 
 
 def _cell(value: Any) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from .._api.confusion_matrix import ConfusionMatrix
 from .._api.multilabel_matrix import OPTIONS, MultilabelMatrix
 from .._inputs.classes import label_list
 from .._inputs.messages import check_keywords
@@ -95,12 +96,15 @@ class MultilabelWidget(SyncedWidget[LabelView]):
 
     def __init__(self, y_true: Any, y_pred: Any = None, **options: Any) -> None:
         view = LabelView(_model_of(y_true, y_pred, options))
-        self._forget()
         host_options = taken(options, HOST_OPTIONS)
-        super().__init__(self._with_settings(view, options), **host_options)
+        view = self._with_settings(view, options)
+        self._forget()
+        # Made now and reused, since marimo lets only a running cell make a widget.
+        self._detail = ConfusionMatrixWidget(ConfusionMatrix._of(view.evaluation.binary(0)))
+        super().__init__(view, **host_options)
+        self._detail.observe(self._adopt_threshold, "threshold")
 
     def _forget(self) -> None:
-        self._detail: ConfusionMatrixWidget | None = None
         self._detail_key: Any = None
         self._stops: Any = None
         self._scene_key: Any = (None,)
@@ -204,13 +208,9 @@ class MultilabelWidget(SyncedWidget[LabelView]):
         """Bring the one binary widget to the opened label and its threshold."""
         if view.opened is None:
             return None
-        model, key = MultilabelMatrix._of(view.evaluation), (view.evaluation.labelled, view.opened)
-        is_other_label, self._detail_key = key != self._detail_key, key
-        if self._detail is None:
-            self._detail = ConfusionMatrixWidget(model.binary(view.label(view.opened)))
-            self._detail.observe(self._adopt_threshold, "threshold")
-        elif is_other_label:
-            binary = model.binary(view.label(view.opened))
+        key = (view.evaluation.labelled, view.opened)
+        if key != self._detail_key:
+            binary, self._detail_key = ConfusionMatrix._of(view.evaluation.binary(view.opened)), key
             self._detail.update(binary, threshold=binary.threshold, pinned_threshold=None)
         self._detail.threshold = view.evaluation.threshold_of(view.opened)
         self._detail.theme = SETTINGS["theme"].read(view)  # type: ignore[arg-type]
@@ -224,6 +224,6 @@ class MultilabelWidget(SyncedWidget[LabelView]):
     def close(self) -> None:
         """Remove the widget from the page and free its data."""
         super().close()
-        if self._detail is not None:
+        if hasattr(self, "_detail"):
             self._detail.close()
         self._forget()

@@ -84,6 +84,8 @@ export function createStore(host: Host, palette: { readonly value: Palette }) {
   });
 
   const metrics = computed(() => new Map(scene.value.metrics.map((each) => [each.name, each])));
+  const atThreshold = (): Partial<Settings> =>
+    scene.value.slider ? { threshold: toWire(frame.value.threshold) } : {};
   const intervals = remote(link, () =>
     settings.show_intervals.value ? { ask: "intervals", settings: atThreshold() } : null,
   );
@@ -91,8 +93,6 @@ export function createStore(host: Host, palette: { readonly value: Palette }) {
     const packed = Object.entries(intervals.answer.value ?? {});
     return new Map(packed.map(([name, values]) => [name, unpack(values)]));
   });
-  const atThreshold = (): Partial<Settings> =>
-    scene.value.slider ? { threshold: toWire(frame.value.threshold) } : {};
   const message = signal("");
 
   return {

@@ -2,7 +2,7 @@
 
 const formatter = (options: Intl.NumberFormatOptions) =>
   new Intl.NumberFormat("en-US", { roundingMode: "halfEven", ...options } as typeof options).format;
-const twoDecimals = formatter({ maximumFractionDigits: 2 });
+const decimals = [0, 1, 2].map((maximumFractionDigits) => formatter({ maximumFractionDigits }));
 const twoDigits = formatter({ maximumSignificantDigits: 2 });
 const threeDecimals = formatter({ minimumFractionDigits: 3 });
 
@@ -10,9 +10,11 @@ function written(value: number, write: (size: number) => string): string {
   return Number.isNaN(value) ? "–" : `${value < 0 ? "−" : ""}${write(Math.abs(value))}`;
 }
 
-/** Never in scientific notation. */
+/** Never in scientific notation. A weighted count has fewer decimals as it grows. */
 export const count = (value: number) =>
-  written(value, (size) => (size < 0.1 ? twoDigits : twoDecimals)(size));
+  written(value, (size) =>
+    (size < 0.1 ? twoDigits : decimals[Number(size < 100) + Number(size < 10_000)])(size),
+  );
 
 const nearEnd = (size: number, low: string, high: string) =>
   (size > 0 && size < 0.0005 && low) || (size < 1 && size >= 0.9995 && high);

@@ -18,9 +18,14 @@ export function hostIsDark(element: HTMLElement): {
       ? /^(dark|false|vscode-dark|vscode-high-contrast)$/.test(named)
       : scheme.includes("dark") && (system.matches || !scheme.includes("light"));
   };
-  const observer = new MutationObserver(look);
+  // marimo restyles the widget's own wrapper a moment after the page.
+  const lookSoon = () => {
+    look();
+    setTimeout(look, 100);
+  };
+  const observer = new MutationObserver(lookSoon);
   for (const each of [html, body]) observer.observe(each, { attributes: true });
-  listen(system, "change", look);
+  listen(system, "change", lookSoon);
   onDispose(() => observer.disconnect());
   look();
   return { isDark, look };

@@ -26,9 +26,9 @@ export function multilabel(store: Context, app: (host: Host) => HTMLElement): Ch
     ...store.shownMetrics.value.filter(({ name }) => !OUTCOMES.includes(name)),
   ];
   const ownThreshold = (code: number) =>
-    span("cmw-aside", () => {
+    span("cmw-note", () => {
       const own = store.scene.value.multilabel?.ownThresholds[code];
-      return own === undefined ? "" : `≥ ${format.threshold(Number(own))}`;
+      return own === undefined ? "" : ` ≥ ${format.threshold(Number(own))}`;
     });
   const perRow = h(
     "tr",

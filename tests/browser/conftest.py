@@ -50,7 +50,7 @@ def open_notebook(browser, jupyterlab, folder, prelude):
     context = browser.new_context(
         viewport=WINDOW, permissions=["clipboard-read", "clipboard-write"]
     )
-    context.set_default_timeout(15_000)
+    context.set_default_timeout(8000)
     notebook = Notebook(context.new_page(), jupyterlab("lab/tree/test.ipynb"))
     notebook.command("application:toggle-left-area")
     notebook.execute(prelude)
@@ -74,7 +74,7 @@ def lab(open_notebook):
 def page(browser):
     """A page of its own, with no network."""
     context = browser.new_context(viewport=WINDOW, offline=True, has_touch=True)
-    context.set_default_timeout(15_000)
+    context.set_default_timeout(8000)
     page, errors = context.new_page(), []
     page.on("pageerror", lambda error: errors.append(error.stack))
     yield page

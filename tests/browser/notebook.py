@@ -81,7 +81,7 @@ class Notebook:
 
     def execute(self, code, expression="None"):
         """Runs code in the kernel, outside any cell, and returns the expression's value."""
-        reply = self.page.evaluate(_EXECUTE, [textwrap.dedent(code), f"repr({expression})"])
+        reply = self.page.evaluate(_EXECUTE, [textwrap.dedent(code), f"repr(({expression}))"])
         assert reply["status"] == "ok", "\n".join(reply["traceback"])
         return ast.literal_eval(ast.literal_eval(reply["data"]["text/plain"]))
 

@@ -58,6 +58,13 @@ class Screen:
     def cell(self, row, column):
         return self.root.locator(f"[data-at='{row},{column}']")
 
+    def is_dimmed(self, row, column):
+        return self.cell(row, column).evaluate("(cell) => cell.style.background") == "rgb(246, 247, 249)"
+
+    def overflow(self):
+        """How many pixels of content stick out of the card."""
+        return self.root.evaluate("(root) => root.scrollWidth - root.clientWidth")
+
     def button(self, name, exact=True):
         return self.root.get_by_role("button", name=name, exact=exact)
 

@@ -62,5 +62,8 @@ def serve_jupyter(folder, module):
     options += [f"--IdentityProvider.token={token}", "--expose-app-in-browser"]
     options += ["--LabApp.news_url=", "--LabApp.extension_manager=readonly"]
     options += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    settings = folder / ".jupyter_config_dir/lab/user-settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True, exist_ok=True)
+    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
     with serve(folder, module, *options) as address:
         yield lambda path: f"{address}/{path}{'&' if '?' in path else '?'}token={token}"

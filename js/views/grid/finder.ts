@@ -60,6 +60,7 @@ export function finder(store: Context): HTMLElement {
           show(() =>
             clusters.answer.value?.families
               .filter((codes) => codes.some((code) => found.value.has(code)))
+              .slice(0, LISTED)
               .map(family),
           ),
         )

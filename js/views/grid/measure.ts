@@ -11,19 +11,27 @@ export const GAP = 3;
 const longest = (texts: string[], size: number) =>
   Math.max(0, ...texts.map((text) => format.textWidth(text, size)));
 
-/** The widest that any count can be at any threshold, so that a drag resizes nothing. */
-function countWidth(store: Store, size: number, ofRow: boolean): number {
-  const stops = store.stops.value;
-  let most = stops.series("n")[0];
-  if (ofRow && !store.settings.focus_labels.value) {
-    most = Math.max(...store.order.value.map((code) => stops.series("support", code)[0]));
-  }
-  const text = `${format.count(Math.round(most))}${store.scene.value.isWhole ? "" : ".00"}`;
-  return format.textWidth(text.replace(/\d/g, "0"), size);
+function countWidth(store: Store, most: number, size: number): number {
+  const digits = format.count(Math.round(most)).replace(/\d/g, "0");
+  const fraction = store.scene.value.isWhole || most >= 100_000 ? "" : most >= 1000 ? ".0" : ".00";
+  return format.textWidth(digits + fraction, size);
 }
 
+/** The most that a cell holds at any threshold, so that a drag resizes nothing. */
+function fullestCell(store: Store): number {
+  const stops = store.stops.value;
+  if (store.settings.focus_labels.value) return rowCount(store);
+  return (stops.counts as Float64Array).reduce((most, count) => Math.max(most, count), 0);
+}
+
+const rowCount = (store: Store) => store.stops.value.series("n")[0];
+
 export function metricWidth(store: Store, metric: Metric): number {
-  const values = metric.isAmount ? countWidth(store, 13, false) : hasAside(store) ? 64 : 46;
+  const values = metric.isAmount
+    ? countWidth(store, rowCount(store), 13)
+    : hasAside(store)
+      ? 64
+      : 46;
   return Math.ceil(Math.max(values, Math.min(110, format.textWidth(metric.title, 12)))) + 12;
 }
 
@@ -53,17 +61,16 @@ export function measureTable(store: Store, room: number) {
   const names = Math.ceil(
     clamp(nameWidth, 66, room / 5) + (hasOpenGroup ? Math.min(100, room / 8) : 0),
   );
-  const fontSize = isLarge ? (room < 480 ? 16 : 20) : across.length > 14 ? 11 : 13;
+  const fontSize = isLarge ? (room < 480 ? 16 : 20) : room / across.length < 52 ? 11 : 13;
   const sign = hasAside(store) ? fontSize * 0.7 : 0;
   const digits = store.settings.normalize.value
     ? format.textWidth(">99.9%", fontSize)
-    : countWidth(store, fontSize, true);
-  const totals = countWidth(store, 11, !store.scene.value.slider) * Number(across.length <= 14);
-  const least = Math.ceil(Math.max(digits + sign, totals - 5, costs ? 52 : 16) + 7);
+    : countWidth(store, fullestCell(store), fontSize);
+  const least = Math.ceil(Math.max(digits + sign, costs ? 52 : 16) + 8);
   const hasRowTotals =
     store.settings.transpose.value ||
     !store.shownMetrics.value.some(({ name }) => name === "support");
-  const totalWidth = hasRowTotals ? Math.max(countWidth(store, 12, false), 32) + 14 : 0;
+  const totalWidth = hasRowTotals ? Math.max(countWidth(store, rowCount(store), 12), 32) + 14 : 0;
   const free = room - names - totalWidth - 12;
   if (across.length > 12 && (least + GAP) * across.length > free) return null;
 
@@ -72,7 +79,7 @@ export function measureTable(store: Store, room: number) {
   const left = free - metrics.reduce((total, metric) => total + metricWidth(store, metric), 0);
   const most = isLarge ? 176 : across.length <= 5 ? 92 : 62;
   const width = Math.floor(Math.max(least, Math.min(most, left / across.length - GAP)));
-  const headWidth = longest(across.map(store.name), 12);
+  const headWidth = longest(across.filter((code) => code < store.size.value).map(store.name), 12);
   const lineHeight = across.length <= 5 ? 44 : across.length <= 14 ? 31 : 25;
   return {
     names,

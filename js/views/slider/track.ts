@@ -146,7 +146,7 @@ export function track(store: Context): HTMLElement {
       area,
       redraw(div("cmw-ticks cmw-note"), () =>
         axis.value.scale
-          .ticks(store.width.value < 560 ? 4 : 9)
+          .ticks(store.width.value < 560 ? 5 : 12)
           .map(([value, label]) => h("span", { style: at(value) }, label)),
       ),
     ),

@@ -1,0 +1,107 @@
+"""Ranking metrics, the search for a threshold, rows, slices and comparison."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scors
+from rapidstats import metrics as rapid
+from scipy import stats
+from sklearn import metrics as sk
+
+from cmwidget import ConfusionMatrix, ConfusionMatrixWidget
+from tests.samples import fraud, softmax_scores
+from tests.widget.wire import Browser
+
+from .measure import Limit, Row, against, best_time, rows_text
+
+
+def ranking() -> Iterator[Row]:
+    truth, scores = fraud(10**7, 0.3)
+    is_positive, weights = truth.astype(bool), np.random.default_rng(0).random(10**7)
+    for own, work, target in [(None, "10M scores", 5), (weights, "10M weighted scores", 2)]:
+        peers = {
+            "rapidstats": lambda own=own: [
+                each(truth, scores, sample_weight=own) for each in (rapid.roc_auc, rapid.average_precision)
+            ],
+            "scors": lambda own=own: [
+                each(is_positive, scores, weights=own) for each in (scors.roc_auc, scors.average_precision)
+            ],
+        }
+        yield against(f"ROC AUC and average precision, {work}", partial(_ranked, truth, scores, own), peers, target)
+    for rows, classes in [(10**6, 10), (50_000, 1000)]:
+        labels, matrix = softmax_scores(rows, classes)
+        peer = {"A loop over scors, AUC only": partial(_loop_over_scors, labels, matrix)}
+        work = f"One-against-rest AUC and AP, {rows_text(rows)} × {classes:,}"
+        yield against(work, partial(_ranked, labels, matrix), peer, 4)
+
+    every = {"rapidstats at all thresholds": lambda: rapid.confusion_matrix_at_thresholds(truth, scores)}
+    for metric in ("f1", "mcc"):
+        work = f"`best_threshold({metric!r})`, 10M scores"
+        yield against(work, lambda metric=metric: ConfusionMatrix(truth, y_score=scores).best_threshold(metric), every, 3)
+    counts = {"scikit-learn `confusion_matrix_at_thresholds`": lambda: sk.confusion_matrix_at_thresholds(truth, scores)}
+    yield against("`curve()`, 10M scores", lambda: ConfusionMatrix(truth, y_score=scores).curve(), every | counts)
+    for rows in (1000, 10**7):
+        counted = ConfusionMatrix(truth[:rows], scores[:rows] >= 0.5)
+        yield Limit(f"`intervals()` of the table of {rows_text(rows)} rows", best_time(counted.intervals) * 1000, "ms")
+
+
+def _ranked(truth: Any, scores: Any, weights: Any = None) -> Any:
+    return ConfusionMatrix(truth, y_score=scores, sample_weight=weights).score_metrics
+
+
+def _loop_over_scors(truth: Any, scores: Any) -> Any:
+    return [scors.roc_auc(truth == code, np.ascontiguousarray(own)) for code, own in enumerate(scores.T)]
+
+
+def rows_and_slices() -> Iterator[Row]:
+    truth, scores = fraud(10**7, 0.3)
+    shops = np.array([f"shop {code}" for code in range(50)])[np.random.default_rng(0).integers(50, size=10**7)]
+    frame = pd.DataFrame({"y": truth, "p": scores, "shop": pd.Series(shops, dtype="str")})
+    model = ConfusionMatrix.from_frame(frame, "y", y_score="p")
+    browser = Browser(ConfusionMatrixWidget(model))
+    # A new threshold each time, so that nothing is answered from memory.
+    thresholds = iter(np.linspace(0.5, 0.51, 10_000).tolist())
+    for name, (actual, predicted) in {"an error cell": (1, 0), "the largest cell": (0, 0)}.items():
+
+        def mask_and_sort(actual: int = actual, predicted: int = predicted) -> Any:
+            return frame[(frame.y == actual) & ((frame.p >= 0.5) == predicted)].sort_values("p").head(10)
+
+        def page(cell: tuple[int, int] = (actual, predicted)) -> Any:
+            return browser.rows(selected_cell=list(cell), threshold=next(thresholds))["index"]
+
+        yield against(f"Widget: first page of {name}, 10M rows", page, {"pandas mask and sort": mask_and_sort}, 3)
+
+    def report(part: pd.DataFrame) -> Any:
+        return sk.classification_report(part.y, part.p >= 0.5, output_dict=True)
+
+    peer = {"pandas `groupby` with scikit-learn": lambda: frame.groupby("shop")[["y", "p"]].apply(report)}
+
+    def slices() -> Any:
+        return ConfusionMatrix.from_frame(frame, "y", y_score="p").by("shop").summary
+
+    def slices_tab() -> Any:
+        question = {"column": 2, "metrics": ["recall", "precision", "accuracy"], "code": 1}
+        with_widget = Browser(ConfusionMatrixWidget.from_frame(frame, "y", y_score="p"))
+        answer = with_widget.ask("slices", **question)["names"]
+        with_widget.widget.close()
+        return answer
+
+    yield against("50 slices of 10M rows, all metrics, from the frame", slices, peer, 5)
+    yield against("Widget: the same, from the frame to the Slices tab", slices_tab, peer, 5)
+    other = fraud(10**7, 0.3, skill=2.1)[1]
+    guesses = [(each >= 0.5).astype(int) for each in (scores, other)]
+
+    def by_hand() -> Any:
+        was, now = (guess == truth for guess in guesses)
+        tables = [sk.confusion_matrix(truth, guess) for guess in guesses]
+        return tables, stats.binomtest(int((now & ~was).sum()), int((now != was).sum()))
+
+    def compared() -> Any:
+        change = ConfusionMatrix(truth, guesses[0]).compare(ConfusionMatrix(truth, guesses[1]))
+        return change.matrix, change.p_value
+
+    yield against("Comparing two models on 10M rows", compared, {"scikit-learn and SciPy": by_hand})
+    browser.widget.close()

@@ -1,0 +1,158 @@
+from itertools import combinations
+
+import pytest
+from playwright.sync_api import expect
+
+from .notebook import eventually
+from .screen import Screen, centre
+
+MANY = """
+truth, guess, members = families(1000, 100_000)
+truth, guess = np.append(truth, [7] * 90), np.append(guess, [900] * 90)
+w = W(truth, guess, labels=range(1000), display_labels=[f"kind {code}" for code in range(1000)])
+"""
+PIXEL = """(canvas, [down, across]) => [...canvas.getContext("2d")
+  .getImageData(across * canvas.width, down * canvas.height, 1, 1).data]"""
+
+
+def assert_names_do_not_overlap(screen):
+    boxes = screen.root.locator(".cmw-name").evaluate_all("(all) => all.map((each) => each.getBoundingClientRect().toJSON())")
+    assert len(boxes) > 20
+    for one, other in combinations(boxes, 2):
+        across = min(one["right"], other["right"]) - max(one["left"], other["left"])
+        down = min(one["bottom"], other["bottom"]) - max(one["top"], other["top"])
+        assert min(across, down) <= 0.5
+
+
+def test_one_large_error_shows_and_can_be_clicked_when_zoomed_out(lab):
+    screen = lab.show(MANY)
+    canvas = screen.root.locator(".cmw-plot canvas")
+    red, _, blue, _ = canvas.evaluate(PIXEL, [0.0075, 0.9005])
+    assert red - blue > 150
+    assert_names_do_not_overlap(screen)
+    box = canvas.bounding_box()
+    lab.page.mouse.move(box["x"] + box["width"] * 0.9005 + 2, box["y"] + box["height"] * 0.0075 + 1)
+    expect(screen.root.get_by_role("tooltip")).to_contain_text("were predicted kind 900")
+    lab.page.mouse.down()
+    lab.page.mouse.up()
+    lab.expect("w.selected_cell", (7, 900))
+
+
+def test_zoom_pan_keys_and_reordering(lab):
+    screen = lab.show(MANY)
+    plot = screen.root.locator(".cmw-plot")
+    lab.page.mouse.move(*centre(plot))
+    lab.page.keyboard.down("Control")
+    for _ in range(10):
+        lab.page.mouse.wheel(0, -100)
+    lab.page.keyboard.up("Control")
+    eventually(lambda: "kind 500" in screen.names() and len(screen.names()) < 25, True)
+    assert_names_do_not_overlap(screen)
+    x, y = centre(plot)
+    screen.drag((x, y), (x - 200, y - 200))
+    assert "kind 510" in screen.names()
+    screen.root.locator(".cmw-overview").click(position={"x": 0, "y": 0})
+    assert screen.names()[0] == "kind 0"
+    assert screen.metric("recall")[:3] == lab.value("[f'{each:.3f}' for each in w.metrics.recall[:3]]")
+    names = screen.root.locator(".cmw-name[role=rowheader]")
+    screen.drag(centre(names.nth(0)), centre(names.nth(2)))
+    lab.expect("w.labels[:4]", [1, 2, 0, 3])
+    screen.root.locator(".cmw-cursor").focus()
+    for key in ["PageDown"] * 5 + ["ArrowRight", "Enter"]:
+        lab.page.keyboard.press(key)
+    lab.expect("w.selected_cell", (50, 2))
+    assert "kind 50" in screen.names()
+
+
+def test_the_wheel_scrolls_the_notebook(lab):
+    screen = lab.show(MANY)
+    lab.run("print('\\n' * 90)")
+    plot = screen.root.locator(".cmw-plot")
+    plot.hover()
+    before, names = centre(plot)[1], screen.names()
+    lab.page.mouse.wheel(0, 120)
+    eventually(lambda: centre(plot)[1] < before, True)
+    assert screen.names() == names
+
+
+def test_finding_confusions_classes_and_families(lab):
+    screen = lab.show(MANY)
+    entries = screen.root.locator(".cmw-finder .cmw-item")
+    worst = lab.value("w.model.confusions().head(5).iloc[:, :3].to_numpy().tolist()")
+    assert entries.all_text_contents()[:5] == [f"kind {one}→kind {other}{count}" for one, other, count in worst]
+    screen.root.get_by_label("Search by name").fill("KIND 731")
+    entries.first.click()
+    lab.expect("w.selected_class", 731)
+    assert "kind 731" in screen.names()
+    screen.button("Families").click()
+    screen.root.get_by_title("Focus on these classes").click()
+    lab.expect("sorted(w.focus_labels or [])", lab.value("sorted(members[(members == 731).any(1)][0].tolist())"))
+    assert screen.counts() == lab.value("w.matrix.to_numpy().tolist()")
+    assert screen.names()[-1] == "other"
+
+
+def test_the_class_table_sorts_and_focus_takes_the_worst(lab):
+    screen = lab.show(MANY + "w.tab = 'metrics'")
+    screen.root.get_by_role("group", name="Metrics by class").get_by_role("button", name="Recall").click()
+    weakest = lab.value("int(w.metrics.recall.round(3).idxmin())")
+    screen.root.locator(".cmw-link").first.click()
+    lab.expect("w.selected_class", weakest)
+    screen.button("Focus on its neighbours").click()
+    lab.expect("(w.focus_labels or [0])[0]", weakest)
+    screen.choose("More options", "Focus or merge classes…", "Focus on the worst 5")
+    lab.expect("w.focus_labels", lab.value("w.metrics.f1.round(3).nsmallest(5).index.tolist()"))
+
+
+def test_merging_expanding_and_collapsing(lab):
+    screen = lab.show("truth, scores = animals(); w = W(truth, y_score=scores, threshold=0.5)")
+    screen.choose("More options", "Focus or merge classes…", "ant", "bee")
+    screen.root.get_by_label("Name of the group").fill("insect")
+    screen.button("Merge as").click()
+    lab.expect("w.groups", {"ant": "insect", "bee": "insect"})
+    eventually(screen.names, ["insect", "cat", "dog", "eel"])
+    assert screen.counts() == lab.value("w.matrix.to_numpy().tolist()")
+    screen.root.get_by_title("Expand insect").click()
+    eventually(screen.names, ["ant", "bee", "cat", "dog", "eel"])
+    screen.cell(1, -1).focus()
+    lab.page.keyboard.press("-")
+    eventually(screen.names, ["insect", "cat", "dog", "eel"])
+
+
+TAGS = """
+random = np.random.default_rng(0)
+truth = random.random((500, 30)) < 0.2
+scores = np.clip(truth * 0.3 + random.random((500, 30)) * 0.7, 0, 1)
+w = W(truth, y_score=scores, display_labels=[f"tag {code}" for code in range(30)])
+"""
+
+
+def test_multilabel(lab):
+    screen = lab.show(TAGS)
+
+    def check():
+        micro = lab.value("f\"{w.summary['micro_f1']:.3f}\"")
+        eventually(lambda: screen.figure("micro_f1"), micro)
+        shown = screen.root.locator("tbody [data-metric=fp]").all_inner_texts()
+        assert list(map(int, shown)) == lab.value("w.metrics.fp[:12].tolist()")
+
+    screen.drag_threshold(0.4)
+    lab.expect("w.threshold", screen.threshold())
+    check()
+    screen.button("tag 3").click()
+    detail = Screen(screen.root.locator(".cmw"))
+    eventually(detail.counts, lab.value("w.model.binary(3).matrix.to_numpy().tolist()"))
+    detail.drag_threshold(0.65)
+    lab.expect("w.thresholds", {3: detail.threshold()})
+    check()
+    samples = lab.value("float(w.summary['samples_f1'])")
+    expect(screen.root.locator("tr").filter(has_text="Per row")).to_contain_text(f"{samples:.3f}")
+
+
+@pytest.mark.parametrize("classes", [28, 60])
+def test_the_slider_drives_a_larger_grid(lab, classes):
+    screen = lab.show(f"truth, scores = softmax_scores(5000, {classes}, skill=4); w = W(truth, y_score=scores)")
+    screen.drag_threshold(0.4)
+    lab.expect("w.threshold", screen.threshold())
+    assert screen.figure("macro_f1") == lab.value("f\"{w.summary['macro_f1']:.3f}\"")
+    recalls = lab.value("{str(label): f'{each:.3f}' for label, each in w.metrics.recall.items()}")
+    assert screen.metric("recall") == [recalls[name] for name in screen.names()]

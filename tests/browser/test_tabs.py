@@ -1,0 +1,113 @@
+from playwright.sync_api import expect
+
+from .notebook import eventually
+from .screen import centre
+
+FRAUD = "(truth, scores), data = fraud(), customers(); w = W(truth, y_score=scores, data=data)"
+
+
+def first_column(screen):
+    return screen.root.locator(".cmw-panel tbody tr > :first-child").all_inner_texts()
+
+
+def test_rows_follow_the_cell_the_threshold_the_order_and_the_page(lab):
+    screen = lab.show(FRAUD)
+
+    def check(column, ascending, start=0):
+        lab.expect("w.threshold, w.selected_cell", (screen.threshold(), (1, 0)))
+        rows = f"w.selected_rows.sort_values({column!r}, ascending={ascending}, kind='stable')"
+        eventually(lambda: first_column(screen), lab.value(f"list(map(str, {rows}.index[{start}:][:10]))"))
+
+    screen.cell(1, 0).click()
+    screen.button("Rows").click()
+    check("score", True)
+    screen.root.get_by_label("Sort rows by").select_option("Nearest the threshold")
+    screen.drag_threshold(0.7, steps=40)
+    check("score", False)
+    screen.button("amount").click()
+    check("amount", True)
+    screen.button("amount").click()
+    screen.button("Next page").click()
+    check("amount", False, 10)
+
+
+def test_long_text_opens_and_images_make_a_gallery(lab):
+    screen = lab.show("w = W([0, 1], [1, 1], data=['<b>word</b> ' * 200, 'short'], tab='rows')")
+    long_text = screen.root.locator("summary")
+    closed = long_text.bounding_box()["height"]
+    long_text.click()
+    assert long_text.bounding_box()["height"] > 3 * closed
+    assert long_text.inner_text().startswith("<b>word</b>")
+    screen = lab.show("w = W([0, 1, 1], [1, 1, 1], images=[np.eye(8), 'absent.png', np.eye(8)], tab='rows')")
+    assert screen.root.locator("img").evaluate_all("(all) => all.map((each) => each.naturalWidth)") == [8, 8]
+    assert "No image" in screen.text()
+
+
+def test_curves_mark_and_move_the_threshold(lab):
+    screen = lab.show(FRAUD + "; w.costs = {'fp': 1, 'fn': 9}")
+    screen.button("Curves").click()
+    expect(screen.root).to_contain_text(f"AUC {lab.value('float(w.model.score_metrics.roc_auc[1])'):.3f}")
+    titles = screen.root.locator("figcaption b").all_inner_texts()
+    assert titles == ["ROC", "Precision–recall", "Metrics", "Cost", "Calibration"]
+    roc = screen.root.locator(".cmw-chart > svg").first
+    mark, box = roc.locator(".cmw-mark"), roc.bounding_box()
+    before = centre(mark)
+    screen.drag(before, (box["x"] + box["width"] * 0.6, box["y"] + 10))
+    assert screen.threshold() < 0.2
+    assert centre(mark)[0] > before[0] + 40
+    lab.expect("w.threshold", screen.threshold())
+
+
+def test_curves_follow_the_selected_class(lab):
+    screen = lab.show("truth, scores = animals(); w = W(truth, y_score=scores, tab='curves')")
+    expect(screen.root).to_contain_text("Accuracy against coverage")
+    screen.cell(3, -1).click()
+    expect(screen.root).to_contain_text(f"AUC {lab.value('float(w.model.score_metrics.roc_auc.dog)'):.3f}")
+    screen.root.locator(".cmw-chart > svg").first.click()
+    lab.expect("w.pos_label", "dog")
+    eventually(screen.counts, lab.value("w.matrix.to_numpy().tolist()"))
+
+
+def test_a_slice_filters_the_whole_widget(lab):
+    screen = lab.show(FRAUD)
+    screen.button("Slices").click()
+    screen.root.get_by_label("Slice by").select_option("region")
+    screen.drag_threshold(0.3)
+    lab.expect("w.threshold", screen.threshold())
+    gaps = lab.value("w.model.by('region').gaps('recall').recall.round(3).to_dict()")
+    eventually(lambda: first_column(screen), [name or "(missing)" for name in gaps])
+    expect(screen.root.locator("tbody tr").filter(has_text="north")).to_contain_text(f"{gaps['north']:.3f}")
+    screen.button("north").click()
+    lab.expect("w.selected_slice", ("region", "north"))
+    rows = lab.value("int((data.region == 'north').sum())")
+    eventually(lambda: sum(map(sum, screen.counts())), rows)
+    screen.button("Only region: north", exact=False).click()
+    lab.expect("w.selected_slice", None)
+    screen.root.get_by_label("Slice by").select_option("amount")
+    expect(screen.root.locator("tbody tr")).to_have_count(5)
+
+
+def test_comparing_two_models(lab):
+    screen = lab.show("truth, old = fraud(); w = W(truth, y_score={'old': old, 'new': fraud(skill=2.5)[1]})")
+    screen.drag_threshold(0.3)
+    screen.button("new").click()
+    eventually(screen.threshold, 0.5)
+    screen.button("Compare").first.click()
+    lab.expect("w.compare_to", "old")
+    eventually(screen.counts, lab.value("w.comparison.matrix.to_numpy().tolist()"))
+    is_better = lab.value("bool(w.comparison.matrix.iloc[0, 1] < 0)")
+    assert screen.cell(0, 1).get_attribute("aria-label").endswith("better" if is_better else "worse")
+    expect(screen.root).to_contain_text("McNemar’s exact p < 0.001")
+    screen.button("Broke", exact=False).click()
+    expect(screen.root.locator(".cmw-panel")).to_contain_text(f"{lab.value('w.comparison.broke')} rows")
+    screen.button("Curves").click()
+    expect(screen.root.locator(".cmw-chart").first.locator(".cmw-key")).to_have_text(["new", "old"])
+
+
+def test_copying_code(lab):
+    screen = lab.show(FRAUD)
+    screen.drag_threshold(0.3)
+    screen.choose("More options", "Copy as code…")
+    screen.button("Copy").first.click()
+    expect(screen.button("Copied")).to_be_visible()
+    assert f"w.threshold = {screen.threshold()}\n" in lab.page.evaluate("navigator.clipboard.readText()")
