@@ -1,39 +1,55 @@
-"""`python -m benchmarks [name ...]` measures, and rewrites those tables of docs/performance.md."""
+"""`python -m benchmarks [name ...]` measures, and rewrites those tables in the docs."""
 
+import os
 import re
 import sys
 import warnings
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import analysis, browser, counting, engines, opening
+from . import analysis, browser, counting, engines, opening, quality
+from .measure import Row
 
-TABLES = {
-    "labels": counting.from_labels,
-    "text": counting.from_text,
-    "scores": counting.from_scores,
-    "multilabel": counting.from_label_sets,
-    "ranking": analysis.ranking,
-    "rows": analysis.rows_and_slices,
-    "widgets": opening.widgets,
-    "browser": browser.interaction,
-    "engines": engines.out_of_memory,
+Table = Callable[[], Iterator[list[str]]]
+
+
+def timings(rows: Callable[[], Iterator[Row]]) -> Table:
+    def table() -> Iterator[list[str]]:
+        yield ["Work", "cmwidget", "Fastest peer", "Ratio", "Target"]
+        yield from (row.cells() for row in rows())
+
+    return table
+
+
+TABLES: dict[str, Table] = {
+    "labels": timings(counting.from_labels),
+    "text": timings(counting.from_text),
+    "scores": timings(counting.from_scores),
+    "multilabel": timings(counting.from_label_sets),
+    "ranking": timings(analysis.ranking),
+    "rows": timings(analysis.rows_and_slices),
+    "widgets": timings(opening.widgets),
+    "browser": timings(browser.interaction),
+    "engines": timings(engines.out_of_memory),
+    "intervals": quality.intervals,
+    "floors": quality.floors,
+    **({"clustering": quality.clustering} if "CMWIDGET_REFERENCE_DATA" in os.environ else {}),
 }
-PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
-HEADER = ["| Work | cmwidget | Fastest peer | Ratio | Target |", "|---|--:|---|--:|---|"]
 
 
-def main(names: list[str]) -> None:
-    if unknown := set(names) - set(TABLES):
-        sys.exit(f"There is no benchmark {unknown.pop()!r}. Choose from {', '.join(TABLES)}.")
-    warnings.simplefilter("ignore")
-    for name in names or TABLES:
-        lines = list(HEADER)
-        for row in TABLES[name]():
-            lines.append(f"| {' | '.join(row.cells())} |")
-            print(lines[-1], flush=True)
-        table = re.compile(rf"(?<=<!-- {name} -->\n)(\|.*\n)*")
-        page = table.sub("\n".join(lines) + "\n", PAGE.read_text(encoding="utf-8"), count=1)
-        PAGE.write_text(page, encoding="utf-8")
+def rewrite(name: str) -> None:
+    lines = []
+    for cells in TABLES[name]():
+        lines.append(f"| {' | '.join(cells)} |\n")
+        print(lines[-1], end="", flush=True)
+    lines.insert(1, f"{'|---' * len(cells)}|\n")
+    table = re.compile(rf"(?<=<!-- {name} -->\n)(\|.*\n)*")
+    for page in Path(__file__).parents[1].glob("docs/*.md"):
+        page.write_text(table.sub("".join(lines), page.read_text("utf-8"), count=1), "utf-8")
 
 
-main(sys.argv[1:])
+if unknown := set(sys.argv[1:]) - set(TABLES):
+    sys.exit(f"There is no benchmark {unknown.pop()!r}. Choose from {', '.join(TABLES)}.")
+warnings.simplefilter("ignore")
+for each in sys.argv[1:] or TABLES:
+    rewrite(each)

@@ -24,28 +24,54 @@ def ranking() -> Iterator[Row]:
     for own, work, target in [(None, "10M scores", 5), (weights, "10M weighted scores", 2)]:
         peers = {
             "rapidstats": lambda own=own: [
-                each(truth, scores, sample_weight=own) for each in (rapid.roc_auc, rapid.average_precision)
+                each(truth, scores, sample_weight=own)
+                for each in (rapid.roc_auc, rapid.average_precision)
             ],
             "scors": lambda own=own: [
-                each(is_positive, scores, weights=own) for each in (scors.roc_auc, scors.average_precision)
+                each(is_positive, scores, weights=own)
+                for each in (scors.roc_auc, scors.average_precision)
             ],
         }
-        yield against(f"ROC AUC and average precision, {work}", partial(_ranked, truth, scores, own), peers, target)
+        yield against(
+            f"ROC AUC and average precision, {work}",
+            partial(_ranked, truth, scores, own),
+            peers,
+            target,
+        )
     for rows, classes in [(10**6, 10), (50_000, 1000)]:
         labels, matrix = softmax_scores(rows, classes)
         peer = {"A loop over scors, AUC only": partial(_loop_over_scors, labels, matrix)}
         work = f"One-against-rest AUC and AP, {rows_text(rows)} × {classes:,}"
         yield against(work, partial(_ranked, labels, matrix), peer, 4)
 
-    every = {"rapidstats at all thresholds": lambda: rapid.confusion_matrix_at_thresholds(truth, scores)}
+    every = {
+        "rapidstats at all thresholds": lambda: rapid.confusion_matrix_at_thresholds(truth, scores)
+    }
     for metric in ("f1", "mcc"):
         work = f"`best_threshold({metric!r})`, 10M scores"
-        yield against(work, lambda metric=metric: ConfusionMatrix(truth, y_score=scores).best_threshold(metric), every, 3)
-    counts = {"scikit-learn `confusion_matrix_at_thresholds`": lambda: sk.confusion_matrix_at_thresholds(truth, scores)}
-    yield against("`curve()`, 10M scores", lambda: ConfusionMatrix(truth, y_score=scores).curve(), every | counts)
+        yield against(
+            work,
+            lambda metric=metric: ConfusionMatrix(truth, y_score=scores).best_threshold(metric),
+            every,
+            3,
+        )
+    counts = {
+        "scikit-learn `confusion_matrix_at_thresholds`": lambda: sk.confusion_matrix_at_thresholds(
+            truth, scores
+        )
+    }
+    yield against(
+        "`curve()`, 10M scores",
+        lambda: ConfusionMatrix(truth, y_score=scores).curve(),
+        every | counts,
+    )
     for rows in (1000, 10**7):
         counted = ConfusionMatrix(truth[:rows], scores[:rows] >= 0.5)
-        yield Limit(f"`intervals()` of the table of {rows_text(rows)} rows", best_time(counted.intervals) * 1000, "ms")
+        yield Limit(
+            f"`intervals()` of the table of {rows_text(rows)} rows",
+            best_time(counted.intervals) * 1000,
+            "ms",
+        )
 
 
 def _ranked(truth: Any, scores: Any, weights: Any = None) -> Any:
@@ -53,12 +79,16 @@ def _ranked(truth: Any, scores: Any, weights: Any = None) -> Any:
 
 
 def _loop_over_scors(truth: Any, scores: Any) -> Any:
-    return [scors.roc_auc(truth == code, np.ascontiguousarray(own)) for code, own in enumerate(scores.T)]
+    return [
+        scors.roc_auc(truth == code, np.ascontiguousarray(own)) for code, own in enumerate(scores.T)
+    ]
 
 
 def rows_and_slices() -> Iterator[Row]:
     truth, scores = fraud(10**7, 0.3)
-    shops = np.array([f"shop {code}" for code in range(50)])[np.random.default_rng(0).integers(50, size=10**7)]
+    shops = np.array([f"shop {code}" for code in range(50)])[
+        np.random.default_rng(0).integers(50, size=10**7)
+    ]
     frame = pd.DataFrame({"y": truth, "p": scores, "shop": pd.Series(shops, dtype="str")})
     model = ConfusionMatrix.from_frame(frame, "y", y_score="p")
     browser = Browser(ConfusionMatrixWidget(model))
@@ -67,17 +97,30 @@ def rows_and_slices() -> Iterator[Row]:
     for name, (actual, predicted) in {"an error cell": (1, 0), "the largest cell": (0, 0)}.items():
 
         def mask_and_sort(actual: int = actual, predicted: int = predicted) -> Any:
-            return frame[(frame.y == actual) & ((frame.p >= 0.5) == predicted)].sort_values("p").head(10)
+            return (
+                frame[(frame.y == actual) & ((frame.p >= 0.5) == predicted)]
+                .sort_values("p")
+                .head(10)
+            )
 
         def page(cell: tuple[int, int] = (actual, predicted)) -> Any:
             return browser.rows(selected_cell=list(cell), threshold=next(thresholds))["index"]
 
-        yield against(f"Widget: first page of {name}, 10M rows", page, {"pandas mask and sort": mask_and_sort}, 3)
+        yield against(
+            f"Widget: first page of {name}, 10M rows",
+            page,
+            {"pandas mask and sort": mask_and_sort},
+            3,
+        )
 
     def report(part: pd.DataFrame) -> Any:
         return sk.classification_report(part.y, part.p >= 0.5, output_dict=True)
 
-    peer = {"pandas `groupby` with scikit-learn": lambda: frame.groupby("shop")[["y", "p"]].apply(report)}
+    peer = {
+        "pandas `groupby` with scikit-learn": lambda: frame.groupby("shop")[["y", "p"]].apply(
+            report
+        )
+    }
 
     def slices() -> Any:
         return ConfusionMatrix.from_frame(frame, "y", y_score="p").by("shop").summary

@@ -38,18 +38,22 @@ _PAINTED = """(selector) => new Promise((done) => {
 
 
 @contextmanager
-def open_lab() -> Iterator[Notebook]:
+def open_lab(pixel_ratio: float = 1) -> Iterator[Notebook]:
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         write_notebook(Path(name, "work.ipynb"), "")
         with serve_jupyter(Path(name), "jupyterlab") as address:
-            page = launch_chromium(playwright).new_page(viewport=WINDOW)
+            page = launch_chromium(playwright).new_page(
+                viewport=WINDOW, device_scale_factor=pixel_ratio
+            )
             lab = Notebook(page, address("lab/tree/work.ipynb"))
             lab.command("application:toggle-left-area")
             lab.execute(f"import sys; sys.path.append({str(Path(__file__).parents[1])!r}){PRELUDE}")
             yield lab
 
 
-def _frames(work: str, screen: Screen, event: str, act: Any, most_script: float | None = 8) -> Iterator[Row]:
+def _frames(
+    work: str, screen: Screen, event: str, act: Any, most_script: float | None = 8
+) -> Iterator[Row]:
     screen.page.evaluate(_WATCH, event)
     act()
     script, with_layout = np.percentile(screen.page.evaluate("window.spans"), 95, axis=0)
@@ -79,11 +83,21 @@ def interaction() -> Iterator[Row]:
             lab.clear()
             screen = lab.show(f"more = {{}}; {source}; w = W(truth, y_score=scores, **more)")
             screen.drag_threshold(0.02)
-            yield from _frames(work, screen, "pointermove", lambda screen=screen: screen.drag_threshold(0.98, steps=200))
+            yield from _frames(
+                work,
+                screen,
+                "pointermove",
+                lambda screen=screen: screen.drag_threshold(0.98, steps=200),
+            )
         yield from _pan_and_zoom(screen)
         lab.clear()
         screen = lab.show("truth, scores = fraud(10**7); w = W(truth, y_score=scores, tab='rows')")
-        yield Limit("Click on a cell to its rows on screen, 10M rows, median", _click_to_rows(screen), "ms", 100)
+        yield Limit(
+            "Click on a cell to its rows on screen, 10M rows, median",
+            _click_to_rows(screen),
+            "ms",
+            100,
+        )
 
 
 def _pan_and_zoom(screen: Screen) -> Iterator[Row]:
@@ -98,7 +112,13 @@ def _pan_and_zoom(screen: Screen) -> Iterator[Row]:
         keyboard.up("Control")
 
     yield from _frames("Zoom, 1,000 classes", screen, "wheel", zoom, None)
-    yield from _frames("Pan, 1,000 classes", screen, "pointermove", lambda: screen.drag((x + 200, y + 200), (x - 200, y - 200), 200), None)
+    yield from _frames(
+        "Pan, 1,000 classes",
+        screen,
+        "pointermove",
+        lambda: screen.drag((x + 200, y + 200), (x - 200, y - 200), 200),
+        None,
+    )
 
 
 def _click_to_rows(screen: Screen) -> float:
@@ -118,12 +138,24 @@ def _click_to_rows(screen: Screen) -> float:
 def _imagenet(lab: Notebook) -> Iterator[Row]:
     folder = os.environ.get("CMWIDGET_REFERENCE_DATA")
     work = "ImageNet" if folder else "50,000 rows in 1,000 classes"
-    source = f"pd.read_parquet({str(Path(folder, 'imagenet.parquet').resolve())!r}).T.to_numpy()" if folder else "families(1000, 50_000)[:2]"
+    source = (
+        f"pd.read_parquet({str(Path(folder, 'imagenet.parquet').resolve())!r}).T.to_numpy()"
+        if folder
+        else "families(1000, 50_000)[:2]"
+    )
     lab.execute(f"truth, guess = {source}")
     first, *later = (_until_painted(lab, "W(truth, guess)", ".cmw-plot") for _ in range(4))
-    yield Limit(f"{work}, cell to painted grid, first widget in the kernel", first * 1000, "ms", 500)
+    yield Limit(
+        f"{work}, cell to painted grid, first widget in the kernel", first * 1000, "ms", 500
+    )
     lab.execute("from sklearn.metrics import ConfusionMatrixDisplay; import matplotlib.pyplot")
     # With its numbers, it would draw a million of them.
     static = "ConfusionMatrixDisplay.from_predictions(truth, guess, include_values=False)"
     peer = _until_painted(lab, static, ".jp-OutputArea img")
-    yield Ratio(f"{work}, cell to painted grid, afterwards", min(later), "`ConfusionMatrixDisplay`, no numbers", peer, 10)
+    yield Ratio(
+        f"{work}, cell to painted grid, afterwards",
+        min(later),
+        "`ConfusionMatrixDisplay`, no numbers",
+        peer,
+        10,
+    )

@@ -28,7 +28,9 @@ def ours(*arguments: Any, **options: Any) -> Callable[[], Any]:
 
 
 def matrix_and_report(truth: Any, guess: Any) -> Any:
-    return sk.confusion_matrix(truth, guess), sk.classification_report(truth, guess, zero_division=0)
+    return sk.confusion_matrix(truth, guess), sk.classification_report(
+        truth, guess, zero_division=0
+    )
 
 
 def group_by(truth: Any, guess: Any, weights: Any = None) -> Any:
@@ -51,7 +53,9 @@ def from_labels() -> Iterator[Row]:
     truth, guess = labels(10**7, 10)
     weights = np.random.default_rng(0).random(10**7)
     peer = {"Polars `group_by`, sums only": partial(group_by, truth, guess, weights)}
-    yield against("10M integer labels with weights", ours(truth, guess, sample_weight=weights), peer)
+    yield against(
+        "10M integer labels with weights", ours(truth, guess, sample_weight=weights), peer
+    )
     pair = labels(10**6, 20_000)
     peer = {"scikit-learn matrix and report": partial(matrix_and_report, *pair)}
     yield against("1M integer labels, 20,000 classes", ours(*pair), peer)
@@ -69,7 +73,11 @@ _CONTAINERS: dict[str, Callable[[Any], Any]] = {
 
 
 def from_text() -> Iterator[Row]:
-    for shape, classes in [("10 classes", 10), ("1,000 classes", 1000), ("sorted, last class at the end", 10)]:
+    for shape, classes in [
+        ("10 classes", 10),
+        ("1,000 classes", 1000),
+        ("sorted, last class at the end", 10),
+    ]:
         codes = labels(10**6, classes)
         if shape.startswith("sorted"):
             codes = np.append(np.sort(codes[0])[1:], classes), np.sort(codes[1])
@@ -104,7 +112,9 @@ def from_scores() -> Iterator[Row]:
     model = ConfusionMatrix(truth, y_score=scores)
     one = {"rapidstats `confusion_matrix`": lambda: rapid.confusion_matrix(truth, scores >= 0.3)}
     yield against("One more threshold on 10M scores", lambda: read(model.at(0.3)), one, 30)
-    yield against("10M scores at one given threshold", ours(truth, y_score=scores, threshold=0.3), one)
+    yield against(
+        "10M scores at one given threshold", ours(truth, y_score=scores, threshold=0.3), one
+    )
 
 
 def from_label_sets() -> Iterator[Row]:

@@ -41,12 +41,13 @@ _ENGINES = {
     ),
 }
 _SCRIPT = """
-import resource, timeit
+import timeit
+from benchmarks.memory import peak_megabytes
 from cmwidget import ConfusionMatrixWidget
 {start}
 files = {files!r}
 ours = min(timeit.repeat(lambda: ConfusionMatrixWidget.from_frame({frame}, 'y', y_score='p'), number=1, repeat=2))
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+peak = peak_megabytes()
 print(ours, peak, min(timeit.repeat(lambda: {query}, number=1, repeat=2)))
 """
 

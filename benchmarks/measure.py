@@ -23,8 +23,16 @@ class Ratio:
     def cells(self) -> list[str]:
         ratio = self.peer_seconds / self.seconds
         peer = f"{self.peer}: {duration(self.peer_seconds)}"
-        shown = f"{ratio:.2f}×" if ratio < 2 else f"{ratio:.1f}×" if ratio < 20 else f"{ratio:,.0f}×"
-        return [self.work, duration(self.seconds), peer, shown, verdict(f"{self.target:g}×", ratio >= self.target)]
+        shown = (
+            f"{ratio:.2f}×" if ratio < 2 else f"{ratio:.1f}×" if ratio < 20 else f"{ratio:,.0f}×"
+        )
+        return [
+            self.work,
+            duration(self.seconds),
+            peer,
+            shown,
+            verdict(f"{self.target:g}×", ratio >= self.target),
+        ]
 
 
 @dataclass(frozen=True)
@@ -37,8 +45,18 @@ class Limit:
     most: float | None = None
 
     def cells(self) -> list[str]:
-        target = "" if self.most is None else verdict(f"under {self.most:,g} {self.unit}", self.value < self.most)
-        return [self.work, f"{self.value:,.{int(self.value < 100) + (self.value < 3)}f} {self.unit}", "", "", target]
+        target = (
+            ""
+            if self.most is None
+            else verdict(f"under {self.most:,g} {self.unit}", self.value < self.most)
+        )
+        return [
+            self.work,
+            f"{self.value:,.{int(self.value < 100) + (self.value < 3)}f} {self.unit}",
+            "",
+            "",
+            target,
+        ]
 
 
 Row = Ratio | Limit
@@ -53,10 +71,10 @@ def duration(seconds: float) -> str:
 
 
 def best_time(work: Work) -> float:
-    """The fastest of at least two runs, or the only run of work that takes over five seconds."""
+    """The fastest of at least three runs, or of those that fit in twelve seconds."""
     times: list[float] = []
     gc.collect()
-    while len(times) < _MOST_RUNS and sum(times) < (5 if len(times) < 2 else _SECONDS_EACH):
+    while len(times) < _MOST_RUNS and sum(times) < (12 if len(times) < 3 else _SECONDS_EACH):
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)

@@ -1,5 +1,6 @@
 """Making a widget, changing it and exporting it, with the memory and the state that takes."""
 
+import compileall
 import json
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from sklearn.metrics import ConfusionMatrixDisplay
 
+import cmwidget
 from cmwidget import ConfusionMatrix, ConfusionMatrixWidget
 from tests.samples import families, fraud, softmax_scores
 
@@ -22,13 +24,14 @@ from .counting import labels
 from .measure import Limit, Row, against, best_time, rows_text
 
 MANY = """
-import resource, time
+import time
+from benchmarks.memory import peak_megabytes
 from tests.samples import families
 truth, guess, _ = families(20_000, 10**6)
 start = time.perf_counter()
 from cmwidget import ConfusionMatrixWidget
 ConfusionMatrixWidget(truth, guess)._repr_mimebundle_()
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000)
+print(time.perf_counter() - start, peak_megabytes())
 """
 IMPORT = """
 import time, anywidget, ipywidgets, narwhals.stable.v2, numpy, pandas
@@ -39,7 +42,10 @@ print(time.perf_counter() - start)
 
 
 def in_new_process(script: str) -> list[float]:
-    return [float(word) for word in subprocess.check_output([sys.executable, "-c", script], text=True).split()]
+    return [
+        float(word)
+        for word in subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    ]
 
 
 def shown(*arguments: Any, **options: Any) -> int:
@@ -61,8 +67,14 @@ def widgets() -> Iterator[Row]:
     for rows in (100, 10**6, 10**7):
         truth, scores = fraud(rows)
         peer = {"`ConfusionMatrixDisplay`": partial(static_plot, truth, scores >= 0.5)}
-        yield against(f"A widget of {rows_text(rows)} binary scores", partial(shown, truth, y_score=scores), peer)
-    yield Limit("Its state at 10M rows, bundle aside", shown(truth, y_score=scores) / 1000, "KB", 300)
+        yield against(
+            f"A widget of {rows_text(rows)} binary scores",
+            partial(shown, truth, y_score=scores),
+            peer,
+        )
+    yield Limit(
+        "Its state at 10M rows, bundle aside", shown(truth, y_score=scores) / 1000, "KB", 300
+    )
     tracemalloc.start()
     shown(truth, y_score=scores)
     peak = tracemalloc.get_traced_memory()[1]
@@ -84,14 +96,24 @@ def widgets() -> Iterator[Row]:
     widget.close()
 
     truth, matrix = softmax_scores(50_000, 1000, skill=4)
-    yield Limit("A widget of 50,000 × 1,000 scores", best_time(partial(shown, truth, y_score=matrix)) * 1000, "ms")
+    yield Limit(
+        "A widget of 50,000 × 1,000 scores",
+        best_time(partial(shown, truth, y_score=matrix)) * 1000,
+        "ms",
+    )
     yield Limit("Its state", shown(truth, y_score=matrix) / 1e6, "MB", 3)
     seconds, megabytes = in_new_process(MANY)
     yield Limit("A widget of 1M rows and 20,000 classes, with imports", seconds, "s", 2)
     yield Limit("Peak memory of that whole process", megabytes, "MB", 500)
     for pair in (labels(10_000, 10), families(100, 10_000)[:2]):
         work = f"`to_figure` to a PNG, {pair[0].max() + 1} classes"
-        yield against(work, lambda pair=pair: ConfusionMatrix(*pair).to_figure().savefig(BytesIO()), {"`ConfusionMatrixDisplay`": partial(static_plot, *pair)})
+        yield against(
+            work,
+            lambda pair=pair: ConfusionMatrix(*pair).to_figure().savefig(BytesIO()),
+            {"`ConfusionMatrixDisplay`": partial(static_plot, *pair)},
+        )
+    # With compiled files, as after an install.
+    compileall.compile_dir(Path(cmwidget.__file__).parent, quiet=1)
     fastest = min(in_new_process(IMPORT)[0] for _ in range(5))
     yield Limit("Importing the widget, after what it requires", fastest * 1000, "ms", 50)
     yield Limit("The bundle", len(widget._esm.encode()) / 1000, "KB", 100)

@@ -21,7 +21,7 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], size: int
     """`work` on every item, in order. `size` is the number of values that they touch in all."""
     if _THREADS == 1 or len(items) < 2 or size < 3 * CHUNK_ROWS:
         return [work(item) for item in items]
-    step = -(-len(items) // (_THREADS * 2))
+    step = -(-len(items) // (_THREADS * 6))
     batches = [items[start : start + step] for start in range(0, len(items), step)]
     with ThreadPoolExecutor(_THREADS) as pool:
         done = pool.map(lambda batch: [work(item) for item in batch], batches)

@@ -1,7 +1,7 @@
 """The one mechanism behind every threshold: a score, a cell at or above it, and a cell below."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, final
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from .._chunks import Array, code_dtype, fill
 from .._inputs.scores import Rule, Scores, as_compared
 
 
+@final
 @dataclass(frozen=True, eq=False)
 class Decisions:
     """Each row's score under a rule, and the prediction that the rule does not fix.

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._chunks import Array
+from .sorting import sort_within
 from .sweep import Sweep, running_sum
 
 
@@ -63,3 +64,18 @@ def ranking_of(sweep: Sweep) -> Ranking:
         return Run(sweep.scores[rows], weights and weights.above[rows])
 
     return Ranking(run(sweep.belongs_above), run(~sweep.belongs_above))
+
+
+def rank(scores: Array, positives: Array, weights: Array | None) -> Ranking:
+    """The ranking of one column of scores, given the places of the positive rows."""
+
+    def run(own: Array, own_weights: Array | None) -> Run:
+        sort_within(np.array([0, len(own)]), own, [] if own_weights is None else [own_weights])
+        scored = slice(int(own.searchsorted(own.dtype.type(np.inf), "right")))
+        return Run(own[scored], None if own_weights is None else own_weights[scored])
+
+    rest = scores.copy()
+    positive = run(rest[positives], None if weights is None else weights[positives])
+    # As NaN they sort to the end and are cut off, which is cheaper than taking them out.
+    rest[positives] = np.nan
+    return Ranking(positive, run(rest, None if weights is None else weights.copy()))

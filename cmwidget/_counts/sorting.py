@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from .._chunks import CHUNK_ROWS, Array, chunks, fill, in_parallel, over_chunks
-from .tables import run_starts
+from .tables import count_keys, run_starts
 
 _FEW_GROUPS = 256
 
@@ -21,13 +21,8 @@ def partition(keys: Array, columns: Sequence[Array]) -> tuple[Array, Array, list
         return ordered[starts], np.append(starts, length), [column[order] for column in columns]
 
     # Each chunk is split while it is in the cache, straight into its places in the result.
-    def tally(rows: slice) -> Array:
-        if largest > 3:
-            return np.bincount(keys[rows], minlength=largest + 1)
-        return np.array([np.count_nonzero(keys[rows] == key) for key in range(largest + 1)])
-
-    largest = int(keys.max())
-    sizes = np.array(over_chunks(tally, length))
+    count = int(keys.max()) + 1
+    sizes = np.array(over_chunks(lambda rows: count_keys(keys[rows], count), length))
     places = (sizes.T.cumsum().reshape(sizes.T.shape) - sizes.T).T
     grouped = [np.empty(length, column.dtype) for column in columns]
 
@@ -86,8 +81,9 @@ def _order_and_values(values: Array) -> tuple[Array, Array]:
     order.sort()
     order &= place_mask
     ordered = fill(lambda rows: values.take(order[rows]), length, values.dtype)
-    if (ordered[1:] < ordered[:-1]).any():
-        # Values that differed only in those bits. Nearly sorted input is the best case here.
+    if (ordered[1:] < ordered[:-1]).any() or np.isnan(ordered[0]):
+        # Values that differed only in those bits, or a NaN with a sign.
+        # A stable sort is at its fastest on input that is nearly in order.
         repair = np.argsort(ordered, kind="stable")
         return order.take(repair), ordered.take(repair)
     return order, ordered

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, final
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from .sorting import partition, sort_within
 from .tables import Measure, Tables, add_rows, cell_keys
 
 
+@final
 @dataclass(frozen=True, eq=False)
 class Amounts:
     """What each row adds to its cell when it is at or above the threshold, and when it is below."""

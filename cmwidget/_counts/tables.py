@@ -91,7 +91,7 @@ def tally(size: int, actual: Array, predicted: Array, amounts: Mapping[Measure, 
     def keys_of(rows: slice) -> Array:
         return cell_keys(size, actual[rows], predicted[rows])
 
-    measures: list[Measure] = list({"count": None, **amounts})  # type: ignore[arg-type]
+    measures: list[Measure] = list({"count": None, **amounts})
     if cell_count <= _DENSE_CELLS:
 
         def add_up(rows: slice) -> list[Array]:
@@ -99,11 +99,11 @@ def tally(size: int, actual: Array, predicted: Array, amounts: Mapping[Measure, 
             return [
                 np.bincount(keys, amounts[measure][rows], cell_count)
                 if measure in amounts
-                else _count_keys(keys, cell_count)
+                else count_keys(keys, cell_count)
                 for measure in measures
             ]
 
-        dense = np.sum(over_chunks(add_up, length), axis=0, dtype=np.float64)
+        dense = np.array(over_chunks(add_up, length), np.float64).sum(axis=0)
         cells = np.flatnonzero(dense[0])
         sums = list(dense[:, cells])
     elif amounts:
@@ -120,7 +120,9 @@ def tally(size: int, actual: Array, predicted: Array, amounts: Mapping[Measure, 
     return Tables(size, cells // (size + 1), cells % (size + 1), by_measure)
 
 
-def _count_keys(keys: Array, cell_count: int) -> Array:
+def count_keys(keys: Array, cell_count: int) -> Array:
+    if cell_count <= 12 and len(keys) > 5000:
+        return np.array([np.count_nonzero(keys == key) for key in range(cell_count)])
     if keys.itemsize > 1 or len(keys) % 2 or len(keys) < _DENSE_CELLS:
         return np.bincount(keys, minlength=cell_count)
     # Two one-byte keys read as one number halve the rows that bincount walks.

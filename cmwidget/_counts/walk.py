@@ -13,6 +13,7 @@ from .tables import Measure, run_starts
 Result = TypeVar("Result")
 
 _BLOCK_ROWS = 1 << 16
+_FEW_GROUPS = 4
 
 
 class Walk:
@@ -31,7 +32,7 @@ class Walk:
         places = np.repeat(first - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
         scores = sweep.scores.take(places)
         # A stable sort merges sorted runs, which wins while they are few.
-        order = scores.argsort(kind="stable" if len(sizes) <= 4 else None)
+        order = scores.argsort(kind="stable" if len(sizes) <= _FEW_GROUPS else None)
         scores = scores.take(order)
         self._places = places.take(order) if sweep.amounts else places
         self._groups = np.repeat(np.arange(len(sizes)), sizes).take(order)
@@ -41,6 +42,7 @@ class Walk:
             steps = np.append(steps, len(scores))
             self.thresholds = np.append(self.thresholds, np.inf)
         self._steps = steps
+        self._cells: dict[tuple[int, Measure], Array] = {}
 
     def has(self, measure: Measure) -> bool:
         return measure in self._sweep.measures
@@ -52,29 +54,51 @@ class Walk:
         return self._sum(cells.astype(np.float64), np.where(cells, classes, 0), measure)
 
     def _sum(self, factors: Array, classes: Array | None, measure: Measure) -> Array:
-        sweep, groups = self._sweep, len(self._first)
-        height = 1 if classes is None else self.size
-        outside = np.append(
-            sweep.split(self._end[:, None], measure)[0],
-            sweep.split(self._first[:, None], measure)[1],
-        )
+        groups = len(self._first)
+        sums = np.zeros((1 if classes is None else self.size, len(self._steps)))
         targets = np.zeros(2 * groups, np.intp) if classes is None else classes
-        sums = np.empty((height, len(self._steps)))
-        sums[:] = np.bincount(targets, factors * outside, height)[:, None]
-        amounts = sweep.amounts.get(measure)
-        # Each side is summed from its own end, so that a side with no rows is exactly zero.
+        if groups <= _FEW_GROUPS:
+            for cell in np.flatnonzero(factors).tolist():
+                own = self._cell(cell, measure)
+                sums[targets[cell]] += own if factors[cell] == 1 else factors[cell] * own
+            return sums
+        sums += np.bincount(targets, factors * self._outside(measure), len(sums))[:, None]
         for is_above, side in ((True, slice(groups)), (False, slice(groups, None))):
-            if not factors[side].any():
-                continue
-            values = factors[side].take(self._groups)
-            if amounts:
-                values *= (amounts.above if is_above else amounts.below).take(self._places)
-            if classes is not None:
-                values = values * (classes[side].take(self._groups) == np.arange(height)[:, None])
-            running = running_sum(values[..., ::-1])[..., ::-1] if is_above else running_sum(values)
-            is_every_row = len(self._steps) == len(self._groups) == self._steps[-1] + 1
-            sums += running[..., :-1] if is_every_row else running[..., self._steps]
+            if factors[side].any():
+                values = factors[side].take(self._groups)
+                if classes is not None:
+                    values = values * (
+                        classes[side].take(self._groups) == np.arange(self.size)[:, None]
+                    )
+                sums += self._running(values, is_above, measure)
         return sums
+
+    def _cell(self, cell: int, measure: Measure) -> Array:
+        """One group's sum above or below each step. With few groups, all metrics share these."""
+        groups = len(self._first)
+        if (cell, measure) not in self._cells:
+            if cell < groups and measure not in self._sweep.amounts:
+                rows = self._sweep.starts[cell + 1] - self._sweep.starts[cell]
+                own = rows - self._cell(cell + groups, measure)
+            else:
+                own = self._running(self._groups == cell % groups, cell < groups, measure)
+                own = own + self._outside(measure)[cell]
+            self._cells[cell, measure] = own
+        return self._cells[cell, measure]
+
+    def _outside(self, measure: Measure) -> Array:
+        """What each cell holds of the rows above and below this block."""
+        above, _ = self._sweep.split(self._end[:, None], measure)
+        _, below = self._sweep.split(self._first[:, None], measure)
+        return np.append(above, below)
+
+    def _running(self, values: Array, is_above: bool, measure: Measure) -> Array:
+        if amounts := self._sweep.amounts.get(measure):
+            values = values * (amounts.above if is_above else amounts.below).take(self._places)
+        # Each side is summed from its own end, so that a side with no rows is exactly zero.
+        running = running_sum(values[..., ::-1])[..., ::-1] if is_above else running_sum(values)
+        is_every_row = len(self._steps) == len(self._groups) == self._steps[-1] + 1
+        return running[..., :-1] if is_every_row else running[..., self._steps]
 
 
 def walk(sweep: Sweep, work: Callable[[Walk], Result]) -> list[Result]:

@@ -112,15 +112,15 @@ class Coding:
         varying, *sides = self.outcomes(groups, rule, scoring, ~np.isnan(low))
         above, below = (self._sums(groups, actual, side, whole) for side in sides)
         kept = actual < self.size
-        arrays = (
-            actual,
-            varying,
-            self.picked(groups, scoring),
-            low,
-            groups.numbers("high"),
-            groups.numbers("rows"),
-        )
-        amounts = {name: Amounts(above[name][kept], below[name][kept]) for name in above}
         return Histogram(
-            rule, self.size, scoring.precision, *(each[kept] for each in arrays), amounts=amounts
-        )  # type: ignore[misc]
+            rule,
+            self.size,
+            scoring.precision,
+            actual=actual[kept],
+            varying=varying[kept],
+            wanted=self.picked(groups, scoring)[kept],
+            low=low[kept],
+            high=groups.numbers("high")[kept],
+            rows=groups.numbers("rows")[kept],
+            amounts={name: Amounts(above[name][kept], below[name][kept]) for name in above},
+        )

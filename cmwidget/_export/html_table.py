@@ -45,7 +45,8 @@ def paragraphs(lines: list[str]) -> list[str]:
 
 def _cell(text: str, scope: str = "", style: str = _PAPER) -> str:
     tag, attribute = ("th", f' scope="{scope}"') if scope else ("td", "")
-    return f'<{tag}{attribute} style="{style};padding:4px 9px;text-align:right">{safe(text, 40)}</{tag}>'
+    style += ";padding:4px 9px;text-align:right"
+    return f'<{tag}{attribute} style="{style}">{safe(text, 40)}</{tag}>'
 
 
 def _rows(rows: list[list[str]]) -> str:

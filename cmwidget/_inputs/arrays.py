@@ -46,7 +46,7 @@ def as_array(values: Any, name: str) -> Array:
     """
     if isinstance(values, np.ma.MaskedArray):
         kind = values.dtype if values.dtype.kind == "f" else object
-        return values.astype(kind).filled(np.nan)
+        return np.ma.filled(values.astype(kind), np.nan)
     if hasattr(values, "detach"):
         tensor = values.detach().cpu()
         # NumPy has no bfloat16, and float32 holds each of its values.

@@ -139,7 +139,7 @@ def arrange(values: Iterable[Any], declared_order: Sequence[Any] = ()) -> list[A
 
 
 def are_positions(values: Sequence[Any], count: int) -> bool:
-    """Whether the classes can only be places in a list of `count`. Without 0 they may count from 1."""
+    """Whether the classes must be places in a list of `count`. With no 0 they may start at 1."""
     return 0 in values and all(isinstance(value, int) and 0 <= value < count for value in values)
 
 

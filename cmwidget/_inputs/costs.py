@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Real
-from typing import Any
+from typing import Any, final
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ OUTCOMES = ("tp", "fp", "fn", "tn")
 _SEEN_FROM_OTHER_CLASS = {"tp": "tn", "fp": "fn", "fn": "fp", "tn": "tp"}
 
 
+@final
 @dataclass(frozen=True, eq=False)
 class NamedCosts:
     """Costs of the four outcomes of the class `positive`. They stay with those cells for good."""

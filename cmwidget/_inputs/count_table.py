@@ -104,7 +104,7 @@ def _cells(counts: Any) -> tuple[Array, Array, Array, tuple[int, ...]]:
     """The rows, columns and counts of the cells that are not zero, and the table's shape."""
     if isinstance(counts, pd.DataFrame) and hasattr(counts, "sparse"):
         counts = counts.sparse.to_coo()
-    table = counts.tocoo() if is_sparse(counts) else as_numbers(counts, "counts")
+    table: Any = counts.tocoo() if is_sparse(counts) else as_numbers(counts, "counts")
     if table.ndim != 2:
         raise ValueError(f"counts must be a table, but its shape is {table.shape}.")
     rows, columns = (table.row, table.col) if is_sparse(table) else np.nonzero(table)

@@ -1,7 +1,10 @@
 """A column of values as small integer codes, by the fastest route for its type."""
 
+import itertools
+from array import array as c_array
+from collections import defaultdict
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, final
 
 import narwhals.stable.v2 as nw
 import numpy as np
@@ -13,6 +16,7 @@ from .arrays import as_array, as_foreign, column_names, stacked
 MAX_CLASSES = 100_000
 
 
+@final
 @dataclass(frozen=True)
 class Factor:
     """`values[codes[row]]` is a row's value, and `len(values)` is the code for a missing one."""
@@ -83,7 +87,7 @@ def _factorize(column: Any, name: str, most: int | None) -> Factor:
         ordered = column.ordered or not column.categories.is_monotonic_increasing
         return Factor(_missing_last(column.codes, len(values)), values, True, bool(ordered))
     if isinstance(column, pd.api.extensions.ExtensionArray):
-        if hasattr(getattr(column.dtype, "pyarrow_dtype", None), "index_type"):
+        if hasattr(getattr(column.dtype, "pyarrow_dtype", None), "value_type"):
             return _factorize(column.__arrow_array__(), name, most)
         return _by_hashing(column, name, most)
     series = as_foreign(column)
@@ -91,6 +95,8 @@ def _factorize(column: Any, name: str, most: int | None) -> Factor:
         if series.dtype.is_float() or (series.dtype.is_integer() and not series.null_count()):
             return _from_array(series.to_numpy(), name, most)
         return _from_series(series, name, most)
+    if isinstance(column, list) and column and isinstance(column[0], str | int):
+        return _by_dictionary(column, name, most)
     array = stacked(as_array(column, name), name)
     if array.shape[1:] not in ((), (1,)):
         raise ValueError(
@@ -106,37 +112,49 @@ def _from_array(array: Array, name: str, most: int | None) -> Factor:
         return factor
     if len(array) and kind in "US" and (factor := _by_fingerprint(array, name, most)):
         return factor
-    if kind in "UST":
-        array = array.astype(object)
+    if kind in "USTO":
+        return _by_dictionary(array.tolist(), name, most)
     return _by_hashing(array.astype(np.float32) if array.dtype == np.float16 else array, name, most)
 
 
 def _by_offset(array: Array) -> Factor | None:
     """Whole numbers in a short range are their own codes, less the smallest."""
+    if array.dtype == np.float16:
+        return None
     numbers = array.view(np.uint8) if array.dtype == bool else array
-    ranges = over_chunks(lambda rows: (numbers[rows].min(), numbers[rows].max()), len(array))
-    low, high = np.min([low for low, _ in ranges]), np.max([high for _, high in ranges])
-    if not abs(float(low)) < 2**31 or not float(high) - float(low) < min(2**16, 8 * len(array)):
-        return None
-    if array.dtype.kind == "f" and (array.dtype == np.float16 or not _are_whole(array)):
-        return None
-    values: list[Any] = list(range(int(low), int(high) + 1))
-    dtype = code_dtype(len(values))
-    codes = fill(
-        lambda rows: (
-            np.subtract(numbers[rows], low, dtype=np.int64, casting="unsafe")
-            if low
-            else numbers[rows]
-        ),
-        len(array),
-        dtype,
-    )
-    factor = Factor(codes, [bool(value) for value in values] if array.dtype == bool else values)
-    return factor.keeping(factor.seen())
+    # A sample usually spans the range, and then the column is read only once.
+    low, high = _extent(numbers[:: max(1, len(array) // 4096)])
+    for _ in range(2):
+        if not abs(low) < 2**31 or not high - low < min(2**16, 8 * len(array)):
+            return None
+        values: list[Any] = list(range(int(low), int(high) + 1))
+        codes, low, high = _offsets(numbers, values)
+        if values[0] <= low and high <= values[-1]:
+            labels = list(map(bool, values)) if array.dtype == bool else values
+            factor = Factor(codes, labels)
+            return factor.keeping(factor.seen())
+    return None
 
 
-def _are_whole(array: Array) -> bool:
-    return all(over_chunks(lambda rows: (np.rint(array[rows]) == array[rows]).all(), len(array)))
+def _extent(numbers: Array) -> tuple[float, float]:
+    """The lowest and the highest, or NaN unless all are whole."""
+    if numbers.dtype.kind == "f" and not (np.rint(numbers) == numbers).all():
+        return np.nan, np.nan
+    return float(numbers.min()), float(numbers.max())
+
+
+def _offsets(numbers: Array, values: list[int]) -> tuple[Array, float, float]:
+    """Codes that are right if the numbers lie among `values`, and where they really lie."""
+    codes = np.empty(len(numbers), code_dtype(len(values)))
+
+    def narrow(rows: slice) -> tuple[float, float]:
+        part = numbers[rows]
+        with np.errstate(invalid="ignore"):
+            codes[rows] = part.astype(np.int64, copy=False) - values[0] if values[0] else part
+        return _extent(part)
+
+    extents = over_chunks(narrow, len(numbers))
+    return codes, float(np.min(extents)), float(np.max(extents))
 
 
 def _seen(codes: Array, count: int) -> Array:
@@ -172,13 +190,23 @@ def _by_fingerprint(array: Array, name: str, most: int | None) -> Factor | None:
     return Factor(factor.codes, array[example].tolist()) if all(agree) else None
 
 
-def _by_hashing(column: Any, name: str, most: int | None) -> Factor:
+def _by_dictionary(items: list[Any], name: str, most: int | None) -> Factor:
+    """Python objects, by Python's own equality. pandas 2 would cut text short at a NUL."""
+    places: dict[Any, int] = defaultdict(itertools.count().__next__)
     try:
-        if most is not None and len(column) > 10 * most:
-            _check_count(len(pd.unique(column[: 2 * most])), name, most)
-        codes, values = pd.factorize(column, **_small_table(column))
+        if most is not None and len(items) > 10 * most:
+            _check_count(pd.notna(np.fromiter(set(items[: 2 * most]), object)).sum(), name, most)
+        codes = np.asarray(c_array("I", list(map(places.__getitem__, items))))
     except TypeError as error:
         raise TypeError(f"{name} needs one label per row, but it holds an {error}.") from None
+    values = np.fromiter(places, object, len(places))
+    return Factor(codes.astype(code_dtype(len(values))), values.tolist()).keeping(pd.notna(values))
+
+
+def _by_hashing(column: Any, name: str, most: int | None) -> Factor:
+    if most is not None and len(column) > 10 * most:
+        _check_count(len(pd.unique(column[: 2 * most])), name, most)
+    codes, values = pd.factorize(column, **_small_table(column))
     _check_count(len(values), name, most)
     dated = getattr(values.dtype, "kind", "") in "Mm"
     return Factor(_missing_last(codes, len(values)), list(values) if dated else values.tolist())
@@ -196,19 +224,40 @@ def _missing_last(codes: Array, count: int) -> Array:
 
 
 def _from_series(series: nw.Series[Any], name: str, most: int | None) -> Factor:
-    native_type = getattr(series.to_native(), "type", None)
-    ordered = series.dtype == nw.Enum or bool(getattr(native_type, "ordered", False))
-    values = series.cat.get_categories().to_list() if ordered else None
-    if hasattr(native_type, "value_type"):
-        series = nw.from_native(series.to_native().cast(native_type.value_type), series_only=True)
-    elif series.dtype in (nw.Categorical, nw.Enum):
-        series = series.cast(nw.String)
-    if values is None:
-        distinct = series.unique().drop_nulls()
-        _check_count(len(distinct), name, most)
-        values = distinct.to_list()
-    count = len(values)
-    if not count:
-        return Factor(np.zeros(len(series), np.uint8), [])
-    codes = series.replace_strict(values, range(count), default=count, return_dtype=nw.Int32)
-    return Factor(_missing_last(codes.fill_null(count).to_numpy(), count), values, ordered, ordered)
+    native = series.to_native()
+    if series.dtype == nw.Enum:
+        values = series.cat.get_categories().to_list()
+        return Factor(_physical(native, len(values)), values, declared=True, ordered=True)
+    if series.implementation.is_polars() and series.dtype in (nw.String, nw.Categorical):
+        return _by_enum(series.cast(nw.String), name, most)
+    if not series.implementation.is_pyarrow():
+        return _by_dictionary(series.to_list(), name, most)
+    if not hasattr(native.type, "value_type"):
+        return _by_hashing(pd.arrays.ArrowExtensionArray(native), name, most)
+    categorical = native.to_pandas().array
+    factor = _factorize(categorical, name, most)
+    # An unordered dictionary lists its values as they came.
+    return (
+        factor
+        if categorical.ordered
+        else Factor(factor.codes, factor.values).keeping(factor.seen())
+    )
+
+
+def _by_enum(text: nw.Series[Any], name: str, most: int | None) -> Factor:
+    """Polars has no factorize, but a cast to the values that a sample shows comes to the same."""
+    native = text.to_native()
+    values: list[str] = []
+    unknown = text.gather_every(max(1, len(text) // 20_000))
+    while True:
+        found = unknown.unique().drop_nulls()
+        _check_count(len(values) + len(found), name, most)
+        values += found.to_list()
+        coded = native.cast(nw.get_native_namespace(text).Enum(values), strict=False)
+        if coded.null_count() == text.null_count():
+            return Factor(_physical(coded, len(values)), values)
+        unknown = nw.from_native(native.filter(coded.is_null()), series_only=True)
+
+
+def _physical(enum: Any, count: int) -> Array:
+    return enum.to_physical().cast(int).fill_null(count).to_numpy().astype(code_dtype(count))

@@ -16,7 +16,7 @@ from .score_columns import are_default_names
 
 def has_columns(values: Any) -> bool:
     """Whether a row holds several values, judged without reading the rows."""
-    shape = getattr(values, "shape", ())
+    shape: tuple[int, ...] = getattr(values, "shape", ())
     if len(shape) > 1:
         return len(shape) == 2 and shape[1] > 1
     foreign = as_foreign(values)
@@ -24,8 +24,9 @@ def has_columns(values: Any) -> bool:
         return foreign.dtype.is_nested()
     if not isinstance(values, list | tuple | np.ndarray | pd.Series):
         return False
-    first = next(iter(values), None) if getattr(values, "ndim", 1) else None
-    if not is_collection(first):
+    if getattr(values, "ndim", 1) == 0 or not len(values):
+        return False
+    if not is_collection(getattr(values, "iloc", values)[0]):
         return False
     # [[0], [1]] is a plain column of labels.
     return any(not is_collection(row) or isinstance(row, Set) or len(row) != 1 for row in values)

@@ -162,7 +162,7 @@ def read_labelled_rows(
     weights = None if sample_weight is None else as_number_column(sample_weight, "sample_weight")
     row_data = None if data is None else read_data(data)
     lengths = {
-        "y_pred": guesses and range(guesses[0].length) or None,
+        "y_pred": (guesses and range(guesses[0].length)) or None,
         "y_score": matrix,
         "sample_weight": weights,
         "data": row_data,
@@ -243,7 +243,8 @@ def _read_labels(
         and set(each_values[0]) != set(each_values[1])
     ):
         raise ValueError(
-            f"y_true has the columns {listed(each_values[0])} but y_pred has {listed(each_values[1])}."
+            f"y_true has the columns {listed(each_values[0])}, "
+            f"but y_pred has {listed(each_values[1])}."
         )
     scored = []
     if matrix is not None:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from .._chunks import Array, fill, in_parallel, over_chunks, recode
 from .alignment import check_length, index_of, shared_index
-from .arrays import as_number_column, as_numbers, column_names
+from .arrays import as_foreign, as_number_column, as_numbers, column_names
 from .classes import Classes
 from .factorize import Factor, factorize, plain_label
 from .indicators import from_one_hot
@@ -172,9 +172,10 @@ def _factorize_all(columns: list[tuple[str, Any]], options: ClassOptions) -> lis
         name, values = column
         return from_one_hot(values, name, options.score_labels) or factorize(values, name)
 
-    # Arrow hashes text without the GIL. Numbers already have every thread to themselves.
+    # Arrow and Polars hash text without the GIL. Numbers already have every thread to themselves.
     first = columns[0][1]
-    is_text = isinstance(first, pd.Series) and pd.api.types.is_string_dtype(first.dtype)
+    own = first if isinstance(first, pd.Series) else as_foreign(first)
+    is_text = str(getattr(own, "dtype", "")).lower().startswith(("str", "large_str", "categorical"))
     return in_parallel(read, columns, 4 * len(first) if is_text else 0)
 
 

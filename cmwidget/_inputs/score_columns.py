@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -134,7 +134,7 @@ def _by_name(names: list[Any], known: KnownClasses) -> list[Any] | None:
     if set(known.seen) <= set(labels) and len(set(labels)) == len(labels):
         return labels
     texts = [str(name) for name in names]
-    prefix, suffix = commonprefix(texts), commonprefix([text[::-1] for text in texts])
+    prefix, suffix = _shared_start(texts), _shared_start([text[::-1] for text in texts])
     by_text = {name_of(value): value for value in known.declared}
     numeric = all(isinstance(value, int) for value in known.declared)
     if numeric:
@@ -148,6 +148,11 @@ def _by_name(names: list[Any], known: KnownClasses) -> list[Any] | None:
             if len(distinct) == len(matched) and set(known.seen) <= distinct:
                 return matched
     return None
+
+
+def _shared_start(texts: list[str]) -> str:
+    letters = zip(min(texts), max(texts), strict=False)
+    return "".join(letter for letter, _ in takewhile(lambda pair: pair[0] == pair[1], letters))
 
 
 def _cuts(shared: str) -> list[int]:

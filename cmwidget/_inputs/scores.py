@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
-from typing import Any
+from typing import Any, final
 
 import numpy as np
 
-from .._chunks import Array, code_dtype, fill, over_chunks, recode
+from .._chunks import Array, chunks, code_dtype, fill, over_chunks, recode
 from .messages import quoted
 
 # Softmax in low precision gives "probabilities" such as 1.00001.
@@ -31,6 +31,7 @@ class Rule:
     negative: int | None = None
 
 
+@final
 @dataclass(frozen=True)
 class Scoring:
     """What the score columns mean, wherever the scores themselves are."""
@@ -66,6 +67,7 @@ class Scoring:
         return replace(self, columns=columns, lone_negative=negative)
 
 
+@final
 @dataclass(frozen=True, eq=False)
 class Scores:
     """A snapshot of the scores, a row per row and a column per scored class."""
@@ -162,11 +164,15 @@ def read_threshold(value: Any, argument: str = "threshold") -> float:
 
 
 def two_values_notice(values: Array) -> list[str]:
-    for sample in (values[:16], values[:: max(1, len(values) // 4096)], values):
-        distinct = np.unique(sample)
-        distinct = distinct[~np.isnan(distinct)]
+    distinct = np.zeros(0, values.dtype)
+    for rows in [slice(16), *chunks(*values.shape)]:
+        others = values[rows].ravel()
+        for value in distinct:
+            others = others[others != value]
+        distinct = np.append(distinct, np.unique(others[others == others]))
         if len(distinct) > 2:
             return []
+    distinct.sort()
     if len(distinct) < 2 or len(values) <= 2:
         return []
     return [

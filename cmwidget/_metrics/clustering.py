@@ -74,7 +74,7 @@ def _by_linkage(links: Tables) -> tuple[Array, Array]:
 
 
 def _by_groups(links: Tables) -> tuple[Array, Array]:
-    """Join each class to its strongest partner, which at least halves them, and order the groups."""
+    """Join each class to its strongest partner, which at least halves them. Order the groups."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 

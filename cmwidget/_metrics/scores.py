@@ -80,7 +80,7 @@ def _own_column(rows: Predictions) -> Array:
 
 
 def top_k_accuracy(rows: Predictions, ks: list[int]) -> list[float]:
-    """Ties go to the earlier column, as they do for the top class. A row with no score is a miss."""
+    """Ties go to the earlier column, as for the top class. A row with no score is a miss."""
     assert rows.scores is not None
     values, column = rows.scores.values, _own_column(rows)
     width = values.shape[1]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from typing import Any, Literal
 
 import numpy as np
@@ -72,7 +72,7 @@ class _Block:
 
     def __init__(self, steps: Summable, like: Counts, positive: int | None) -> None:
         self.counts = replace(like, tables=steps)
-        self._outcomes = cache(partial(Counts.of_class, code=positive))
+        self._outcomes = cache(lambda counts: counts.of_class(positive))
 
     def _sums(self, metric: Metric, counts: Counts) -> Counts | Outcomes:
         return self._outcomes(counts) if metric.per_class else counts

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from numbers import Real
-from typing import Any
+from typing import Any, final
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from .._sources.pooling import with_classes
 from .._sources.source import Cut, Source
 
 
+@final
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     """Classes are given by their codes. Each `with_` method returns a changed copy."""

@@ -41,7 +41,9 @@ def page_payload(
         "index": [_cell(value) for value in rows.index],
         "actual": rows.actual.tolist(),
         "predicted": rows.predicted.tolist(),
-        "scores": None if rows.scores is None else [_score(each, evaluation) for each in rows.scores],
+        "scores": None
+        if rows.scores is None
+        else [_score(each, evaluation) for each in rows.scores],
         "weights": None if rows.weights is None else [_cell(weight) for weight in rows.weights],
         "data": []
         if data is None
@@ -74,7 +76,9 @@ def _cell(value: Any) -> str:
     ):
         return ""
     if isinstance(value, float | np.floating):
-        return f"{value:.0f}" if 1e6 <= abs(value) < 1e18 and value % 1 == 0 else f"{value:.7g}"
+        number = float(value)
+        # Large whole numbers are often ids, and need every digit.
+        return f"{number:.0f}" if abs(number) < 1e18 and number.is_integer() else f"{number:.7g}"
     return text(value, 5000)
 
 

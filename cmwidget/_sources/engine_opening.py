@@ -127,7 +127,7 @@ def _with_range(source: OnEngine, groups: Groups, kept: Any) -> OnEngine:
         and np.array_equal(low, high, equal_nan=True)
         and groups.numbers("rows").sum() > 2
     ):
-        notices = notices + two_values_notice(np.tile(low, 3))
+        notices = notices + two_values_notice(np.tile(low, 3)[:, None])
     ends = np.fmin.reduce(low), np.fmax.reduce(high)
     scoring = (
         source.scoring

@@ -56,13 +56,15 @@ class Selection:
         )
 
     def is_correct(self) -> nw.Expr:
-        if self.cut is None:
-            # A label against its own kind is one comparison, however many classes there are.
-            if len(set(self.coding.codes.values())) == len(self.coding.codes):
-                both = [nw.col(name) for name in ("truth", "guess")]
-                if not isinstance(self.coding.held["truth"][0], int | float):
-                    return ~both[1].is_null() & (both[0].cast(nw.String) == both[1].cast(nw.String))
-                return ~both[1].is_null() & (both[0].cast(nw.Float64) == both[1].cast(nw.Float64))
+        is_merged = len(set(self.coding.codes.values())) < len(self.coding.codes)
+        if self.cut is None and not is_merged:
+            # One comparison, however many classes there are. 1, 1.0 and True are one label.
+            is_number = isinstance(self.coding.held["truth"][0], int | float)
+            truth, guess = (
+                nw.col(name).cast(nw.Float64 if is_number else nw.String)
+                for name in ("truth", "guess")
+            )
+            return ~nw.col("guess").is_null() & (truth == guess)
         codes = self.wanted.actual or range(self.coding.size)
         hits = (
             self.coding.is_one_of("truth", [code]) & self.is_predicted([code]) for code in codes

@@ -10,7 +10,7 @@ import numpy as np
 from .._chunks import Array
 from .._counts.decisions import Decisions, decide
 from .._counts.opening import Opening, median, reproducing, usual_threshold
-from .._counts.ranking import Ranking, ranking_of
+from .._counts.ranking import Ranking, rank, ranking_of
 from .._counts.sweep import Amounts, Sweep, build_sweep
 from .._counts.tables import Measure, Tables, tally
 from .._inputs.classes import Classes
@@ -71,8 +71,6 @@ class InMemory(Source):
         amounts: dict[Measure, Array] = {}
         if rows.weights is not None:
             amounts["count"] = rows.weights
-            if not rows.whole:
-                amounts["square"] = self._keep("squares", 0, partial(np.square, rows.weights))
         if costs := rows.row_costs:
             cost = np.where(predicted() == costs.positive, costs.flagged, costs.unflagged)
             amounts["cost"] = cost if rows.weights is None else cost * rows.weights
@@ -86,6 +84,8 @@ class InMemory(Source):
             return self.tables(cut.rule, np.array([cut.threshold]))
         predicted = self.predicted(cut)
         amounts = self._amounts(lambda: predicted)
+        if not self.whole:
+            amounts["square"] = np.square(amounts["count"])
         return tally(len(self.classes), self.predictions.actual, predicted, amounts)
 
     def sweep(self, rule: Rule) -> Sweep:
@@ -94,30 +94,19 @@ class InMemory(Source):
             above = self._amounts(lambda: decisions.outcomes(decisions.varying)[0])
             below = self._amounts(lambda: decisions.outcomes(decisions.varying)[1])
             amounts = {measure: Amounts(above[measure], below[measure]) for measure in above}
-            return build_sweep(self.predictions.actual, decisions, amounts)
+            sweep = build_sweep(self.predictions.actual, decisions, amounts)
+            if self.whole:
+                return sweep
+            squares = np.square(sweep.amounts["count"].above)
+            return replace(sweep, amounts={**sweep.amounts, "square": Amounts(squares, squares)})
 
         return self._keep("sweep", rule, build)
 
     def ranking(self, code: int) -> Ranking:
-        scoring, rows = self._scores.scoring, self.predictions
-        if len(self.classes) == 2 and scoring.rule(code) in self._kept.get("sweep", ()):
-            return ranking_of(self.sweep(scoring.rule(code)))
-        return ranking_of(self.against_rest(code, rows.weights))
-
-    def against_rest(self, code: int, weights: Array | None) -> Sweep:
-        """A binary sweep of this class's own score, in which the class is 1 and the rest are 0."""
-        scores = self._scores
-        own = replace(
-            scores,
-            values=scores.of_class(code)[:, None],
-            scoring=replace(scores.scoring, columns=(1,)),
-            class_count=2,
-        )
-        amounts: dict[Measure, Amounts] = {}
-        if weights is not None:
-            amounts["count"] = Amounts(weights, weights)
-        is_own = (self.predictions.actual == code).view(np.uint8)
-        return build_sweep(is_own, decide(own, Rule(1, 0)), amounts)
+        rule, rows = self._scores.scoring.rule(code), self.predictions
+        if len(self.classes) == 2 and rule in self._kept.get("sweep", ()):
+            return ranking_of(self.sweep(rule))
+        return rank(self._scores.of_class(code), np.flatnonzero(rows.actual == code), rows.weights)
 
     def opening(self, rule: Rule) -> Opening:
         return self._keep("opening", rule, partial(self._find_opening, rule), most=16)

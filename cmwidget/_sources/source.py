@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NoReturn, Self
+from typing import Any, NoReturn, Self, final
 
 import pandas as pd
 
@@ -19,6 +19,7 @@ from .._inputs.scores import Rule, Scoring
 CONFIDENTLY_WRONG, NEAREST = "most confidently wrong", "nearest the threshold"
 
 
+@final
 @dataclass(frozen=True)
 class Cut:
     """A rule and its threshold. A source without scores has no cut."""

@@ -216,8 +216,16 @@ def _place_in(values: Callable[[View], Any]) -> dict[str, Any]:
     }
 
 
-_AS_CODE = {"to_wire": optional(_code), "from_wire": optional(_label), "by_place": True}
-_AS_CODES = {"to_wire": optional(_codes), "from_wire": optional(_labels), "by_place": True}
+_AS_CODE: dict[str, Any] = {
+    "to_wire": optional(_code),
+    "from_wire": optional(_label),
+    "by_place": True,
+}
+_AS_CODES: dict[str, Any] = {
+    "to_wire": optional(_codes),
+    "from_wire": optional(_labels),
+    "by_place": True,
+}
 AS_NUMBER: dict[str, Any] = {
     "to_wire": lambda view, value: number(value),
     "from_wire": lambda view, value: float(value) if isinstance(value, str) else value,

@@ -211,7 +211,7 @@ class SyncedWidget(anywidget.AnyWidget, Generic[AnyView]):
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
         """Beside the live widget goes what shows where it cannot run."""
-        data, metadata = super()._repr_mimebundle_(**kwargs)
+        data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
         static = {"text/html": self._static_html(), "text/plain": repr(self)}
         return data | {kind: text(content, 10**7) for kind, content in static.items()}, metadata
 

@@ -144,7 +144,7 @@ class ConfusionMatrixWidget(SyncedWidget[View]):
 
     @property
     def selected_rows(self) -> pd.DataFrame:
-        """The rows of the selected cell or class, on the caller's index. Empty with no selection."""
+        """The rows of the selected cell or class, if any, on the caller's index."""
         view = self._view
         evaluation, query = view.evaluation, view.selection
         if query.actual is None:

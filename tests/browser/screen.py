@@ -59,7 +59,10 @@ class Screen:
         return self.root.locator(f"[data-at='{row},{column}']")
 
     def is_dimmed(self, row, column):
-        return self.cell(row, column).evaluate("(cell) => cell.style.background") == "rgb(246, 247, 249)"
+        return (
+            self.cell(row, column).evaluate("(cell) => cell.style.background")
+            == "rgb(246, 247, 249)"
+        )
 
     def overflow(self):
         """How many pixels of content stick out of the card."""

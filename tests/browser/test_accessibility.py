@@ -19,7 +19,13 @@ truth, scores = animals()
 w = W(truth, y_score=scores, threshold=0.4, selected_class="cat", images=np.zeros((600, 8, 8)),
       groups={"ant": "insect", "bee": "insect"})
 """
-SOURCES = {"binary": BINARY, "compared": BINARY + "w.compare_to = 'new'", "animals": ANIMALS, "many": MANY, "tags": TAGS + "w.selected_class = 2"}
+SOURCES = {
+    "binary": BINARY,
+    "compared": BINARY + "w.compare_to = 'new'",
+    "animals": ANIMALS,
+    "many": MANY,
+    "tags": TAGS + "w.selected_class = 2",
+}
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +46,9 @@ def every_state(screen):
     for menu in screen.root.locator("[aria-haspopup]").all():
         menu.click()
         yield menu.inner_text()
-        panels = screen.root.get_by_role("dialog").get_by_role("button", name=re.compile("^(Metrics b|Focus or|Copy as).*…"))
+        panels = screen.root.get_by_role("dialog").get_by_role(
+            "button", name=re.compile("^(Metrics b|Focus or|Copy as).*…")
+        )
         for name in panels.all_inner_texts():
             screen.button(name).click()
             screen.settle()
@@ -57,7 +65,11 @@ def test_axe_finds_nothing(lab, axe, source, theme):
     lab.page.evaluate(axe)
     run = """async (root) => (await axe.run(root, {resultTypes: ["violations"]})).violations
       .map(({id, nodes}) => `${id}: ${nodes[0].html.slice(0, 200)} ${nodes[0].failureSummary}`)"""
-    found = {state: violations for state in every_state(screen) if (violations := screen.root.evaluate(run))}
+    found = {
+        state: violations
+        for state in every_state(screen)
+        if (violations := screen.root.evaluate(run))
+    }
     assert found == {}
 
 
@@ -70,13 +82,17 @@ def test_everything_fits_in_400_pixels(lab, source):
 
 def luminance(colour):
     levels = [int(level) / 255 for level in re.findall(r"\d+", colour)]
-    linear = [each / 12.92 if each <= 0.04045 else ((each + 0.055) / 1.055) ** 2.4 for each in levels]
+    linear = [
+        each / 12.92 if each <= 0.04045 else ((each + 0.055) / 1.055) ** 2.4 for each in levels
+    ]
     return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_every_shade_has_wcag_aa_contrast(lab, theme):
-    screen = lab.show(f"truth, scores = softmax_scores(20_000, 3); w = W(truth, y_score=scores, theme={theme!r})")
+    screen = lab.show(
+        f"truth, scores = softmax_scores(20_000, 3); w = W(truth, y_score=scores, theme={theme!r})"
+    )
     pairs = screen.root.evaluate("""(root) => {
       const pairs = new Set(), slider = root.querySelector("[role=slider]");
       for (let step = 0; step < 900; step++) {
@@ -94,7 +110,9 @@ def test_every_shade_has_wcag_aa_contrast(lab, theme):
 def test_touch_at_200_percent_zoom(browser, tmp_path):
     truth, scores = fraud()
     ConfusionMatrixWidget(truth, y_score=scores).to_html(tmp_path / "page.html")
-    page = browser.new_page(viewport={"width": 416, "height": 900}, device_scale_factor=2, has_touch=True)
+    page = browser.new_page(
+        viewport={"width": 416, "height": 900}, device_scale_factor=2, has_touch=True
+    )
     page.goto((tmp_path / "page.html").as_uri())
     screen, devtools = Screen(page.locator(".cmw")), page.context.new_cdp_session(page)
     screen.settle()
@@ -102,7 +120,9 @@ def test_touch_at_200_percent_zoom(browser, tmp_path):
     def swipe(start, end):
         for step, kind in enumerate(["touchStart", *["touchMove"] * 5]):
             x, y = (one + (other - one) * step / 5 for one, other in zip(start, end, strict=True))
-            devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+            devtools.send(
+                "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]}
+            )
         devtools.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
         screen.settle()
 

@@ -37,7 +37,14 @@ def test_the_page_opens_as_the_widget_is_and_works_alone(exported, page):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     truth, scores = fraud(300_000, 0.05)
-    w = W(truth, y_score=scores, data=customers(300_000), threshold=0.123456, labels=[1, 0], costs={"fn": 3})
+    w = W(
+        truth,
+        y_score=scores,
+        data=customers(300_000),
+        threshold=0.123456,
+        labels=[1, 0],
+        costs={"fn": 3},
+    )
     screen, source = exported(w)
     assert len(source.encode()) < 300_000
     assert "private note" not in source
@@ -52,7 +59,11 @@ def test_the_page_opens_as_the_widget_is_and_works_alone(exported, page):
     assert screen.counts() == table(w.model.at(w.model.best_threshold()).reordered([0]))
     screen.button("Curves").click()
     expect(screen.root).to_contain_text(f"AUC {w.model.score_metrics.roc_auc[1]:.3f}")
-    assert [screen.button(name).count() for name in ("Rows", "Slices", "Find threshold")] == [0, 0, 0]
+    assert [screen.button(name).count() for name in ("Rows", "Slices", "Find threshold")] == [
+        0,
+        0,
+        0,
+    ]
     assert len(requests) == 1
 
 
@@ -64,7 +75,9 @@ def test_examples_on_request(exported):
     screen.cell(1, 0).click()
     screen.button("Rows").click()
     expect(screen.root.locator("tbody tr")).to_have_count(3)
-    expect(screen.root.locator("tbody")).to_contain_text(w.model.rows(1, 0).nsmallest(1, "score").note.item())
+    expect(screen.root.locator("tbody")).to_contain_text(
+        w.model.rows(1, 0).nsmallest(1, "score").note.item()
+    )
     screen.drag_threshold(0.2)
     expect(screen.root).to_contain_text("threshold that it was saved with")
     expect(screen.root.locator("tbody tr")).to_have_count(0)
@@ -94,10 +107,16 @@ def test_hostile_labels_stay_text_in_every_file(exported, page):
     assert screen.names() == HOSTILE
     assert page.evaluate("window.hacked") is None
     header, *rows = csv.reader(io.StringIO(download(screen, "Matrix CSV").decode("utf-8-sig")))
-    assert header[1:] == [row[0] for row in rows] == [*HOSTILE[:2], "'=1+1", "'@SUM(A1)", HOSTILE[4]]
+    assert (
+        header[1:] == [row[0] for row in rows] == [*HOSTILE[:2], "'=1+1", "'@SUM(A1)", HOSTILE[4]]
+    )
     assert [list(map(int, row[1:])) for row in rows] == table(w)
     metrics = list(csv.DictReader(io.StringIO(download(screen, "Metrics CSV").decode("utf-8-sig"))))
-    assert (metrics[2]["class"], metrics[2]["precision"], metrics[-1]["accuracy"]) == ("'=1+1", "0.5", "0.8")
+    assert (metrics[2]["class"], metrics[2]["precision"], metrics[-1]["accuracy"]) == (
+        "'=1+1",
+        "0.5",
+        "0.8",
+    )
     picture = ElementTree.fromstring(download(screen, "SVG"))
     assert "<!--" in picture.itertext()
     assert {each.tag.split("}")[1] for each in picture.iter()} == {"svg", "rect", "text"}
@@ -126,7 +145,9 @@ def convert(path, *options):
 
 def test_nbconvert_shows_the_table(page, tmp_path):
     write_notebook(tmp_path / "shared.ipynb", CELL)
-    convert(tmp_path / "shared.ipynb", "--to=html", "--ExecutePreprocessor.store_widget_state=False")
+    convert(
+        tmp_path / "shared.ipynb", "--to=html", "--ExecutePreprocessor.store_widget_state=False"
+    )
     page.goto((tmp_path / "shared.html").as_uri(), wait_until="domcontentloaded")
     expect(page.locator("table").first).to_contain_text("=1+1")
     assert page.evaluate("window.hacked") is None
@@ -145,10 +166,14 @@ def test_an_untrusted_notebook_shows_the_table(second_page, jupyterlab, folder):
     Notebook(second_page, jupyterlab("lab/workspaces/untrusted/tree/untrusted.ipynb"))
     static = second_page.locator(".jp-OutputArea table").first
     expect(static).to_contain_text('$x$,"y"')
-    assert "rgb(33, 92, 186)" in static.locator("td").evaluate_all("(all) => all.map((each) => getComputedStyle(each).backgroundColor)")
+    assert "rgb(33, 92, 186)" in static.locator("td").evaluate_all(
+        "(all) => all.map((each) => getComputedStyle(each).backgroundColor)"
+    )
 
 
-def test_saved_state_without_python_never_passes_old_numbers_off(second_page, jupyterlab, folder, prelude):
+def test_saved_state_without_python_never_passes_old_numbers_off(
+    second_page, jupyterlab, folder, prelude
+):
     path = folder / "saved.ipynb"
     write_notebook(path, prelude, "truth, scores = fraud(20_000)\nW(truth, y_score=scores)")
     convert(path, "--to=notebook", "--inplace")
@@ -164,4 +189,6 @@ def test_saved_state_without_python_never_passes_old_numbers_off(second_page, ju
     dragged = screen.threshold()
     assert screen.counts()[1][1] == np.sum(truth & (scores >= dragged))
     screen.type_threshold(0.7654321)
-    expect(screen.root).to_contain_text(f"not connected. These numbers are from before your change, at threshold {dragged}")
+    expect(screen.root).to_contain_text(
+        f"not connected. These numbers are from before your change, at threshold {dragged}"
+    )

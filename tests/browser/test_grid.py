@@ -15,7 +15,11 @@ def test_a_binary_grid_names_its_cells_and_its_positive_class_switches(lab):
     expect(screen.button("Positive: well (assumed)")).to_be_visible()
     screen.choose("Positive: well", "ill")
     expect(screen.cell(0, 1)).to_contain_text("False negative · Type II")
-    assert [screen.figure(name) for name in ("precision", "recall", "accuracy")] == ["0.909", "0.833", "0.909"]
+    assert [screen.figure(name) for name in ("precision", "recall", "accuracy")] == [
+        "0.909",
+        "0.833",
+        "0.909",
+    ]
     assert screen.metric("specificity") == ["0.952", "0.833"]
     assert "baseline 0.636" in screen.text()
     assert "assumed" not in screen.text()
@@ -53,15 +57,25 @@ def test_pointing_at_a_metric_explains_it_and_lights_its_cells(lab):
 def test_every_explanation_ends_in_pythons_value(lab):
     screen = lab.show(f"{ANIMALS}; w.tab = 'metrics'")
     expected = lab.value("w.summary.round(3).to_dict() | w.metrics.iloc[0].round(3).to_dict()")
-    values = screen.root.locator(".cmw-overall [data-metric], tbody:last-child tr:first-child [data-metric]")
+    values = screen.root.locator(
+        ".cmw-overall [data-metric], tbody:last-child tr:first-child [data-metric]"
+    )
     assert values.count() > 35
     for value in values.all():
         value.focus()
         steps = screen.root.locator(".cmw-formula").inner_text().split(" = ")
         name = value.get_attribute("data-metric")
-        assert name.endswith("_specificity") or float(steps[-1]) == pytest.approx(expected[name], abs=1.01e-3)
+        assert name.endswith("_specificity") or float(steps[-1]) == pytest.approx(
+            expected[name], abs=1.01e-3
+        )
         if len(steps) == 4 and "mean" not in steps[2]:
-            worked = steps[2].replace(",", "").replace("×", "*").replace("−", "-").replace("√", "np.sqrt")
+            worked = (
+                steps[2]
+                .replace(",", "")
+                .replace("×", "*")
+                .replace("−", "-")
+                .replace("√", "np.sqrt")
+            )
             assert eval(worked, {"np": np}) == pytest.approx(float(steps[-1]), rel=0.01, abs=2e-3)
 
 
@@ -85,7 +99,9 @@ def test_selecting(lab):
     lab.expect("w.selected_class, w.selected_cell", ("bee", None))
     quarters = lab.value("w.metrics.loc['bee', ['tp', 'fn', 'fp', 'tn']].tolist()")
     assert list(map(int, screen.root.locator(".cmw-quarter b").all_inner_texts())) == quarters
-    regions = [screen.cell(*cell).get_attribute("data-region") for cell in [(1, 1), (1, 0), (0, 1), (0, 0)]]
+    regions = [
+        screen.cell(*cell).get_attribute("data-region") for cell in [(1, 1), (1, 0), (0, 1), (0, 0)]
+    ]
     assert regions == ["TP", "FN", "FP", "TN"]
     lab.page.keyboard.press("Escape")
     lab.expect("w.selected_class", None)
@@ -121,10 +137,16 @@ def test_ordering_by_pointer_keys_and_menu(lab):
     for _ in range(2):
         lab.page.keyboard.press("Shift+ArrowDown")
     check(["eel", "cat", "dog", "bee", "ant"])
-    for item, key in [("Recall", "m.recall"), ("Support", "-m.support"), ("Errors", "-m.fp - m.fn")]:
+    for item, key in [
+        ("Recall", "m.recall"),
+        ("Support", "-m.support"),
+        ("Errors", "-m.fp - m.fn"),
+    ]:
         screen.choose("Order", "Name")
         check(["ant", "bee", "cat", "dog", "eel"])
-        expected = lab.execute("m = w.metrics", f"({key}).sort_values(kind='stable').index.tolist()")
+        expected = lab.execute(
+            "m = w.metrics", f"({key}).sort_values(kind='stable').index.tolist()"
+        )
         screen.choose("Order", item)
         check(expected)
     assert lab.value("w.selected_class") is None
@@ -152,7 +174,9 @@ def test_the_keyboard_alone_works_and_triggers_no_shortcut(lab):
 
 def test_labels_stay_text_and_notices_show(lab):
     labels = ["<img src=x onerror='window.hacked=1'>", "$x$", "שלום 🙂", "x" * 500, "Spam", "spam "]
-    screen = lab.show(f"labels = {labels!r}; w = W([*labels, None], [*labels[::-1], 'Spam'], labels=labels)")
+    screen = lab.show(
+        f"labels = {labels!r}; w = W([*labels, None], [*labels[::-1], 'Spam'], labels=labels)"
+    )
     screen.cell(0, 5).click()
     screen.button("Rows").click()
     screen.settle()

@@ -53,8 +53,18 @@ def test_voila(tab, tmp_path):
         w.observe(lambda _: setattr(label, "value", f"Python has {w.threshold} {w.selected_cell}"))
         display(w, label)
     """
-    write_notebook(tmp_path / "app.ipynb", f"import ipywidgets; from cmwidget import *; {MAKE}", report)
-    with serve(tmp_path, "voila", "app.ipynb", "--no-browser", "--port={port}", "--Voila.ip=127.0.0.1", "--theme=dark") as address:
+    write_notebook(
+        tmp_path / "app.ipynb", f"import ipywidgets; from cmwidget import *; {MAKE}", report
+    )
+    with serve(
+        tmp_path,
+        "voila",
+        "app.ipynb",
+        "--no-browser",
+        "--port={port}",
+        "--Voila.ip=127.0.0.1",
+        "--theme=dark",
+    ) as address:
         tab.goto(address)
         screen = Screen(tab.locator(".cmw"))
         use(screen)
@@ -97,9 +107,13 @@ def _(mo):
 def test_marimo(tab, tmp_path):
     (tmp_path / "app.py").write_text(MARIMO)
     (tmp_path / "pyproject.toml").write_text('[tool.marimo.display]\ntheme = "system"\n')
-    with serve(tmp_path, "marimo", "run", "app.py", "--headless", "--host=127.0.0.1", "--port={port}") as address:
+    with serve(
+        tmp_path, "marimo", "run", "app.py", "--headless", "--host=127.0.0.1", "--port={port}"
+    ) as address:
         tab.goto(address)
-        screen, looped, tags = (Screen(tab.locator(".cmw-host > .cmw").nth(place)) for place in range(3))
+        screen, looped, tags = (
+            Screen(tab.locator(".cmw-host > .cmw").nth(place)) for place in range(3)
+        )
         use(screen)
         expect(tab.get_by_text("Python has 0.31234 (0, 1) 1")).to_be_visible()
         screen.choose("Order", "Reversed")
@@ -114,7 +128,9 @@ def test_marimo(tab, tmp_path):
 
 
 def test_inside_ipywidgets_layouts(lab):
-    lab.run(f"{MAKE}; ipywidgets.Tab([ipywidgets.Label('first'), ipywidgets.HBox([w, W([0, 1], [1, 1])])], titles=['One', 'Two'])")
+    lab.run(
+        f"{MAKE}; ipywidgets.Tab([ipywidgets.Label('first'), ipywidgets.HBox([w, W([0, 1], [1, 1])])], titles=['One', 'Two'])"
+    )
     lab.page.get_by_text("Two", exact=True).last.click()
     left, right = (Screen(lab.page.locator(".cmw").nth(place)) for place in range(2))
     use(left)

@@ -16,7 +16,9 @@ PIXEL = """(canvas, [down, across]) => [...canvas.getContext("2d")
 
 
 def assert_names_do_not_overlap(screen):
-    boxes = screen.root.locator(".cmw-name").evaluate_all("(all) => all.map((each) => each.getBoundingClientRect().toJSON())")
+    boxes = screen.root.locator(".cmw-name").evaluate_all(
+        "(all) => all.map((each) => each.getBoundingClientRect().toJSON())"
+    )
     assert len(boxes) > 20
     for one, other in combinations(boxes, 2):
         across = min(one["right"], other["right"]) - max(one["left"], other["left"])
@@ -53,7 +55,9 @@ def test_zoom_pan_keys_and_reordering(lab):
     assert "kind 510" in screen.names()
     screen.root.locator(".cmw-overview").click(position={"x": 0, "y": 0})
     assert screen.names()[0] == "kind 0"
-    assert screen.metric("recall")[:3] == lab.value("[f'{each:.3f}' for each in w.metrics.recall[:3]]")
+    assert screen.metric("recall")[:3] == lab.value(
+        "[f'{each:.3f}' for each in w.metrics.recall[:3]]"
+    )
     names = screen.root.locator(".cmw-name[role=rowheader]")
     screen.drag(centre(names.nth(0)), centre(names.nth(2)))
     lab.expect("w.labels[:4]", [1, 2, 0, 3])
@@ -79,21 +83,28 @@ def test_finding_confusions_classes_and_families(lab):
     screen = lab.show(MANY)
     entries = screen.root.locator(".cmw-finder .cmw-item")
     worst = lab.value("w.model.confusions().head(5).iloc[:, :3].to_numpy().tolist()")
-    assert entries.all_text_contents()[:5] == [f"kind {one}→kind {other}{count}" for one, other, count in worst]
+    assert entries.all_text_contents()[:5] == [
+        f"kind {one}→kind {other}{count}" for one, other, count in worst
+    ]
     screen.root.get_by_label("Search by name").fill("KIND 731")
     entries.first.click()
     lab.expect("w.selected_class", 731)
     assert "kind 731" in screen.names()
     screen.button("Families").click()
     screen.root.get_by_title("Focus on these classes").click()
-    lab.expect("sorted(w.focus_labels or [])", lab.value("sorted(members[(members == 731).any(1)][0].tolist())"))
+    lab.expect(
+        "sorted(w.focus_labels or [])",
+        lab.value("sorted(members[(members == 731).any(1)][0].tolist())"),
+    )
     assert screen.counts() == lab.value("w.matrix.to_numpy().tolist()")
     assert screen.names()[-1] == "other"
 
 
 def test_the_class_table_sorts_and_focus_takes_the_worst(lab):
     screen = lab.show(MANY + "w.tab = 'metrics'")
-    screen.root.get_by_role("group", name="Metrics by class").get_by_role("button", name="Recall").click()
+    screen.root.get_by_role("group", name="Metrics by class").get_by_role(
+        "button", name="Recall"
+    ).click()
     weakest = lab.value("int(w.metrics.recall.round(3).idxmin())")
     screen.root.locator(".cmw-link").first.click()
     lab.expect("w.selected_class", weakest)
@@ -150,7 +161,9 @@ def test_multilabel(lab):
 
 @pytest.mark.parametrize("classes", [28, 60])
 def test_the_slider_drives_a_larger_grid(lab, classes):
-    screen = lab.show(f"truth, scores = softmax_scores(5000, {classes}, skill=4); w = W(truth, y_score=scores)")
+    screen = lab.show(
+        f"truth, scores = softmax_scores(5000, {classes}, skill=4); w = W(truth, y_score=scores)"
+    )
     screen.drag_threshold(0.4)
     lab.expect("w.threshold", screen.threshold())
     assert screen.figure("macro_f1") == lab.value("f\"{w.summary['macro_f1']:.3f}\"")

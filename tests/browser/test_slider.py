@@ -40,7 +40,9 @@ def test_the_browser_equals_python_at_every_stop(lab, source):
     screen = lab.show(source)
     width, seen = len(screen.counts()[0]), screen.root.evaluate(EVERY_STOP)
     assert len(seen) > 100
-    expected = lab.execute(IN_PYTHON, f"[at(float(each), {width}) for each in {[row[0] for row in seen]}]")
+    expected = lab.execute(
+        IN_PYTHON, f"[at(float(each), {width}) for each in {[row[0] for row in seen]}]"
+    )
 
     def shown(rate):
         text = f"{rate:.3f}"
@@ -96,7 +98,10 @@ def test_ties_and_the_axis(lab):
     assert centre(screen.slider)[0] < on_logit[0]
 
 
-@pytest.mark.parametrize("source", [FRAUD + "; w.costs = {'fn': 25}", "truth, scores = animals(); w = W(truth, y_score=scores)"])
+@pytest.mark.parametrize(
+    "source",
+    [FRAUD + "; w.costs = {'fn': 25}", "truth, scores = animals(); w = W(truth, y_score=scores)"],
+)
 def test_nothing_moves_during_a_drag(lab, source):
     screen = lab.show(source)
     boxes = """(root) => [root, ...root.querySelectorAll("[role=gridcell], button, input, .cmw-figure, .cmw-track")]
@@ -145,11 +150,15 @@ def test_finding_a_threshold(lab):
     screen.root.get_by_label("Limit 1", exact=True).fill("0.9")
     screen.root.get_by_label("Limit 2", exact=True).fill("10")
     screen.button("Find").click()
-    expect(screen.root.get_by_role("dialog")).to_contain_text("With flagged ≤ 10, the highest recall is")
+    expect(screen.root.get_by_role("dialog")).to_contain_text(
+        "With flagged ≤ 10, the highest recall is"
+    )
     screen.root.get_by_label("Limit 2", exact=True).fill("")
     screen.root.get_by_label("95% confidence").check()
     screen.button("Find").click()
-    wanted = lab.value("w.model.best_threshold('precision', at_least={'recall': 0.9}, confidence=0.95)")
+    wanted = lab.value(
+        "w.model.best_threshold('precision', at_least={'recall': 0.9}, confidence=0.95)"
+    )
     eventually(screen.threshold, wanted)
     lab.expect("w.threshold", wanted)
 

@@ -37,7 +37,9 @@ def test_two_views_agree_and_two_widgets_do_not(lab):
 
 
 def test_a_linked_slider(lab):
-    screen = lab.show(ANIMALS + "; s = ipywidgets.FloatSlider(); ipywidgets.link((w, 'threshold'), (s, 'value'))")
+    screen = lab.show(
+        ANIMALS + "; s = ipywidgets.FloatSlider(); ipywidgets.link((w, 'threshold'), (s, 'value'))"
+    )
     screen.drag_threshold(0.8, steps=30)
     lab.expect("s.value", screen.threshold())
     lab.execute("s.value = 0.25")
@@ -55,9 +57,13 @@ def test_fast_loops_end_on_their_last_state(lab):
 
 def test_closing_frees_the_page(lab):
     devtools = lab.page.context.new_cdp_session(lab.page)
-    lab.run("made = [W([0, 1, 1], y_score=[0.1, 0.4, 0.8]) for _ in range(200)]; ipywidgets.VBox(made)")
+    lab.run(
+        "made = [W([0, 1, 1], y_score=[0.1, 0.4, 0.8]) for _ in range(200)]; ipywidgets.VBox(made)"
+    )
     eventually(lab.page.locator(".cmw-cell").count, 800, seconds=60)
-    lab.page.evaluate("window.made = [...document.querySelectorAll('.cmw')].map((each) => new WeakRef(each)); 0")
+    lab.page.evaluate(
+        "window.made = [...document.querySelectorAll('.cmw')].map((each) => new WeakRef(each)); 0"
+    )
 
     def still_in_memory():
         devtools.send("HeapProfiler.collectGarbage")
@@ -136,4 +142,7 @@ def test_random_actions_keep_screen_model_and_brute_force_equal(lab, seed):
         action()
         screen = Screen(lab.page.locator(".cmw").first)
         screen.settle()
-        eventually(lambda shown=screen: (shown.threshold(), shown.counts()) == lab.value("expected()"), True)
+        eventually(
+            lambda shown=screen: (shown.threshold(), shown.counts()) == lab.value("expected()"),
+            True,
+        )

@@ -16,7 +16,9 @@ def test_rows_follow_the_cell_the_threshold_the_order_and_the_page(lab):
     def check(column, ascending, start=0):
         lab.expect("w.threshold, w.selected_cell", (screen.threshold(), (1, 0)))
         rows = f"w.selected_rows.sort_values({column!r}, ascending={ascending}, kind='stable')"
-        eventually(lambda: first_column(screen), lab.value(f"list(map(str, {rows}.index[{start}:][:10]))"))
+        eventually(
+            lambda: first_column(screen), lab.value(f"list(map(str, {rows}.index[{start}:][:10]))")
+        )
 
     screen.cell(1, 0).click()
     screen.button("Rows").click()
@@ -38,15 +40,21 @@ def test_long_text_opens_and_images_make_a_gallery(lab):
     long_text.click()
     assert long_text.bounding_box()["height"] > 3 * closed
     assert long_text.inner_text().startswith("<b>word</b>")
-    screen = lab.show("w = W([0, 1, 1], [1, 1, 1], images=[np.eye(8), 'absent.png', np.eye(8)], tab='rows')")
-    assert screen.root.locator("img").evaluate_all("(all) => all.map((each) => each.naturalWidth)") == [8, 8]
+    screen = lab.show(
+        "w = W([0, 1, 1], [1, 1, 1], images=[np.eye(8), 'absent.png', np.eye(8)], tab='rows')"
+    )
+    assert screen.root.locator("img").evaluate_all(
+        "(all) => all.map((each) => each.naturalWidth)"
+    ) == [8, 8]
     assert "No image" in screen.text()
 
 
 def test_curves_mark_and_move_the_threshold(lab):
     screen = lab.show(FRAUD + "; w.costs = {'fp': 1, 'fn': 9}")
     screen.button("Curves").click()
-    expect(screen.root).to_contain_text(f"AUC {lab.value('float(w.model.score_metrics.roc_auc[1])'):.3f}")
+    expect(screen.root).to_contain_text(
+        f"AUC {lab.value('float(w.model.score_metrics.roc_auc[1])'):.3f}"
+    )
     titles = screen.root.locator("figcaption b").all_inner_texts()
     assert titles == ["ROC", "Precision–recall", "Metrics", "Cost", "Calibration"]
     roc = screen.root.locator(".cmw-chart > svg").first
@@ -62,7 +70,9 @@ def test_curves_follow_the_selected_class(lab):
     screen = lab.show("truth, scores = animals(); w = W(truth, y_score=scores, tab='curves')")
     expect(screen.root).to_contain_text("Accuracy against coverage")
     screen.cell(3, -1).click()
-    expect(screen.root).to_contain_text(f"AUC {lab.value('float(w.model.score_metrics.roc_auc.dog)'):.3f}")
+    expect(screen.root).to_contain_text(
+        f"AUC {lab.value('float(w.model.score_metrics.roc_auc.dog)'):.3f}"
+    )
     screen.root.locator(".cmw-chart > svg").first.click()
     lab.expect("w.pos_label", "dog")
     eventually(screen.counts, lab.value("w.matrix.to_numpy().tolist()"))
@@ -76,7 +86,9 @@ def test_a_slice_filters_the_whole_widget(lab):
     lab.expect("w.threshold", screen.threshold())
     gaps = lab.value("w.model.by('region').gaps('recall').recall.round(3).to_dict()")
     eventually(lambda: first_column(screen), [name or "(missing)" for name in gaps])
-    expect(screen.root.locator("tbody tr").filter(has_text="north")).to_contain_text(f"{gaps['north']:.3f}")
+    expect(screen.root.locator("tbody tr").filter(has_text="north")).to_contain_text(
+        f"{gaps['north']:.3f}"
+    )
     screen.button("north").click()
     lab.expect("w.selected_slice", ("region", "north"))
     rows = lab.value("int((data.region == 'north').sum())")
@@ -88,7 +100,9 @@ def test_a_slice_filters_the_whole_widget(lab):
 
 
 def test_comparing_two_models(lab):
-    screen = lab.show("truth, old = fraud(); w = W(truth, y_score={'old': old, 'new': fraud(skill=2.5)[1]})")
+    screen = lab.show(
+        "truth, old = fraud(); w = W(truth, y_score={'old': old, 'new': fraud(skill=2.5)[1]})"
+    )
     screen.drag_threshold(0.3)
     screen.button("new").click()
     eventually(screen.threshold, 0.5)
@@ -96,10 +110,14 @@ def test_comparing_two_models(lab):
     lab.expect("w.compare_to", "old")
     eventually(screen.counts, lab.value("w.comparison.matrix.to_numpy().tolist()"))
     is_better = lab.value("bool(w.comparison.matrix.iloc[0, 1] < 0)")
-    assert screen.cell(0, 1).get_attribute("aria-label").endswith("better" if is_better else "worse")
+    assert (
+        screen.cell(0, 1).get_attribute("aria-label").endswith("better" if is_better else "worse")
+    )
     expect(screen.root).to_contain_text("McNemar’s exact p < 0.001")
     screen.button("Broke", exact=False).click()
-    expect(screen.root.locator(".cmw-panel")).to_contain_text(f"{lab.value('w.comparison.broke')} rows")
+    expect(screen.root.locator(".cmw-panel")).to_contain_text(
+        f"{lab.value('w.comparison.broke')} rows"
+    )
     screen.button("Curves").click()
     expect(screen.root.locator(".cmw-chart").first.locator(".cmw-key")).to_have_text(["new", "old"])
 
@@ -110,4 +128,6 @@ def test_copying_code(lab):
     screen.choose("More options", "Copy as code…")
     screen.button("Copy").first.click()
     expect(screen.button("Copied")).to_be_visible()
-    assert f"w.threshold = {screen.threshold()}\n" in lab.page.evaluate("navigator.clipboard.readText()")
+    assert f"w.threshold = {screen.threshold()}\n" in lab.page.evaluate(
+        "navigator.clipboard.readText()"
+    )

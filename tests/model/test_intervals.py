@@ -8,6 +8,7 @@ from scipy import stats
 from cmwidget import OVERALL, ConfusionMatrix
 
 from ..samples import fraud
+from ..simulations import coverage, floor_misses
 
 TRIALS = 300
 
@@ -62,35 +63,20 @@ def test_shares_do_not_say_how_many_rows_there_were():
 
 @pytest.mark.parametrize("weighted", [False, True])
 def test_coverage(weighted):
-    def model(rows, seed):
-        truth, scores = fraud(rows, 0.25, seed, skill=1.5)
-        # Heavier for positives, as when a sample is weighted back to a population.
-        spread = np.random.default_rng([seed, 1]).uniform(0.2, 2, rows) * (1 + 2 * truth)
-        return ConfusionMatrix(truth, y_score=scores, sample_weight=spread if weighted else None)
-
-    population = model(2_000_000, TRIALS)
-    true = {
-        (1, name): population.metric(name)[1] for name in ("recall", "precision", "f1", "roc_auc")
-    }
-    true |= {(OVERALL, name): population.summary[name] for name in ("accuracy", "mcc", "kappa")}
-    values = np.array(list(true.values()))
-    samples = np.array([model(400, seed).intervals().loc[list(true)] for seed in range(TRIALS)])
-    covered = ((samples[..., 0] <= values) & (values <= samples[..., 1])).mean(axis=0)
+    shares = coverage(TRIALS, weighted)
     # 300 trials measure 95% to within about 2.5 points.
-    assert dict(zip(true, covered, strict=True)) == approx(dict.fromkeys(true, 0.955), abs=0.04)
+    assert shares == approx(dict.fromkeys(shares, 0.955), abs=0.04)
 
 
-@pytest.mark.parametrize(("metric", "goal"), [("recall", "specificity"), ("precision", "recall")])
-def test_a_floor_with_confidence_holds_on_fresh_data(metric, goal):
-    fresh_truth, fresh_scores = fraud(1_000_000, 0.25, TRIALS, skill=2.8)
-    fresh = ConfusionMatrix(fresh_truth, y_score=fresh_scores)
-    misses = {None: 0, 0.95: 0}
-    for seed in range(TRIALS):
-        truth, scores = fraud(1000, 0.25, seed, skill=2.8)
-        cm = ConfusionMatrix(truth, y_score=scores)
-        for confidence in misses:
-            threshold = cm.best_threshold(goal, at_least={metric: 0.9}, confidence=confidence)
-            misses[confidence] += fresh.at(threshold).metric(metric)[1] < 0.9
-    assert misses[None] > 0.35 * TRIALS
-    assert misses[0.95] < 0.05 * TRIALS
-    assert cm.at(threshold).intervals().loc[(1, metric), "low"] >= 0.9
+@pytest.mark.parametrize("metric", ["recall", "precision"])
+def test_a_floor_with_confidence_holds_on_fresh_data(metric):
+    without, with_confidence = floor_misses(TRIALS, metric)
+    assert without > 0.35
+    assert with_confidence < 0.05
+
+
+def test_a_confident_floor_is_met_by_the_lower_bound():
+    truth, scores = fraud()
+    cm = ConfusionMatrix(truth, y_score=scores)
+    threshold = cm.best_threshold("specificity", at_least={"recall": 0.9}, confidence=0.95)
+    assert 0.9 <= cm.at(threshold).intervals().loc[(1, "recall"), "low"] < 0.905

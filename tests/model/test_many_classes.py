@@ -139,7 +139,7 @@ def test_multilabel_thresholds_and_scores():
     cm = ConfusionMatrix(TAGS, y_score=TAG_SCORES, threshold=0.4).at({1: 0.7})
     assert cm.thresholds.tolist() == [0.4, 0.7, 0.4, 0.4, 0.4]
     assert (
-        cm.metrics.flagged.tolist() == (TAG_SCORES >= cm.thresholds.to_numpy()).sum(axis=0).tolist()
+        cm.metrics.flagged.tolist() == (cm.thresholds.to_numpy() <= TAG_SCORES).sum(axis=0).tolist()
     )
     assert cm.score_metrics.roc_auc.tolist() == approx(
         sk.roc_auc_score(TAGS, TAG_SCORES, average=None)

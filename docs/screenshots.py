@@ -1,0 +1,35 @@
+"""`python -m docs.screenshots` retakes every picture in the docs, in real JupyterLab."""
+
+from pathlib import Path
+
+from benchmarks.browser import open_lab
+
+FRAUD = """
+truth, scores = fraud(100_000, 0.012, skill=2.6)
+data = customers(100_000)
+w = W(truth, y_score=scores, display_labels=["ok", "fraud"], threshold=0.07, data=data)
+"""
+DIGITS = """
+from sklearn.datasets import load_digits
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import MultinomialNB
+
+X, y = load_digits(return_X_y=True)
+models = {"Bayes": MultinomialNB(), "Logistic": LogisticRegression(max_iter=2000)}
+models = {name: model.fit(X[:600], y[:600]) for name, model in models.items()}
+w = W.from_estimator(models if compared else models["Logistic"], X[600:], y[600:], images=X[600:])
+"""
+PICTURES = {
+    "binary": f"{FRAUD}w.selected_cell = (1, 0)",
+    "curves": f"{FRAUD}w.costs, w.tab, w.show_intervals = dict(fp=2, fn='amount'), 'curves', True",
+    "multiclass": f"compared = False{DIGITS}w.selected_class, w.threshold = 3, 0.6",
+    "rows": f"compared = True{DIGITS}w.model_name, w.compare_to, w.tab, w.selected_cell = 'Logistic', 'Bayes', 'rows', (3, 8)",
+    "many": "truth, guess, _ = families(); w = W(truth, guess, theme='dark', display_labels=[f'class {code}' for code in range(200)])",
+}
+
+with open_lab(pixel_ratio=1.5) as lab:
+    for name, source in PICTURES.items():
+        screen = lab.show(source)
+        lab.page.wait_for_timeout(500)
+        screen.root.screenshot(path=Path(__file__).parent / "images" / f"{name}.png")
+        lab.clear()
