@@ -105,7 +105,7 @@ def reporting() -> Iterator[None]:
         yield
     except Exception as error:
         # DuckDB turns an interrupt into an error of its own.
-        if str(error) == "Query interrupted":
+        if str(error) == "Query interrupted" or "KeyboardInterrupt" in str(error):
             raise KeyboardInterrupt from None
         raise EngineError(f"{type(error).__name__}: {error}") from error
     finally:

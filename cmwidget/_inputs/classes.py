@@ -1,6 +1,7 @@
 """The classes of a problem: their values, their names and their own order."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ from .messages import listed, quoted, suggestion
 
 _DIGITS = re.compile(r"([0-9]{1,100})")
 _LOOKS_MISSING = ("nan", "<NA>")
+_NO_VALUE = re.compile(r"[-–—?.]*|#.+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,17 +120,23 @@ def natural_key(value: Any) -> Any:
 
 def check_one_type(columns: Mapping[str, Iterable[Any]]) -> None:
     """Refuse labels such as 1 and "1", which may or may not be the same class."""
-    first: dict[str, tuple[str, Any]] = {}
-    for argument, values in columns.items():
-        for kind, value in {type(value): value for value in values}.items():
+    listed_columns = {argument: list(values) for argument, values in columns.items()}
+    first: dict[str, tuple[str, type]] = {}
+    for argument, values in listed_columns.items():
+        for kind in dict.fromkeys(map(type, values)):
             family = "numbers" if issubclass(kind, Number) else kind.__name__
-            first.setdefault("str" if issubclass(kind, str) else family, (argument, value))
-    if len(first) > 1:
-        found = " but ".join(
-            f"{argument} has {type(value).__name__} {quoted(value)}"
-            for argument, value in list(first.values())[:2]
-        )
-        raise TypeError(f"Labels must be of one type: {found}. Convert one of them to the other.")
+            first.setdefault("str" if issubclass(kind, str) else family, (argument, kind))
+    if len(first) < 2:
+        return
+
+    def example(argument: str, kind: type) -> str:
+        # Text that is no number is usually why a whole column became text.
+        own = (value for value in listed_columns[argument] if type(value) is kind)
+        shown = min(own, key=lambda each: _is_number(str(each)))
+        return f"{argument} has {kind.__name__} {quoted(shown)}"
+
+    found = " but ".join(example(*each) for each in list(first.values())[:2])
+    raise TypeError(f"Labels must be of one type: {found}. Convert one of them to the other.")
 
 
 def arrange(values: Iterable[Any], declared_order: Sequence[Any] = ()) -> list[Any]:
@@ -186,21 +194,31 @@ def _classes_to_name(count: int, values: list[Any], labels: list[Any] | None) ->
     return named
 
 
+def _is_number(text: str) -> bool:
+    return text.removeprefix("-").replace(".", "", 1).isdigit() and text.isascii()
+
+
 def spelling_notices(values: Iterable[Any]) -> list[str]:
     spellings = defaultdict(list)
     for value in values:
         if isinstance(value, str):
-            spellings[value.strip().casefold()].append(value)
+            spellings[unicodedata.normalize("NFKC", value).strip().casefold()].append(value)
     notices = []
     if alike := [group for group in spellings.values() if len(group) > 1]:
         merges = {other: group[0] for group in alike[:3] for other in group[1:]}
+        shown = ", ".join(map(listed, alike[:3]))
         notices.append(
-            f"Some classes differ only in case or spaces: {', '.join(map(listed, alike[:3]))}. "
+            f"Some classes differ only in case or spaces: {shown}. "
             f"They are counted apart; merge_classes({merges!r}) joins them."
         )
+    # One such cell in a file is enough to turn a column of numbers into text.
+    among_numbers = sum(map(_is_number, spellings)) >= 2
+    stray = [
+        group[0] for text, group in spellings.items() if among_numbers and _NO_VALUE.fullmatch(text)
+    ]
     notices += [
         f"The text {text!r} is counted as a class. If it stands for a missing value, pass None."
-        for text in _LOOKS_MISSING
-        if text in spellings.get(text.casefold(), ())
+        for text in (*_LOOKS_MISSING, *stray)
+        if text in stray or text in spellings.get(text.casefold(), ())
     ]
     return notices

@@ -122,6 +122,8 @@ def _check_fractions(truth: Factor, guess: Factor | None, labels: list[Any]) -> 
         return {value for value in values if isinstance(value, float)} - set(labels)
 
     in_truth, in_guess = fractions(truth), fractions(guess)
+    if infinite := [value for value in in_truth | in_guess if abs(value) == float("inf")]:
+        raise ValueError(f"The labels hold {infinite[0]}, which is no class. For none, pass None.")
     if in_truth & in_guess and len(in_truth | in_guess) <= _MOST_FRACTIONAL_CLASSES:
         return
     if stray := in_guess - set(truth.values):

@@ -32,7 +32,8 @@ def pooled(first: Evaluation, second: Evaluation) -> Evaluation:
     total = replace(total, threshold=None).with_positive(named.pop() if named else None)
     if source.scoring is None:
         return total
-    if all(_is_at_opening(each) and not _is_chosen_class(each, total) for each in (first, second)):
+    # Folds that take each row's top class agree, whatever numbers their thresholds are.
+    if total.positive is None and _is_at_opening(first) and _is_at_opening(second):
         return total.at(source.opening(total.rule).threshold)
     if first.cut != second.cut:
         raise ValueError(
@@ -45,11 +46,6 @@ def pooled(first: Evaluation, second: Evaluation) -> Evaluation:
 
 def _is_at_opening(evaluation: Evaluation) -> bool:
     return evaluation.threshold == evaluation.source.opening(evaluation.rule).threshold
-
-
-def _is_chosen_class(evaluation: Evaluation, total: Evaluation) -> bool:
-    """False where the sum simply takes each row's top class, as its parts do when they open."""
-    return total.positive is not None or len(evaluation.scoring.columns) == 1
 
 
 def _pooled_costs(first: Evaluation, second: Evaluation) -> NamedCosts | TableCosts | None:

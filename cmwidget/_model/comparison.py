@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,9 +16,7 @@ from .evaluation import Evaluation
 
 def check_same_rows(first: Evaluation, second: Evaluation) -> None:
     """The two must already be on the same classes."""
-    if not isinstance(first.source, InMemory) or not isinstance(second.source, InMemory):
-        raise ValueError("Comparing needs the rows of both models in memory, not only counts.")
-    one, other = first.source.predictions, second.source.predictions
+    one, other = _source(first).predictions, _source(second).predictions
     if len(one) != len(other):
         cause = f"one has {len(one):,} rows and the other {len(other):,}"
     elif not _same(one.positions, other.positions):
@@ -129,5 +126,7 @@ class Comparison:
         )
 
 
-def _source(evaluation: Evaluation) -> Any:
+def _source(evaluation: Evaluation) -> InMemory:
+    if not isinstance(evaluation.source, InMemory):
+        raise ValueError("Comparing needs the rows of both models in memory, not only counts.")
     return evaluation.source

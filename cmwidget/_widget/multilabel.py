@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import pandas as pd
-
 from .._api.confusion_matrix import ConfusionMatrix
 from .._api.multilabel_matrix import OPTIONS, MultilabelMatrix
 from .._inputs.classes import label_list
@@ -19,12 +17,11 @@ from .._payload.multilabel import (
     shared_stops,
 )
 from .._payload.packing import Json, number
-from .page import write_page
+from .face import HOST_OPTIONS, ModelWidget, taken
 from .setting import Setting, optional
 from .settings import AS_NUMBER, SETTINGS, item
-from .synced import SyncedWidget
 from .view import USUAL_METRICS
-from .widget import HOST_OPTIONS, ConfusionMatrixWidget, taken
+from .widget import ConfusionMatrixWidget
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +81,7 @@ def _model_of(y_true: Any, y_pred: Any, options: dict[str, Any]) -> MultilabelEv
     return y_true._evaluation
 
 
-class MultilabelWidget(SyncedWidget[LabelView]):
+class MultilabelWidget(ModelWidget[LabelView]):
     """A list of labels, each of which opens as an ordinary binary widget, `detail`.
 
     `ConfusionMatrixWidget` returns one for multilabel input. `threshold` is shared by all
@@ -114,18 +111,6 @@ class MultilabelWidget(SyncedWidget[LabelView]):
     @property
     def model(self) -> MultilabelMatrix:
         return MultilabelMatrix._of(self._view.evaluation)
-
-    @property
-    def matrix(self) -> pd.DataFrame:
-        return self.model.matrix
-
-    @property
-    def metrics(self) -> pd.DataFrame:
-        return self.model.metrics
-
-    @property
-    def summary(self) -> pd.Series:
-        return self.model.summary
 
     @property
     def detail(self) -> ConfusionMatrixWidget | None:
@@ -162,10 +147,7 @@ class MultilabelWidget(SyncedWidget[LabelView]):
 
         self._change(change)
 
-    def to_html(
-        self, path: Any, *, examples_per_cell: int = 0, title: str = "Confusion matrix"
-    ) -> None:
-        """Write one file that works without Python. Of the labels, only the open one opens."""
+    def _saved(self, examples_per_cell: int) -> Json:
         question = {
             "ask": "mix_ups",
             "settings": {"threshold": number(self.threshold), "selected_class": self._view.opened},
@@ -173,7 +155,7 @@ class MultilabelWidget(SyncedWidget[LabelView]):
         saved = {"state": self._wire(self._view), "answers": [question | self._answer(question)]}
         if detail := self.detail:
             saved["detail"] = detail._saved(examples_per_cell)
-        write_page(path, saved, self._static_html(), title)
+        return saved
 
     def _drawn(self, view: LabelView) -> Json:
         evaluation, metrics, scene = (

@@ -202,22 +202,6 @@ class SyncedWidget(anywidget.AnyWidget, Generic[AnyView]):
             self._throttle.flush()
             self.send({"id": question.get("id"), **answer})
 
-    @property
-    def model(self) -> Any:
-        raise NotImplementedError
-
-    def _static_html(self) -> str:
-        return self.model._repr_html_()
-
-    def _repr_mimebundle_(self, **kwargs: Any) -> Any:
-        """Beside the live widget goes what shows where it cannot run."""
-        data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
-        static = {"text/html": self._static_html(), "text/plain": repr(self)}
-        return data | {kind: text(content, 10**7) for kind, content in static.items()}, metadata
-
-    def __repr__(self) -> str:
-        return f"<closed {type(self).__name__}>" if self._current is None else repr(self.model)
-
     def close(self) -> None:
         """Remove the widget from the page and free its data."""
         if self.comm is not None:

@@ -26,26 +26,20 @@ from .building import (
     is_ready,
 )
 from .drawing import Drawing
-from .page import write_page
+from .face import HOST_OPTIONS, ModelWidget, taken
 from .rebuilding import opening_view, updated
 from .saving import saved_answers
 from .settings import SETTINGS
-from .synced import SyncedWidget
 from .view import View
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-HOST_OPTIONS = ("layout", "tabbable", "tooltip")
 _VIEW_OPTIONS = [name for name in (*SETTINGS, "images", *HOST_OPTIONS) if name not in MODEL_OPTIONS]
 
 
-def taken(options: dict[str, Any], names: Any) -> dict[str, Any]:
-    return {name: options.pop(name) for name in names if name in options}
-
-
-class ConfusionMatrixWidget(SyncedWidget[View]):
+class ConfusionMatrixWidget(ModelWidget[View]):
     """An interactive confusion matrix.
 
     It takes a `ConfusionMatrix`, or the same arguments. A dict of models, predictions or scores
@@ -131,18 +125,6 @@ class ConfusionMatrixWidget(SyncedWidget[View]):
         return ConfusionMatrix._of(self._view.evaluation)
 
     @property
-    def matrix(self) -> pd.DataFrame:
-        return self.model.matrix
-
-    @property
-    def metrics(self) -> pd.DataFrame:
-        return self.model.metrics
-
-    @property
-    def summary(self) -> pd.Series:
-        return self.model.summary
-
-    @property
     def selected_rows(self) -> pd.DataFrame:
         """The rows of the selected cell or class, if any, on the caller's index."""
         view = self._view
@@ -176,15 +158,6 @@ class ConfusionMatrixWidget(SyncedWidget[View]):
             )
 
         self._change(change)
-
-    def to_html(
-        self, path: Any, *, examples_per_cell: int = 0, title: str = "Confusion matrix"
-    ) -> None:
-        """Write one file that works without Python or a network, and opens as the widget is now.
-
-        It holds no rows, unless `examples_per_cell` asks for some, with their data and images.
-        """
-        write_page(path, self._saved(examples_per_cell), self._static_html(), title)
 
     def _saved(self, examples_per_cell: int) -> Json:
         view = self._view

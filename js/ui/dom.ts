@@ -115,6 +115,11 @@ export function when(test: () => unknown, build: () => Child): HTMLElement {
   return show(() => holds.value && build());
 }
 
+/** Sets a signal, where an assignment would need a block of its own. */
+export function put<Value>(target: { value: Value }, value: NoInfer<Value>) {
+  target.value = value;
+}
+
 export const clamp = (value: number, low: number, high: number) =>
   Math.max(low, Math.min(high, value));
 

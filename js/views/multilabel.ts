@@ -1,7 +1,7 @@
 import { computed, signal } from "@preact/signals-core";
 import { remote } from "../state/remote";
 import { answered } from "../ui/controls";
-import { type Child, div, h, range, show, span, watch, when } from "../ui/dom";
+import { type Child, div, h, put, range, show, span, watch, when } from "../ui/dom";
 import * as format from "../ui/format";
 import type { Host } from "../wire";
 import type { Context } from "./context";
@@ -85,7 +85,7 @@ function detail(store: Context, app: (host: Host) => HTMLElement): Child {
     if (wanted)
       store.link.host.widget_manager
         ?.get_model(wanted)
-        .then((found) => wanted === id.value && Object.assign(host, { value: found }));
+        .then((found) => wanted === id.value && put(host, found));
   });
   const isOpen = computed(
     () => store.settings.selected_class.value === store.link.exact.value.detail?.code,

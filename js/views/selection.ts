@@ -13,6 +13,12 @@ import { cellCostField } from "./menus/costs";
 
 const MOST_NEIGHBOURS = 9;
 
+/** A name that is a number cannot stand next to a count, as in "5 of 121 3 rows". */
+function rowsOf(store: Context, code: number): Child {
+  const name = store.name(code);
+  return /^\W?\d/.test(name) ? ["rows of class ", strong(name)] : [strong(name), " rows"];
+}
+
 /** What a cell holds, in a plain sentence. */
 export function cellSentence(store: Context, cell: Cell): Child {
   const [actual, predicted] = cell;
@@ -34,8 +40,8 @@ export function cellSentence(store: Context, cell: Cell): Child {
           ];
   return [
     () => `${share().map(format.count).join(" of ")} `,
-    strong(store.name(actual)),
-    () => ` rows (${format.percent(share()[0] / share()[1])}) `,
+    rowsOf(store, actual),
+    () => ` (${format.percent(share()[0] / share()[1])}) `,
     fate,
     size > 2 &&
       actual !== predicted &&
@@ -45,7 +51,6 @@ export function cellSentence(store: Context, cell: Cell): Child {
 }
 
 function classPanel(store: Context, code: number): Child {
-  const name = strong(store.name(code));
   const figure = (metric: string) => () => valueText(store, store.metric(metric), code);
   const quarters = OUTCOMES.map((outcome) =>
     h(
@@ -64,7 +69,8 @@ function classPanel(store: Context, code: number): Child {
     const chip = (rank: number) =>
       findingButton(store, () => {
         const each = found.value[rank];
-        return each && { ...asFinding(store, each), names: [store.name(each.cell[1 - side])] };
+        const other = each && store.name(each.cell[1 - side]);
+        return each && { ...asFinding(store, each), names: side ? [other, ""] : ["", other] };
       });
     return div("", div("cmw-note", caption), div("cmw-chips", range(3).map(chip)));
   };
@@ -82,8 +88,8 @@ function classPanel(store: Context, code: number): Child {
         " of ",
         figure("support"),
         " ",
-        name,
-        " rows were found, and ",
+        rowsOf(store, code),
+        " were found, and ",
         figure("fp"),
         " other rows were taken for it.",
       ),

@@ -131,3 +131,20 @@ def test_copying_code(lab):
     assert f"w.threshold = {screen.threshold()}\n" in lab.page.evaluate(
         "navigator.clipboard.readText()"
     )
+
+
+def test_a_long_query_reports_in_the_widget_and_can_be_interrupted(lab):
+    screen = lab.show("""
+        import duckdb
+        engine = duckdb.connect()
+        engine.execute("CREATE VIEW own AS SELECT range % 2 AS y, range % 977 / 977 AS p FROM range(1000)")
+        w = W.from_frame(engine.view("own"), "y", y_score="p")
+        engine.execute("CREATE OR REPLACE VIEW own AS SELECT range % 2 AS y, range % 977 / 977 AS p FROM range(100000000000)")
+    """)
+    screen.button("Rows").click()
+    expect(screen.root).to_contain_text("Counting for")
+    lab.command("notebook:interrupt-kernel")
+    expect(screen.root.locator(".cmw-panel")).to_contain_text("Interrupted.")
+    screen.button("Rows").click()
+    screen.drag_threshold(0.3)
+    lab.expect("w.threshold", screen.threshold())

@@ -131,6 +131,8 @@ def test_no_label_collides_with_a_sentinel():
 
 NOTICED = {
     r"'Spam', 'spam '.*merge_classes": lambda: CM(["Spam", "spam ", "ham"], ["Spam"] * 3),
+    "differ only in case": lambda: CM(["caf\u00e9", "cafe\u0301"], ["caf\u00e9"] * 2),
+    "'-' is counted as a class": lambda: CM(["-", "0", "1"], ["-", "1", "1"]),
     "looks like predictions": lambda: CM([0, 1, 1], y_score=[0, 1, 0]),
     r"share no class: \['a'\] against \['b'\]": lambda: CM(["a"], ["b"]),
     "'nan' is counted as a class": lambda: CM(["a", "a"], np.array(["a", np.nan])),
@@ -168,6 +170,8 @@ REFUSED = {
     "y_true and data have the same index": lambda: CM(
         pd.Series([0, 1]), [0, 1], data=pd.DataFrame({"x": [0, 1]}, [1, 0])),
     "y_true has str .* y_pred has int": lambda: CM(["1", "0"], [1, 0]),
+    "y_true has str '#DIV/0!'": lambda: CM(["1", "#DIV/0!", "0"], [1, 0, 0]),
+    "labels hold inf": lambda: CM([0, np.inf], [0, 1]),
     "y_true has int 1 but y_true has str '1'": lambda: CM([1, "1"], [1, 1]),
     "pass that list as labels": lambda: CM(["a", "b"], ["a", "b"], display_labels=["b", "a"]),
     "matches none.*display_labels": lambda: CM([0, 1], [0, 1], labels=["cat", "dog"]),

@@ -150,6 +150,6 @@ export function metricCell(
     isRoomy &&
       (hasAside(store)
         ? aside(store, metric, code)
-        : metric.isBounded && h("span", { class: "cmw-bar", style: filled })),
+        : h("span", { class: "cmw-bar", style: metric.isBounded && filled })),
   );
 }

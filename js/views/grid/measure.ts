@@ -35,14 +35,15 @@ export function metricWidth(store: Store, metric: Metric): number {
   return Math.ceil(Math.max(values, Math.min(110, format.textWidth(metric.title, 12)))) + 12;
 }
 
-/** The metrics to put beside the rows, in the room that there is. Specificity gives way first. */
+// The usual metrics give way in this order, before any that the user added.
+const SPARE = ["specificity", "support", "f1", "precision", "recall"];
+
+/** The metrics to put beside the rows, in the room that there is. */
 export function fitMetrics(store: Store, room: number): Metric[] {
   let metrics = store.shownMetrics.value;
   const width = () => metrics.reduce((total, metric) => total + metricWidth(store, metric), 0);
   while (metrics.length && width() > room) {
-    const spare = ["specificity", "support"].map((name) =>
-      metrics.find((each) => each.name === name),
-    );
+    const spare = SPARE.map((name) => metrics.find((each) => each.name === name));
     const dropped = spare.find(Boolean) ?? metrics.at(-1);
     metrics = metrics.filter((each) => each !== dropped);
   }
@@ -79,6 +80,9 @@ export function measureTable(store: Store, room: number) {
   const left = free - metrics.reduce((total, metric) => total + metricWidth(store, metric), 0);
   const most = isLarge ? 176 : across.length <= 5 ? 92 : 62;
   const width = Math.floor(Math.max(least, Math.min(most, left / across.length - GAP)));
+  const share = (free - (width + GAP) * across.length) / metrics.length;
+  const widths = metrics.map((metric) => metricWidth(store, metric));
+  const isRoomy = widths.every((each) => each <= share);
   const headWidth = longest(across.filter((code) => code < store.size.value).map(store.name), 12);
   const lineHeight = across.length <= 5 ? 44 : across.length <= 14 ? 31 : 25;
   return {
@@ -88,6 +92,10 @@ export function measureTable(store: Store, room: number) {
     fontSize,
     isLarge,
     metrics,
+    /** Equal where there is room, so that their bars can be compared. */
+    metricWidths: widths.map((each) =>
+      isRoomy ? Math.max(each, Math.min(80, Math.floor(share))) : each,
+    ),
     totalWidth,
     /** Set where the columns' names only fit on a slant. */
     slantedHeight:

@@ -18,7 +18,7 @@ import { NORMALIZATIONS } from "../toolbar";
 import { cellLabel, frameOf, OUTCOME_NAMES, painter } from "./cell";
 import { classHeader, dropTarget, metricCell, metricHeader } from "./headers";
 import { type Cursor, gridKeys, KEY_HELP } from "./keys";
-import { GAP, metricWidth, type TableSizes } from "./measure";
+import { GAP, type TableSizes } from "./measure";
 
 interface Slot {
   element: HTMLElement;
@@ -78,7 +78,7 @@ export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Curs
   const columns = [
     `${sizes.names}px repeat(${across.length},${sizes.width}px)`,
     totalWidth ? `${totalWidth}px` : "",
-    ...metrics.map((metric, place) => `${metricWidth(store, metric) - GAP + (place ? 0 : 12)}px`),
+    ...sizes.metricWidths.map((width, place) => `${width - GAP + (place ? 0 : 12)}px`),
   ];
   const grid = h(
     "div",

@@ -1,5 +1,6 @@
 import { NO_ANSWER } from "../../state/remote";
 import type { Store } from "../../state/store";
+import { put } from "../../ui/dom";
 import type { Answers, Question } from "../../wire";
 
 /** Asks Python for something once, and reports any trouble in the status line. */
@@ -8,7 +9,7 @@ export async function command<Name extends keyof Answers>(
   question: Question<Name>,
   then?: (answer: Answers[Name]) => void,
 ) {
-  const say = (text: string) => Object.assign(store.message, { value: text });
+  const say = (text: string) => put(store.message, text);
   const timer = setTimeout(say, 700, NO_ANSWER);
   try {
     const answer = await store.link.ask(question);

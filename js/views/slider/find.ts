@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals-core";
 import { NO_ANSWER, overdue } from "../../state/remote";
 import { button, parseNumber, select, textField } from "../../ui/controls";
-import { type Child, div, h, show } from "../../ui/dom";
+import { type Child, div, h, put, show } from "../../ui/dom";
 import type { Menu } from "../../ui/popover";
 import type { Metric } from "../../wire";
 import type { Context } from "../context";
@@ -74,7 +74,7 @@ export function findForm(store: Context, menu: Menu): Child {
     div(
       "cmw-line",
       h("span", {}, "Best"),
-      select("Goal", goals, form.goal.peek(), (goal) => Object.assign(form.goal, { value: goal })),
+      select("Goal", goals, form.goal.peek(), (goal) => put(form.goal, goal)),
       show(() => form.goal.value === "f" && textField("Beta", form.beta, { size: 3 })),
     ),
     form.limits.map((limit, place) =>

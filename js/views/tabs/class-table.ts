@@ -2,7 +2,7 @@ import { computed, signal, untracked } from "@preact/signals-core";
 import { matching, sortedBy } from "../../state/ranking";
 import { unpack } from "../../state/stops";
 import { button, named, pager, scrolling, searchField, sortHeader } from "../../ui/controls";
-import { type Child, div, h, redraw, show, watch } from "../../ui/dom";
+import { type Child, div, h, put, redraw, show, watch } from "../../ui/dom";
 import type { Metric } from "../../wire";
 import type { Context } from "../context";
 import { explaining, withAside } from "../explain";
@@ -40,13 +40,7 @@ export function classTable(
   });
   const header = (title: string, name: string, more = {}) => {
     const sign = sort.value[0] === name ? sort.value[1] : 0;
-    return sortHeader(
-      title,
-      name,
-      sign,
-      () => Object.assign(sort, { value: [name, -sign || 1] }),
-      more,
-    );
+    return sortHeader(title, name, sign, () => put(sort, [name, -sign || 1]), more);
   };
   const row = (code: number) =>
     h(

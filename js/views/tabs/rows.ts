@@ -1,7 +1,7 @@
 import { computed, signal } from "@preact/signals-core";
 import { remote } from "../../state/remote";
 import { answered, named, pager, scrolling, segments, select, sortHeader } from "../../ui/controls";
-import { type Child, div, h, show, span, watch } from "../../ui/dom";
+import { type Child, div, h, put, show, span, watch } from "../../ui/dom";
 import * as format from "../../ui/format";
 import type { RowPage } from "../../wire";
 import type { Context } from "../context";
@@ -72,9 +72,7 @@ export function rowsTab(store: Context, change: Change): Child {
     ] as [Order[0], string][];
     return (
       store.hasPython &&
-      select("Sort rows by", orders, order.value[0], (by) =>
-        Object.assign(order, { value: [by, false] }),
-      )
+      select("Sort rows by", orders, order.value[0], (by) => put(order, [by, false]))
     );
   };
   const summary = () => {
@@ -99,7 +97,7 @@ export function rowsTab(store: Context, change: Change): Child {
       "Rows",
       [[null, "All"], ...changes.value],
       () => chosenChange.value,
-      (value) => Object.assign(change, { value }),
+      (value) => put(change, value),
     );
   const content = () => {
     const answer = rows.answer.value;
@@ -148,7 +146,7 @@ function table(store: Context, rows: RowPage, order: ReturnType<typeof signal<Or
   ].filter(([, , cell]) => cell);
   const header = ([by, title]: (typeof columns)[number]) => {
     const [current, descending] = order.peek() as Order;
-    const sort = () => Object.assign(order, { value: [by, by === current && !descending] });
+    const sort = () => put(order, [by, by === current && !descending]);
     return store.hasPython
       ? sortHeader(named(title), by, by === current ? (descending ? -1 : 1) : 0, sort)
       : h("th", {}, named(title));

@@ -3,7 +3,7 @@ import { isSame } from "../../state/page";
 import { sortedBy } from "../../state/ranking";
 import { remote } from "../../state/remote";
 import { answered, button, named, pager, scrolling, select, sortHeader } from "../../ui/controls";
-import { type Child, div, h, range, show, span, watch } from "../../ui/dom";
+import { type Child, div, h, put, range, show, span, watch } from "../../ui/dom";
 import * as format from "../../ui/format";
 import type { Num, SliceTable } from "../../wire";
 import type { Context } from "../context";
@@ -60,7 +60,7 @@ export function slicesTab(store: Context): Child {
     );
     const header = (title: string, own: string) =>
       sortHeader(title, own, own === key ? sign : 0, () =>
-        Object.assign(sort, { value: own !== key ? [own, 1] : sign > 0 ? [own, -1] : ["", 1] }),
+        put(sort, own !== key ? [own, 1] : sign > 0 ? [own, -1] : ["", 1]),
       );
     const isLower = store.metric(first.metric).better === "lower";
     const row = (place: number) => {
@@ -165,7 +165,7 @@ export function slicesTab(store: Context): Child {
         "Rank slices by",
         choices.value.map(({ name, title }) => [name, title]),
         metrics.value[0],
-        (name) => Object.assign(chosen, { value: name }),
+        (name) => put(chosen, name),
       ),
       code.value !== null && span("cmw-note cmw-clip", "of ", named(store.name(code.value))),
     ],
