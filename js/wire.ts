@@ -86,6 +86,8 @@ export interface Scene {
   nameRanks: Packed;
   notices: string[];
   positive: number | null;
+  /** Why the assumed positive class is probably the wrong one. */
+  doubt?: string | null;
   assumed: boolean;
   positiveChoices: Packed;
   zeroDivision: Num;
@@ -110,6 +112,8 @@ export interface Exact {
   stops: WireStops | null;
   rival: WireStops | null;
   rivalThreshold: Num | null;
+  /** The last search: its threshold, and its goal in words. */
+  found?: { threshold: Num; goal: string } | null;
   /** The label that is open, and the model id of the widget that shows it. */
   detail?: { code: number; id: string } | null;
 }
@@ -158,13 +162,14 @@ export interface Answers {
   code: { view: string; ship: string | null };
   set_cost: null;
   merge: null;
+  confirm_positive: null;
   optima: {
     marks: { metric: string; threshold: Num }[];
     stops: WireStops | null;
     isExact: boolean;
   };
   intervals: Record<string, Packed>;
-  clusters: { order: Packed; families: number[][] };
+  clusters: { order: Packed; families: { codes: number[]; errors: number }[] };
   mix_ups: { rows: Record<string, Num>; pairs: [missed: number, instead: number, count: number][] };
 }
 

@@ -58,7 +58,7 @@ class MultilabelMatrix:
             read_zero_division(get("zero_division", 0)),
         )
         evaluation = MultilabelEvaluation(
-            Labelled(rows), order, opening_threshold(rows), zero_division
+            Labelled(rows), order, opening_threshold(rows), zero_division, named
         )
         self._evaluation = (
             evaluation if get("threshold") is None else evaluation.at(get("threshold"))

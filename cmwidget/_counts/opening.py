@@ -64,9 +64,10 @@ def reproducing(
 ) -> Opening:
     """The binary threshold whose predictions are `wanted`, or come closest.
 
-    `rows` says how many rows each entry stands for, if not one.
+    No class is wanted where the code is `size`. `rows` says how many rows each entry
+    stands for, if not one.
     """
-    scored = ~np.isnan(decisions.scores)
+    scored = ~np.isnan(decisions.scores) & (wanted < decisions.size)
 
     def differing(threshold: float) -> int:
         differs = (decisions.predict(threshold) != wanted) & scored
@@ -76,7 +77,8 @@ def reproducing(
     if 0 in misses:
         return Opening(preferred[misses.index(0)])
     actual = np.minimum(wanted, decisions.size - 1).astype(code_dtype(decisions.size))
-    sweep = build_sweep(actual, decisions, {} if rows is None else {"count": Amounts(rows, rows)})
+    weights = scored * (1.0 if rows is None else rows)
+    sweep = build_sweep(actual, decisions, {"count": Amounts(weights, weights)})
 
     def fewest(block: Walk) -> tuple[float, float]:
         wrong = block.total((block.actual != block.predicted) & (block.predicted < block.size))

@@ -11,6 +11,7 @@ from .sweep import Sweep
 from .tables import run_starts
 
 _LOGIT_REACH = 1e-8
+_RARE = 0.03
 
 
 @dataclass(frozen=True)
@@ -65,10 +66,14 @@ def _linear_axis(sample: Array) -> Axis:
 
 
 def opening_axis(sweep: Sweep, axes: dict[str, Axis]) -> str:
-    """Logit where the scores that tell the two sides apart are squeezed against an end."""
+    """Logit for a rare class, or where the scores that tell the sides apart are near an end."""
     above, below = _sides(sweep, 400)
     if "logit" not in axes or not len(above) or not len(below):
         return "linear"
+    rows = sweep.split(sweep.starts[:-1, None])[0][:, 0]
+    share = rows[sweep.belongs_above].sum() / rows.sum()
+    if sweep.rule.negative is not None and min(share, 1 - share) < _RARE:
+        return "logit"
     marks = np.unique(np.concatenate([above, below, [0.1, 0.5, 0.9]]))
     parted = below.searchsorted(marks) / len(below) - above.searchsorted(marks) / len(above)
     useful = marks[parted >= parted.max() - 0.03]

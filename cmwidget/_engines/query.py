@@ -124,14 +124,16 @@ class Query:
             return self.frame
         frame = _with_highest(self.frame, "score", reading.own)
         if reading.needs_all:
-            present = (~nw.col(f"s{place}").is_null() for place in range(self.score_count))
-            frame = frame.with_columns(score=nw.when(reduce(and_, present)).then(nw.col("score")))
+            each = (~nw.col(f"s{place}").is_null() for place in range(self.score_count))
+            frame = frame.with_columns(score=nw.when(reduce(and_, each)).then(nw.col("score")))
         if not reading.rivals:
             return frame
         # The first column that holds the highest score, as argmax gives.
         pick: Any = self.score_count
         for place in reversed(reading.rivals):
             pick = nw.when(nw.col(f"s{place}") == nw.col("best")).then(place).otherwise(pick)
+        present = reduce(and_, (~nw.col(f"s{place}").is_null() for place in reading.rivals))
+        pick = nw.when(present).then(pick).otherwise(self.score_count)
         return _with_highest(frame, "best", reading.rivals).with_columns(pick=pick)
 
     def cell_keys(self, reading: Reading | None) -> list[str]:

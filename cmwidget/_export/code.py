@@ -5,7 +5,16 @@ from typing import Any
 
 import pandas as pd
 
+from .._inputs.factorize import plain_label
 from .._model.evaluation import Evaluation
+
+_IMPORTS = {
+    "datetime.": "import datetime",
+    "Decimal(": "from decimal import Decimal",
+    "pd.": "import pandas as pd",
+    "ABSTAINED": "from cmwidget import ABSTAINED",
+    "OTHER": "from cmwidget import OTHER",
+}
 
 
 def literal(value: Any) -> str:
@@ -19,13 +28,22 @@ def literal(value: Any) -> str:
     if isinstance(value, dict):
         return f"{{{', '.join(f'{literal(key)}: {literal(item)}' for key, item in value.items())}}}"
     if isinstance(value, pd.Interval):
-        return f"pd.Interval({literal(value.left)}, {literal(value.right)}, {value.closed!r})"
+        left, right = (literal(plain_label(bound)) for bound in (value.left, value.right))
+        return f"pd.Interval({left}, {right}, {value.closed!r})"
     if isinstance(value, pd.Timestamp):
         return f"pd.Timestamp({value.isoformat()!r})"
+    if isinstance(value, pd.Timedelta | pd.Period):
+        return f"pd.{value!r}"
     if isinstance(value, pd.DataFrame):
         parts = (value.to_numpy().tolist(), list(value.index), list(value.columns))
         return f"pd.DataFrame({', '.join(map(literal, parts))})"
     return str(value) if hasattr(type(value), "__members__") else repr(value)
+
+
+def with_imports(code: str) -> str:
+    """The code, after the imports that its literals need."""
+    lines = [line for used, line in _IMPORTS.items() if used in code]
+    return "\n\n".join(filter(None, ["\n".join(lines), code]))
 
 
 def shipping_code(evaluation: Evaluation) -> str:

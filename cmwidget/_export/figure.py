@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._model.evaluation import Evaluation
-from .._model.frames import grid_of
+from .._model.frames import Grid, grid_of
 from .colours import (
     EMPTY,
     NORMALIZATIONS,
@@ -59,6 +59,8 @@ def as_figure(
     for row, column, text, colour in zip(rows, columns, texts, colours, strict=False):
         ink = as_hex(text_colour(colour))
         ax.text(column, row, text, ha="center", va="center", size=text_size, color=ink, **_PLAIN)
+    if len(grid.rows) == 2 and evaluation.positive is not None and evaluation.focus is None:
+        _name_outcomes(ax, grid, evaluation.pos_label, transpose, colours, text_size * 0.62)
     name_size = min(10, cell_points * 0.85)
     if size <= _MOST_NAMED:
         is_wide = max(map(len, across)) * name_size * 0.6 > cell_points
@@ -79,6 +81,18 @@ def as_figure(
     caption = [rule_sentence(evaluation).rstrip(".") if is_cut else "", NORMALIZATIONS[normalize]]
     ax.set_title(" · ".join(filter(None, caption)), size=9, loc="left", **_PLAIN)
     return ax.figure.figure
+
+
+def _name_outcomes(
+    ax: "Axes", grid: Grid, positive: Any, transpose: bool, colours: Any, size: float
+) -> None:
+    cells = zip(grid.cells.actual.tolist(), grid.cells.predicted.tolist(), strict=True)
+    fills = dict(zip(cells, colours, strict=True))
+    for cell in np.ndindex(2, 2):
+        side = "positive" if grid.columns[cell[1]] == positive else "negative"
+        y, x = cell[::-1] if transpose else cell
+        ink = as_hex(text_colour(fills.get(cell, np.array(EMPTY))))
+        ax.text(x, y - 0.22, f"{cell[0] == cell[1]} {side}", ha="center", size=size, color=ink)
 
 
 def _new_axes(size: int, longest_count: int, longest_name: int) -> "Axes":

@@ -15,6 +15,7 @@ from .classes import Classes
 from .messages import quoted, suggestion
 from .predictions import Predictions, RowCosts
 
+_MOST_TABLED = 2000
 OUTCOMES = ("tp", "fp", "fn", "tn")
 _SEEN_FROM_OTHER_CLASS = {"tp": "tn", "fp": "fn", "fn": "fp", "tn": "tp"}
 
@@ -40,20 +41,35 @@ class NamedCosts:
             return {_SEEN_FROM_OTHER_CLASS[name]: cost for name, cost in given.items()}
         return given
 
+    def by_cell(self, classes: Classes) -> pd.DataFrame | None:
+        """The same costs as a table, where one can hold them."""
+        size = len(classes)
+        if self.per_row or size > _MOST_TABLED:
+            return None
+        return cost_frame(self.rate(np.arange(size)[:, None], np.arange(size + 1)), classes)
+
 
 @dataclass(frozen=True, eq=False)
 class TableCosts:
     """A cost for each cell. The last column is for abstaining."""
 
     table: Array
+    # As it was passed, which may cover classes that only another fold has.
+    given: pd.DataFrame
 
     def rate(self, actual: Array, predicted: Array) -> Array:
         return self.table[actual, predicted]
 
     def as_given(self, classes: Classes, positive: int | None) -> pd.DataFrame:
-        columns = pd.Index([*classes.values, ABSTAINED], dtype=object, name="predicted")
-        frame = pd.DataFrame(self.table.copy(), classes.index.rename("actual"), columns)
-        return frame if self.table[:, -1].any() else frame.iloc[:, :-1]
+        return cost_frame(self.table.copy(), classes)
+
+
+def cost_frame(table: Array, classes: Classes) -> pd.DataFrame:
+    columns = pd.Index(
+        [*classes.values, ABSTAINED], dtype=object, name="predicted", tupleize_cols=False
+    )
+    frame = pd.DataFrame(table, classes.index.rename("actual"), columns)
+    return frame if table[:, -1].any() else frame.iloc[:, :-1]
 
 
 Costs = NamedCosts | TableCosts
@@ -84,18 +100,22 @@ def read_costs(costs: Any, classes: Classes, positive: int | None) -> Costs:
 
 def _read_table(frame: pd.DataFrame, classes: Classes) -> TableCosts:
     size = len(classes)
-    rows = classes.codes_of(frame.index, "The index of costs")
-    columns = [size if label is ABSTAINED else classes.code(label, "costs") for label in frame]
+    own = frame.loc[
+        [label in classes for label in frame.index],
+        [label in classes or label is ABSTAINED for label in frame.columns],
+    ]
+    rows = classes.codes_of(own.index, "The index of costs")
+    columns = [size if label is ABSTAINED else classes.code(label, "costs") for label in own]
     for axis, codes in (("row", rows), ("column", columns)):
         if absent := set(range(size)) - set(codes):
             raise ValueError(f"costs has no {axis} for {quoted(classes.values[min(absent)])}.")
     if str(frame.index.name).casefold() == "predicted":
         raise ValueError("The rows of costs must be the actual classes. Pass costs.T.")
     table = np.zeros((size, size + 1))
-    table[np.ix_(rows, columns)] = as_numbers(frame, "costs")
+    table[np.ix_(rows, columns)] = as_numbers(own, "costs")
     if not np.isfinite(table).all():
         raise ValueError("costs holds a missing or infinite value. An outcome that is free is 0.")
-    return TableCosts(table)
+    return TableCosts(table, frame.copy())
 
 
 def snapshot_amounts(costs: NamedCosts, rows: Predictions) -> dict[str, Array]:

@@ -9,7 +9,7 @@ import pandas as pd
 from .._chunks import Array
 from .._sentinels import ABSTAINED
 from .arrays import as_numbers, is_sparse
-from .classes import Classes, label_list
+from .classes import Classes, check_one_type, label_list
 from .factorize import Factor, plain_label
 from .messages import quoted
 from .problem import ClassOptions, read_problem
@@ -36,11 +36,13 @@ def read_counts(counts: Any, row_axis: str, options: ClassOptions) -> CountTable
     if row_axis not in _AXIS_NAMES:
         raise ValueError(f'row_axis must be "actual" or "predicted", but it is {quoted(row_axis)}.')
     notices: list[str] = []
-    if isinstance(counts, pd.DataFrame) and not _is_unlabelled(counts):
+    if isinstance(counts, pd.DataFrame) and not _is_unlabelled(counts, options.labels):
         _check_axis_names(counts, row_axis)
         counts = _without_margins(counts, notices)
+        counts = _without_lone_margin(_without_lone_margin(counts, 0), 1)
         cells = _cells(counts)
         axes = [_axis(counts.index), _axis(counts.columns)]
+        check_one_type({"the index of counts": axes[0].values, "its header": axes[1].values})
     else:
         cells = _cells(counts)
         size = _side(cells[3], options.labels)
@@ -69,8 +71,10 @@ def read_counts(counts: Any, row_axis: str, options: ClassOptions) -> CountTable
     )
 
 
-def _is_unlabelled(frame: pd.DataFrame) -> bool:
-    # A crosstab of 0 and 1 has the same labels, but its axes have names.
+def _is_unlabelled(frame: pd.DataFrame, labels: Any) -> bool:
+    """Axes of 0, 1, 2 are the classes, unless `labels` gives the classes other values."""
+    if labels is None or set(label_list(labels, "labels")) <= set(frame.index):
+        return False
     axes = (frame.index, frame.columns)
     return all(axis.name is None and are_default_names(list(axis)) for axis in axes)
 
@@ -98,6 +102,19 @@ def _without_margins(frame: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
     if not usual:
         notices.append(f"{name!r} holds the sums of the other rows and columns: read as margins.")
     return frame.iloc[:-1, :-1]
+
+
+def _without_lone_margin(frame: pd.DataFrame, axis: int) -> pd.DataFrame:
+    """Totals on one axis only."""
+    name = frame.axes[axis][-1]
+    if str(name).casefold() not in _MARGIN_NAMES or name in frame.axes[1 - axis]:
+        return frame
+    values = np.moveaxis(as_numbers(frame, "counts").astype(float), axis, 0)
+    if not np.allclose(values[:-1].sum(axis=0), values[-1], rtol=1e-12):
+        raise ValueError(
+            f"counts has {name!r}, which looks like a margin but holds no sums. Drop it."
+        )
+    return frame.iloc[:-1] if axis == 0 else frame.iloc[:, :-1]
 
 
 def _cells(counts: Any) -> tuple[Array, Array, Array, tuple[int, ...]]:

@@ -9,10 +9,11 @@ import pandas as pd
 
 from .._chunks import Array, fill, in_parallel, over_chunks, recode
 from .alignment import check_length, index_of, shared_index
-from .arrays import as_foreign, as_number_column, as_numbers, column_names
-from .classes import Classes
+from .arrays import as_foreign, as_number_column, as_numbers, column_names, is_collection
+from .classes import Classes, check_one_type
 from .factorize import Factor, factorize, plain_label
 from .indicators import from_one_hot
+from .messages import quoted
 from .problem import ClassOptions, read_problem
 from .row_data import RowData, read_data
 from .score_columns import ScoreColumns
@@ -147,7 +148,7 @@ def read_predictions(
     score_columns = (
         None
         if matrix is None
-        else ScoreColumns(matrix.shape[1], column_names(y_score), matrix.view)
+        else ScoreColumns(matrix.shape[1], _score_names(y_score), matrix.view)
     )
     problem = read_problem(truth, guess, score_columns, options)
     classes, scores, notices = problem.classes, None, problem.notices
@@ -182,9 +183,20 @@ def _factorize_all(columns: list[tuple[str, Any]], options: ClassOptions) -> lis
 def without_label(factor: Factor, ignored: Any) -> Factor:
     if ignored is None:
         return factor
+    if is_collection(ignored):
+        raise TypeError(
+            f"ignore_label is one label, not {quoted(ignored)}. Replace others by None."
+        )
+    if twins := [value for value in factor.values if str(value) == str(ignored)]:
+        check_one_type({"ignore_label": [plain_label(ignored)], "the data": twins})
     return factor.keeping(
         np.array([value != plain_label(ignored) for value in factor.values], bool)
     )
+
+
+def _score_names(y_score: Any) -> list[Any] | None:
+    name = getattr(y_score, "name", None)
+    return column_names(y_score) or ([name] if isinstance(name, str) else None)
 
 
 def score_matrix(y_score: Any) -> Array:

@@ -13,7 +13,14 @@ from .classes import (
 )
 from .factorize import Factor, plain_label
 from .messages import listed, quoted
-from .score_columns import KnownClasses, ScoreColumns, completed_pair, lone_column, match_columns
+from .score_columns import (
+    KnownClasses,
+    ScoreColumns,
+    check_lone_name,
+    completed_pair,
+    lone_column,
+    match_columns,
+)
 
 # Half-star ratings are labels. More different fractions than this are measurements.
 _MOST_FRACTIONAL_CLASSES = 20
@@ -69,6 +76,7 @@ def read_problem(
         known = KnownClasses(seen, values, [own_order, labels or []])
         if scores.width == 1:
             positive, negative = lone_column(known, _lone_owner(options))
+            check_lone_name(scores.names, positive, negative)
             scored = [positive]
             values += [positive, negative]
         else:

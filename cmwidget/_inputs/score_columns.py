@@ -1,5 +1,6 @@
 """Which class each column of scores belongs to. Where there are two readings, it asks."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
@@ -66,6 +67,16 @@ def lone_column(known: KnownClasses, pos_label: Any) -> tuple[Any, Any]:
     if len(known.seen) == 2:
         raise ValueError(f"pos_label is {quoted(pos_label)}, but the classes are {seen}.")
     raise ValueError(f"y_true holds only {seen}. Pass labels with both classes.")
+
+
+def check_lone_name(names: list[Any] | None, positive: Any, negative: Any) -> None:
+    """Refuse a column such as p_0 where it would be read as the score of class 1."""
+    pattern = rf"((p|prob|proba|probability)[_ .:-]?)?{re.escape(name_of(negative))}"
+    if names and not are_default_names(names) and re.fullmatch(pattern, str(names[0])):
+        raise ValueError(
+            f"y_score is named {quoted(names[0])}, but it would be read as the score of "
+            f"{quoted(positive)}. Pass pos_label={quoted(negative)}, or else rename the column."
+        )
 
 
 def match_columns(scores: ScoreColumns, known: KnownClasses, score_labels: Any) -> list[Any]:

@@ -1,6 +1,7 @@
 """Confidence intervals. All are computed from the count table, whatever the number of rows."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from numbers import Real
 from statistics import NormalDist
 from typing import Any
@@ -85,6 +86,8 @@ def overall_bounds(
     metrics: Sequence[Metric], counts: Counts, confidence: float, budget: int = _DRAWS
 ) -> list[Bounds]:
     """Bounds for the single table in `counts`, from about `budget` random numbers."""
+    if not counts.n[0]:
+        return [(np.full(1, np.nan), np.full(1, np.nan))] * len(metrics)
     draws = None
     bounds = []
     for metric in metrics:
@@ -92,11 +95,17 @@ def overall_bounds(
             bounds.append(share_bounds(metric, counts, counts.squares, confidence))
             continue
         draws = draws or _resampled_tables(counts, budget)
-        bounds.append(_middle(metric.of(draws)[None], metric.of(counts), confidence))
+        values = metric.of(draws[0])
+        # A mean over many small classes is biased low, and resampling repeats that bias.
+        # Taking it off twice centres the interval on the population, not on the estimate.
+        bias = values.mean() - metric.of(draws[1])
+        centred = np.clip(values - 2 * np.nan_to_num(bias), *metric.range)
+        bounds.append(_middle(centred[None], metric.of(counts), confidence))
     return bounds
 
 
-def _resampled_tables(counts: Counts, budget: int) -> Counts:
+def _resampled_tables(counts: Counts, budget: int) -> tuple[Counts, Counts]:
+    """Resampled tables, and their mean."""
     tables = counts.tables
     assert isinstance(tables, Tables)
     # Two rows in all, half of them errors, so that a perfect small sample still has a range.
@@ -120,7 +129,8 @@ def _resampled_tables(counts: Counts, budget: int) -> Counts:
     weights, squares, prior = cells.counts[kept].T
     draws = _resample(weights, squares, prior, budget)
     resampled = Tables(tables.size, cells.actual[kept], cells.predicted[kept], {"count": draws})
-    return Counts(resampled, counts.zero_division)
+    mean = replace(resampled, sums={"count": draws.mean(axis=1, keepdims=True)})
+    return Counts(resampled, counts.zero_division), Counts(mean, counts.zero_division)
 
 
 def _resample(weights: Array, squares: Array, prior: Array, budget: int = _DRAWS) -> Array:

@@ -29,12 +29,20 @@ def pooled(first: Evaluation, second: Evaluation) -> Evaluation:
             f"One model's pos_label is {quoted(first.pos_label)} and the other's is "
             f"{quoted(second.pos_label)}. Give both the same, as with with_pos_label()."
         )
-    total = replace(total, threshold=None).with_positive(named.pop() if named else None)
+    total = replace(total, threshold=None)
+    if first.positive == second.positive and (named or source.scoring):
+        total = replace(total, assumed=first.assumed and second.assumed)
+    else:
+        total = total.with_positive(named.pop() if named else None)
     if source.scoring is None:
         return total
-    # Folds that take each row's top class agree, whatever numbers their thresholds are.
-    if total.positive is None and _is_at_opening(first) and _is_at_opening(second):
-        return total.at(source.opening(total.rule).threshold)
+    # Folds that each make their classifier's own decisions agree, whatever their thresholds are.
+    if first.cut != second.cut and _is_at_opening(first) and _is_at_opening(second):
+        opened = total.at(source.opening(total.rule).threshold)
+        if np.allclose(
+            opened.counts.classes, np.add(first.counts.classes, second.counts.classes), rtol=1e-10
+        ):
+            return opened
     if first.cut != second.cut:
         raise ValueError(
             f"The models are at different thresholds, {first.threshold} and {second.threshold}. "

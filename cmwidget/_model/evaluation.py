@@ -91,7 +91,9 @@ class Evaluation:
     def positive_choices(self) -> list[int]:
         """The classes that can be made positive."""
         scoring = self.source.scoring
-        return list(range(len(self.classes)) if scoring is None else dict.fromkeys(scoring.columns))
+        if scoring is None:
+            return list(range(len(self.classes)))
+        return list(dict.fromkeys(scoring.columns)) if len(self.classes) > 1 else []
 
     @property
     def notices(self) -> list[str]:
@@ -106,6 +108,19 @@ class Evaluation:
                     f"{'row differs' if differing == 1 else 'rows differ'}."
                 )
         return notices
+
+    @property
+    def doubt(self) -> str | None:
+        """Why the assumed positive class is probably the wrong one, as with "fraud" and "ok"."""
+        if not self.assumed or isinstance(self.pos_label, int):
+            return None
+        share = self.counts.support[self.positive, 0] / self.counts.n[0]
+        if share <= 0.75:
+            return None
+        return (
+            f"{quoted(self.pos_label)} is assumed to be the positive class because it sorts last, "
+            f"but it is {share:.0%} of the rows."
+        )
 
     def codes(self, label: Any, argument: str) -> list[int] | None:
         """The classes behind a row or column of the matrix. None stands for any."""
@@ -133,6 +148,13 @@ class Evaluation:
     def with_positive(self, label: Any) -> "Evaluation":
         """A binary problem keeps its predictions. Any other opens the new rule afresh."""
         positive, assumed = _read_positive(self.source, label)
+        if (
+            positive != self.positive
+            and isinstance(self.costs, NamedCosts)
+            and len(self.classes) > 2
+        ):
+            # "fp" would come to mean another class's errors.
+            return self.with_costs(self.costs.by_cell(self.classes)).with_positive(label)
         if self.cut is None or positive == self.positive:
             return replace(self, positive=positive, assumed=assumed)
         rule = self.scoring.rule(positive)
@@ -143,18 +165,12 @@ class Evaluation:
         return replace(self, positive=positive, assumed=assumed, threshold=threshold)
 
     def with_costs(self, given: Any) -> "Evaluation":
-        costs = None if given is None else read_costs(given, self.classes, self._cost_class)
+        costs = None if given is None else read_costs(given, self.classes, self.positive)
         named = costs if isinstance(costs, NamedCosts) and costs.per_row else None
         if named and self._has_amounts(named):
             return replace(self, costs=named)
         source, snapshot = self.source.with_row_costs(named)
         return replace(self, source=source, costs=snapshot or costs)
-
-    @property
-    def _cost_class(self) -> int | None:
-        if self.positive is None and isinstance(self.costs, NamedCosts):
-            return self.costs.positive
-        return self.positive
 
     def _has_amounts(self, costs: NamedCosts) -> bool:
         """Whether the source already holds these very amounts, as when only a rate is edited."""
@@ -180,7 +196,7 @@ class Evaluation:
         if isinstance(costs, NamedCosts):
             costs = replace(costs, positive=int(new_code[costs.positive]))
         elif costs:
-            costs = read_costs(self.given_costs, classes, None)
+            costs = read_costs(costs.given, classes, None)
         is_own_order = np.array_equal(self.order, np.arange(len(self.order)))
         return replace(
             self,
@@ -208,6 +224,15 @@ class Evaluation:
         source = self.source.with_row_costs(None)[0].recoded(new_code, classes)
         order = np.array(list(dict.fromkeys(new_code[self.order].tolist())), np.intp)
         positive, assumed = self.positive, self.assumed
+        if len(classes) < 2:
+            return replace(
+                self.with_positive(None),
+                source=source,
+                order=order,
+                positive=None,
+                costs=None,
+                focus=None,
+            )
         if positive is not None and not (assumed and source.scoring is None):
             positive = int(new_code[positive])
         elif source.scoring is None:
@@ -246,6 +271,8 @@ def _read_positive(source: Source, label: Any) -> tuple[int | None, bool]:
             return None, False
         return max(codes, key=lambda code: _comparable(classes.values[code])), not is_lone
     code = classes.code(label, "pos_label")
+    if scoring is not None and not is_lone and len(set(scoring.columns)) < 2:
+        raise ValueError(f"pos_label cannot be {quoted(label)}: no other class has a score.")
     if scoring is not None and code not in scoring.columns:
         scored = [classes.values[column] for column in scoring.columns]
         raise ValueError(

@@ -75,6 +75,7 @@ def read_groups(groups: Any, classes: Classes) -> Groups | None:
             paths[plain_label(label)] = path
     if paths and not any(label in classes for label in paths):
         raise ValueError(
-            f"groups has the labels {listed(paths)}, but the classes are {listed(classes.values)}."
+            f"groups has the labels {listed(paths)}, but the classes are {listed(classes.values)}. "
+            "Its keys are the labels in y_true, not their display names."
         )
     return Groups(paths, classes) if paths else None

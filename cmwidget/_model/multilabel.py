@@ -14,6 +14,7 @@ from .._counts.tables import Tables
 from .._inputs.classes import Classes
 from .._inputs.multilabel import LabelledRows
 from .._inputs.predictions import Origin, Predictions
+from .._inputs.problem import ClassOptions
 from .._inputs.scores import Rule, Scores, as_compared, read_threshold
 from .._metrics.counts import Counts, Outcomes, remainder
 from .._metrics.overall import class_mean
@@ -126,6 +127,7 @@ class MultilabelEvaluation:
     order: Array
     threshold: float | None
     zero_division: float
+    options: ClassOptions
     # Labels, by code, that do not use the shared threshold.
     own_thresholds: Mapping[int, float] = field(default_factory=dict)
 
@@ -160,7 +162,7 @@ class MultilabelEvaluation:
             self.classes.code(label, "threshold"): read_threshold(value)
             for label, value in threshold.items()
         }
-        return replace(self, own_thresholds=own)
+        return replace(self, own_thresholds={**self.own_thresholds, **own})
 
     def binary(self, code: int) -> Evaluation:
         source = self.labelled.source(code)

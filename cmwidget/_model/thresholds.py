@@ -35,6 +35,9 @@ def best_threshold(
     if metric is None:
         metric = "coverage" if evaluation.rule.positive is None else "f1"
     goal = read_goal(metric, at_least, at_most, confidence)
+    metrics = (goal.metric, *(limit.metric for limit in goal.limits))
+    if any(each.per_class for each in metrics) and evaluation.doubt:
+        raise ValueError(f"{evaluation.doubt} Say which class is to be found, with pos_label.")
     if confidence is not None:
         check_counts_are_rows(evaluation)
     sweep = _sweep_for(evaluation, goal)

@@ -96,7 +96,7 @@ def scores_payload(evaluation: Evaluation, code: int | None, with_interval: bool
 
 def clusters_payload(evaluation: Evaluation) -> Json:
     found = cluster(evaluation.table)
-    families = [family.codes for family in found.families]
+    families = [{"codes": each.codes, "errors": each.errors} for each in found.families]
     return {"order": pack(found.order), "families": families}
 
 

@@ -124,6 +124,8 @@ class InMemory(Source):
         if wanted is None:
             first, second = scores.scoring.columns
             wanted = np.where(scores.values[:, 1] > scores.values[:, 0], second, first)
+            if scores.has_missing:
+                wanted[np.isnan(scores.values).any(axis=1)] = len(self.classes)
         own = [] if scores.own_threshold is None else [scores.own_threshold]
         return reproducing(self.decisions(rule), wanted, [*own, usual], scores.scoring)
 

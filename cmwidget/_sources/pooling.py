@@ -19,6 +19,8 @@ from .source import Source
 def shared_classes(sources: list[Source]) -> Classes:
     """Every class of any of the sources."""
     all_classes = [source.classes for source in sources]
+    if all(each.values == all_classes[0].values for each in all_classes):
+        return next((each for each in all_classes if each.display), all_classes[0])
     check_one_type({f"model {place + 1}": each.values for place, each in enumerate(all_classes)})
     order = next((each.values for each in all_classes if each.ordered), ())
     values = arrange([value for each in all_classes for value in each.values], order)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .._export.code import shipping_code
-from .._inputs.costs import TableCosts
+from .._export.code import shipping_code, with_imports
+from .._inputs.costs import cost_frame
 from .._metrics.registry import find_metric
 from .._model.comparison import Comparison
 from .._model.slices import sliced
@@ -31,6 +31,8 @@ def _comparison(view: View) -> Comparison:
 
 def rows(widget: Any, view: View, by: Any, descending: bool, page: int, change: str | None) -> Json:
     query = view.selection
+    if query.actual is None and view.whole.focus is not None:
+        query = replace(query, actual=list(view.whole.focus))
     if change == "flipped":
         query = replace(query, flipped_from=view.pinned_threshold)
     elif change:
@@ -63,7 +65,16 @@ def search(widget: Any, view: View, metric: str, limits: Json, confident: bool) 
         {known[name]: value for name, value in limits.get(side, {}).items()}
         for side in ("at_least", "at_most")
     )
-    return number(best_threshold(view.evaluation, goal, at_least, at_most, confidence))
+    threshold = best_threshold(view.evaluation, goal, at_least, at_most, confidence)
+    conditions = " and ".join(
+        f"{limit.title} {sign} {value:,.10g}"
+        for sign, side in (("≥", at_least), ("≤", at_most))
+        for limit, value in side.items()
+    )
+    sentence = f"{'Best' if goal.better == 'higher' else 'Lowest'} {goal.title}"
+    sentence += f" with {conditions}" * bool(conditions) + " (95% confidence)" * confident
+    widget._drawing.found = threshold, text(sentence)
+    return number(threshold)
 
 
 def changes(widget: Any, view: View) -> Json:
@@ -76,20 +87,23 @@ def code(widget: Any, view: View) -> Json:
     can_ship = model.threshold is not None and model.pos_label == view.whole.pos_label
     return {
         "view": text(restoring_code(view), 10**7),
-        "ship": text(shipping_code(model)) if can_ship else None,
+        "ship": text(with_imports(shipping_code(model))) if can_ship else None,
     }
 
 
 def set_cost(widget: Any, view: View, outcome: Any, cost: float) -> None:
-    """`outcome` is a name such as "fp", or a cell as two codes."""
+    """`outcome` is a name such as "fp", a cell as two codes, or None to remove all costs."""
     whole = widget._view.whole
+    if outcome is None:
+        widget.costs = None
+        return
     if isinstance(outcome, str):
         widget.costs = {**(widget.costs or {}), outcome: cost}
         return
     size = len(whole.classes)
     table = whole.costs.table.copy() if whole.costs else np.zeros((size, size + 1))
     table[outcome[0], outcome[1]] = cost
-    widget.costs = TableCosts(table).as_given(whole.classes, None)
+    widget.costs = cost_frame(table, whole.classes)
 
 
 def merge(widget: Any, view: View, codes: list[int], name: str | None) -> None:
@@ -113,6 +127,7 @@ ANSWERS: dict[str, Callable[..., Any]] = {
     "code": code,
     "set_cost": set_cost,
     "merge": merge,
+    "confirm_positive": lambda widget, view: widget.set_trait("pos_label", widget.pos_label),
     "optima": lambda widget, view: analysis.optima_payload(view.evaluation, metrics_of(view)),
     "intervals": lambda widget, view: analysis.intervals_payload(view.evaluation, metrics_of(view)),
     "clusters": lambda widget, view: analysis.clusters_payload(view.evaluation),

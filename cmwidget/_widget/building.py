@@ -5,13 +5,18 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from .._api.confusion_matrix import ConfusionMatrix
+from .._inputs.arrays import column_names
 from .._inputs.images import Images, read_images
-from .._inputs.messages import check_keywords, quoted
+from .._inputs.indicators import has_columns
+from .._inputs.messages import quoted
+from .._inputs.score_columns import are_default_names
 from .._model.evaluation import Evaluation
 from .._sources.in_memory import InMemory
 from .rebuilding import Models, comparable
 
 MODEL_OPTIONS = [*inspect.signature(ConfusionMatrix.__init__).parameters][3:]
+# This applies to the view once it stands, since it may keep another positive class.
+MODEL_OPTIONS.remove("threshold")
 
 
 def is_ready(first: Any) -> bool:
@@ -36,22 +41,21 @@ def build_models(y_true: Any, y_pred: Any, options: dict[str, Any]) -> Any:
         return ConfusionMatrix(y_true, y_pred, **options)
     if not all(isinstance(given, Mapping | None) for given in (y_pred, y_score)):
         raise TypeError("With models by name, y_pred and y_score are each a dict or left out.")
-    y_pred, y_score, threshold = y_pred or {}, y_score or {}, options.get("threshold")
+    y_pred, y_score = y_pred or {}, y_score or {}
     names = list(dict.fromkeys([*y_pred, *y_score]))
-    if isinstance(threshold, Mapping):
-        check_keywords(threshold, list(y_score))
 
     def build(name: str) -> ConfusionMatrix:
         own = {**options, "y_score": y_score.get(name)}
-        own["threshold"] = threshold.get(name) if isinstance(threshold, Mapping) else threshold
         if name not in y_score:
-            own |= {"threshold": None, "score_labels": None}
+            own |= {"score_labels": None}
         return ConfusionMatrix(y_true, y_pred.get(name), **own)
 
     return {name: build(name) for name in names}
 
 
 def as_evaluations(models: Any) -> Models:
+    if not all(isinstance(model, ConfusionMatrix) for model in _each(models)):
+        raise TypeError("Multilabel input needs a widget of its own, with one model.")
     if not isinstance(models, Mapping):
         return {None: models._evaluation}
     if not models or not all(isinstance(name, str) for name in models):
@@ -69,16 +73,33 @@ def images_for(images: Any, evaluation: Evaluation) -> Images | None:
     return read_images(images, rows.origin.length)
 
 
+def lacks_names(y_score: Any) -> bool:
+    return all(are_default_names(column_names(each) or []) for each in _each(y_score))
+
+
 def build_like(old: Evaluation, y_true: Any, y_pred: Any, options: dict[str, Any]) -> Any:
     """Models of a new batch, read as the last one was."""
-    earlier = old.options
-    kept = {"ignore_label": earlier.ignore_label, "zero_division": old.zero_division}
-    if options.get("y_score") is not None:
-        kept["score_labels"] = earlier.score_labels
-    classes = {"labels": earlier.labels, "pos_label": earlier.pos_label}
-    if any(value is not None for value in classes.values()):
+    y_score, scoring = options.get("y_score"), old.source.scoring
+    kept = {"ignore_label": old.options.ignore_label, "zero_division": old.zero_division}
+    is_unnamed = y_score is not None and lacks_names(y_score)
+    if is_unnamed:
+        kept["score_labels"] = old.options.score_labels
+    # A lone column is the positive class's only where the last one was too.
+    is_lone = y_score is not None and not any(map(has_columns, _each(y_score)))
+    is_chosen = not old.assumed and (not is_lone or (scoring and len(scoring.columns) == 1))
+    chosen = {"labels": old.options.labels, "pos_label": old.pos_label if is_chosen else None}
+    # The batch may lack some of the classes, or have others altogether.
+    lacking = {"labels": old.labels}
+    if is_unnamed and scoring and not is_lone:
+        lacking = {"score_labels": [old.classes.values[code] for code in scoring.columns]}
+    errors = []
+    for more in (chosen, chosen | lacking, {}):
         try:
-            return build_models(y_true, y_pred, kept | classes | options)
-        except (ValueError, TypeError):
-            pass  # The batch has other classes. If it is at fault itself, it fails again below.
-    return build_models(y_true, y_pred, kept | options)
+            return build_models(y_true, y_pred, kept | more | options)
+        except (ValueError, TypeError) as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def _each(given: Any) -> list[Any]:
+    return list(given.values()) if isinstance(given, Mapping) else [given]

@@ -24,6 +24,8 @@ class Drawing:
     def __init__(self) -> None:
         self._scene: Json = {"revision": 0, "lists": 0}
         self._exact: Json = {}
+        # The last search's threshold and its goal in words. It holds for one scene.
+        self.found: tuple[float, str] | None = None
         self._scene_key: Any = None
         self._lists_key: Any = None
         self._exact_key: Any = None
@@ -37,10 +39,11 @@ class Drawing:
         key = (evaluation.source, *choices, metrics, basis)
         if key != self._scene_key:
             self._draw_scene(view, metrics, basis)
-            self._scene_key = key
-        wanted = {evaluation.threshold, view.pinned_threshold} - {None} - self._stops
+            self._scene_key, self.found = key, None
+        found = self.found[0] if self.found else None
+        wanted = {evaluation.threshold, view.pinned_threshold, found} - {None} - self._stops
         rival = view.rival
-        exact_key = (self._scene["revision"], rival and (rival.source, rival.cut))
+        exact_key = (self._scene["revision"], rival and (rival.source, rival.cut), self.found)
         if exact_key != self._exact_key or not wanted <= self._exact_stops:
             thresholds = np.array(sorted(wanted))  # type: ignore[type-var]
             self._exact = {
@@ -50,6 +53,7 @@ class Drawing:
                 and stops_payload(
                     rival, scene_metrics(view.shown_metrics, bool(rival.costs)), None
                 ),
+                "found": self.found and {"threshold": number(found), "goal": self.found[1]},
                 "rivalThreshold": rival and number(rival.threshold),
             }
             self._exact_key, self._exact_stops = exact_key, set(thresholds.tolist())

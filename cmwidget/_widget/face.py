@@ -35,13 +35,19 @@ class ModelWidget(SyncedWidget[AnyView]):
         return self.model.summary
 
     def to_html(
-        self, path: Any, *, examples_per_cell: int = 0, title: str = "Confusion matrix"
+        self,
+        path: Any,
+        *,
+        examples_per_cell: int = 0,
+        title: str = "Confusion matrix",
+        note: str = "",
     ) -> None:
         """Write one file that works without Python or a network, and opens as the widget is now.
 
+        `note` is a line under the title, as for the reason for the threshold.
         It holds no rows, unless `examples_per_cell` asks for some, with their data and images.
         """
-        write_page(path, self._saved(examples_per_cell), self._static_html(), title)
+        write_page(path, self._saved(examples_per_cell), self._static_html(), title, note)
 
     def _saved(self, examples_per_cell: int) -> Json:
         """The state, and the answers that an exported page can give."""

@@ -17,6 +17,7 @@ from .._payload.multilabel import (
     shared_stops,
 )
 from .._payload.packing import Json, number
+from .building import lacks_names
 from .face import HOST_OPTIONS, ModelWidget, taken
 from .setting import Setting, optional
 from .settings import AS_NUMBER, SETTINGS, item
@@ -51,7 +52,9 @@ _SETTINGS: dict[str, Setting[Any]] = {
         lambda view: {
             view.label(code): own for code, own in view.evaluation.own_thresholds.items()
         },
-        lambda view, thresholds: view.at(dict(thresholds)),
+        lambda view, own: replace(view, evaluation=replace(view.evaluation, own_thresholds={})).at(
+            dict(own)
+        ),
         synced=False,
     ),
     "threshold": Setting(lambda view: view.evaluation.threshold, LabelView.at, **AS_NUMBER),
@@ -79,6 +82,11 @@ def _model_of(y_true: Any, y_pred: Any, options: dict[str, Any]) -> MultilabelEv
         return MultilabelMatrix(y_true, y_pred, **taken(options, OPTIONS))._evaluation
     check_keywords(options, [*_SETTINGS, *HOST_OPTIONS])
     return y_true._evaluation
+
+
+def _kind_of_scores(evaluation: MultilabelEvaluation) -> bool | None:
+    scores = evaluation.labelled.rows.scores
+    return scores and scores.scoring.are_probabilities
 
 
 class MultilabelWidget(ModelWidget[LabelView]):
@@ -120,20 +128,20 @@ class MultilabelWidget(ModelWidget[LabelView]):
 
     def update(self, y_true: Any, y_pred: Any = None, **options: Any) -> None:
         """Show new data, given as to the constructor. The view stays, where it still applies."""
-        given = set(options)
-        new = _model_of(
-            y_true,
-            y_pred,
-            {"multilabel": True, **options}
-            if not isinstance(y_true, MultilabelMatrix)
-            else options,
-        )
+        given, old = set(options), self._view.evaluation
+        if not isinstance(y_true, MultilabelMatrix):
+            earlier = {"labels": old.options.labels, "zero_division": old.zero_division}
+            earlier["display_labels"] = old.classes.display or None
+            if options.get("y_score") is not None and lacks_names(options["y_score"]):
+                earlier["score_labels"] = old.options.score_labels
+            options = earlier | options
+        new = _model_of(y_true, y_pred, options)
 
         def change(view: LabelView) -> LabelView:
             kept = {
                 name: setting.read(view) for name, setting in _SETTINGS.items() if name not in given
             }
-            if new.threshold is None or view.evaluation.threshold is None or "threshold" in given:
+            if "threshold" in given or _kind_of_scores(new) != _kind_of_scores(view.evaluation):
                 kept = {name: value for name, value in kept.items() if "threshold" not in name}
             for name in kept.keys() & {"labels", "thresholds"}:
                 still = [label for label in kept[name] if label in new.classes]

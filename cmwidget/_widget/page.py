@@ -31,6 +31,7 @@ h1 {{ font-size: 18px; font-weight: 600; }}
 <body>
 <main>
 <h1>{title}</h1>
+<p>{note}</p>
 <div id="cmwidget"></div>
 <noscript>{fallback}</noscript>
 </main>
@@ -41,7 +42,7 @@ h1 {{ font-size: 18px; font-weight: 600; }}
 """
 
 
-def write_page(path: Any, saved: Json, fallback: str, title: str) -> None:
+def write_page(path: Any, saved: Json, fallback: str, title: str, note: str) -> None:
     script = BUNDLE + _START
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     theme = saved["state"]["theme"]
@@ -49,6 +50,7 @@ def write_page(path: Any, saved: Json, fallback: str, title: str) -> None:
         policy=f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
         "img-src data: blob:",
         title=escape(title),
+        note=escape(note),
         scheme="light dark" if theme == "auto" else theme,
         fallback=fallback,
         # With no "<" in it, no label can end the script element.

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._inputs.costs import NamedCosts
+from .._inputs.costs import NamedCosts, TableCosts
 from .._metrics.clustering import cluster
 from .._model.combining import on_same_classes
 from .._model.comparison import check_same_rows
@@ -69,12 +69,18 @@ def _with_threshold_of(new: Evaluation, old: Evaluation) -> Evaluation:
     return new if is_open else new.at(old.threshold)
 
 
+def _with_group_of(new: Evaluation, old: Evaluation) -> Evaluation:
+    """A group that is the positive class has no class among the unmerged ones to stand for it."""
+    return _with_threshold_of(_with_positive_of(new, old), old)
+
+
 def _with_costs_of(new: Evaluation, old: Evaluation) -> Evaluation:
     costs = old.costs
     if isinstance(costs, NamedCosts) and (costs.per_row or new.pos_label != old.pos_label):
         return new
     with suppress(ValueError):
-        return new.with_costs(old.given_costs) if costs and not new.costs else new
+        given = costs.given if isinstance(costs, TableCosts) else old.given_costs
+        return new.with_costs(given) if costs and not new.costs else new
     return new
 
 
@@ -113,6 +119,15 @@ def regrouped(view: View, models: Models, groups: Groups | None, expanded: froze
         shown = models = {name: each.with_order(labels) for name, each in models.items()}
         if merges:
             shown = {name: each.merged(merges) for name, each in models.items()}
+        if (
+            view.groups
+            and not view.whole.assumed
+            and view.whole.pos_label in view.groups.labels.values()
+        ):
+            shown = {
+                name: _with_group_of(each, view.shown.get(name, view.whole))
+                for name, each in shown.items()
+            }
     new = replace(
         view,
         models=models,
@@ -152,8 +167,7 @@ def updated(view: View, models: Models, given: set[str]) -> View:
             new = _with_positive_of(new, old)
             if old.positive is None and old.threshold is not None and len(new.classes) > 2:
                 new = new.with_positive(None)
-        if "threshold" not in given:
-            new = _with_threshold_of(new, old)
+        new = _with_threshold_of(new, old)
         if "costs" not in given:
             new = _with_costs_of(new, old)
         if "labels" not in given:
@@ -166,7 +180,7 @@ def updated(view: View, models: Models, given: set[str]) -> View:
     renamed = replace(
         view, shown={**view.shown, name: view.whole}, model_name=name, compare_to=rival
     )
-    new = regrouped(renamed, models, groups if groups and groups.labels else None, view.expanded)
+    new = regrouped(renamed, models, groups, view.expanded)
     if not _means_the_same(new.whole, view.whole):
         new = replace(new, pinned_threshold=None)
     if new.looks.get("slice_by") not in new.whole.source.columns:

@@ -1,6 +1,6 @@
 """The Python that restores a view."""
 
-from .._export.code import literal
+from .._export.code import literal, with_imports
 from .._inputs.costs import NamedCosts
 from .setting import is_same
 from .settings import SETTINGS
@@ -29,10 +29,7 @@ def restoring_code(view: View) -> str:
             lines.append(f"w.costs = w.costs | {literal(rates)}")
         else:
             lines.append(f"w.{name} = {literal(value)}")
-    code = "\n".join(lines)
-    imports = ["import pandas as pd"] if "pd." in code else []
-    imports += [f"from cmwidget import {name}" for name in ("ABSTAINED", "OTHER") if name in code]
-    return "\n\n".join(filter(None, ["\n".join(imports), code])) + "\n"
+    return with_imports("\n".join(lines) + "\n")
 
 
 def _rival_threshold(view: View) -> list[str]:

@@ -26,9 +26,12 @@ class Setting(Generic[AnyView]):
     # Whether its wire form is a place in a list, which means nothing once the list has changed.
     by_place: bool = False
     synced: bool = True
+    # Whether assigning the value that it already has can change something.
+    always_writes: bool = False
 
     def set(self, view: AnyView, value: Any) -> AnyView:
-        return view if is_same(self.read(view), value) else self.write(view, value)
+        is_idle = not self.always_writes and is_same(self.read(view), value)
+        return view if is_idle else self.write(view, value)
 
     def wire(self, view: AnyView) -> Any:
         return self.to_wire(view, self.read(view))

@@ -64,7 +64,10 @@ def _set_pin(view: View, threshold: Any) -> View:
 
 
 def _set_positive(view: View, label: Any) -> View:
-    return replace(view.with_shown(lambda each: each.with_positive(label)), pinned_threshold=None)
+    """Naming the class that was assumed confirms it."""
+    changed = view.with_shown(lambda each: each.with_positive(label))
+    is_same_class = changed.whole.positive == view.whole.positive
+    return changed if is_same_class else replace(changed, pinned_threshold=None)
 
 
 def _shown_label(view: View, label: Any, argument: str) -> Any:
@@ -249,7 +252,9 @@ SETTINGS: dict[str, Setting[View]] = {
         lambda view, places: [item(_group_labels(view), place) for place in places],
         by_place=True,
     ),
-    "pos_label": Setting(lambda view: view.whole.pos_label, _set_positive, **_AS_CODE),
+    "pos_label": Setting(
+        lambda view: view.whole.pos_label, _set_positive, **_AS_CODE, always_writes=True
+    ),
     "costs": Setting(lambda view: view.whole.given_costs, _set_costs, synced=False),
     "slice_by": Setting(
         lambda view: view.looks.get("slice_by"),

@@ -1,5 +1,6 @@
 """Everything that a widget shows, as one immutable value. A refused change cannot spoil it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from .._inputs.images import Images
+from .._inputs.messages import check_keywords
 from .._metrics.metric import Metric
 from .._metrics.registry import find_metric
 from .._model.evaluation import Evaluation
@@ -75,6 +77,14 @@ class View:
     def with_shown(self, change: Any) -> "View":
         """The view with `change` applied to every model."""
         return replace(self, shown={name: change(each) for name, each in self.shown.items()})
+
+    def with_thresholds(self, threshold: Any) -> "View":
+        if not isinstance(threshold, Mapping):
+            scored = [name for name, each in self.shown.items() if each.threshold is not None]
+            threshold = dict.fromkeys(scored or self.shown, threshold)
+        check_keywords(threshold, list(self.shown))  # type: ignore[arg-type]
+        moved = {name: self.shown[name].at(value) for name, value in threshold.items()}
+        return replace(self, shown=self.shown | moved)
 
     def without_stale_selection(self) -> "View":
         whole = self.whole

@@ -27,7 +27,7 @@ from .building import (
 )
 from .drawing import Drawing
 from .face import HOST_OPTIONS, ModelWidget, taken
-from .rebuilding import opening_view, updated
+from .rebuilding import opening_view, unmerged, updated
 from .saving import saved_answers
 from .settings import SETTINGS
 from .view import View
@@ -81,7 +81,15 @@ class ConfusionMatrixWidget(ModelWidget[View]):
         self._drawing = Drawing()
         host_options = taken(options, HOST_OPTIONS)
         given = {name: value for name, value in options.items() if value is not None}
-        super().__init__(self._with_settings(view, given), **host_options)
+        super().__init__(self._with_options(view, given), **host_options)
+
+    def _with_options(self, view: View, options: dict[str, Any]) -> View:
+        """A threshold given as an argument is for every model with scores, or is one by name."""
+        view = self._with_settings(
+            view, {name: options[name] for name in options.keys() - {"threshold"}}
+        )
+        threshold = options.get("threshold")
+        return view if threshold is None else view.with_thresholds(threshold)
 
     @classmethod
     def from_counts(cls, counts: Any, labels: Any = None, **options: Any) -> Self:
@@ -147,15 +155,15 @@ class ConfusionMatrixWidget(ModelWidget[View]):
             _check_only_settings(y_pred, options)
             models = y_true
         else:
-            old = self._view.models[self._view.model_name]
-            models = build_like(old, y_true, y_pred, taken(options, MODEL_OPTIONS))
+            view, own = self._view, taken(options, MODEL_OPTIONS)
+            if view.groups and own.get("pos_label") in view.groups.labels.values():
+                options["pos_label"] = own.pop("pos_label")
+            models = build_like(unmerged(view)[view.model_name], y_true, y_pred, own)
         evaluations = as_evaluations(models)
 
         def change(view: View) -> View:
             view = updated(view, evaluations, given)
-            return self._with_settings(
-                replace(view, images=images_for(images, view.whole)), options
-            )
+            return self._with_options(replace(view, images=images_for(images, view.whole)), options)
 
         self._change(change)
 

@@ -12,6 +12,14 @@ export const isSame = (one: unknown, other: unknown) =>
 const isPartOf = (part: object = {}, whole: object = {}) =>
   Object.entries(part).every(([key, value]) => isSame(value, whole[key as keyof object]));
 
+const LIMITS: Record<string, string> = {
+  rows: "Examples are here for each cell, at the threshold",
+  intervals: "Intervals are here at the threshold",
+  changes: "Fixed and broken rows are here at the threshold",
+  mix_ups: "These are here at the threshold and for the label",
+  scores: "Curves are here for the classes",
+};
+
 /** An exported page in place of Python. It knows only the answers that were saved with it. */
 export function pageHost({ state, answers, detail }: SavedPage): Host {
   const listeners = new Set<(reply: Reply) => void>();
@@ -29,10 +37,7 @@ export function pageHost({ state, answers, detail }: SavedPage): Host {
           isPartOf(each.with, question.with) &&
           isPartOf(each.settings, question.settings),
       );
-      const error =
-        question.ask === "rows"
-          ? "This page holds examples for each cell at the threshold that it was saved with."
-          : "This needs Python: the page holds it only as it was saved.";
+      const error = `${LIMITS[question.ask] ?? "This is here for the view"} that the page was saved with.`;
       for (const listener of listeners) listener({ ...(saved ?? { error }), id: question.id });
     },
     widget_manager: detail && { get_model: async () => pageHost(detail) },

@@ -55,12 +55,17 @@ export function textField(label: string, value: Signal<string>, more: Attributes
   return field;
 }
 
-export const searchField = (value: Signal<string>) =>
-  textField("Search by name", value, { type: "search", placeholder: "Search by name" });
+export const searchField = (value: Signal<string>, more: Attributes = {}) =>
+  textField("Search by name", value, { type: "search", placeholder: "Search by name", ...more });
 
-/** NaN unless the whole text is a number. A comma could be a decimal or a thousands mark. */
+/** NaN unless the whole text is a number. It may be written as we write them: 1,000 or 90%. */
 export function parseNumber(text: string): number {
-  const plain = text.trim().replace("−", "-").replace(/inf$/, "Infinity");
+  const plain = text
+    .trim()
+    .replace("−", "-")
+    .replace(/^-?[1-9]\d{0,2}(,\d{3})+(?=\.|$)/, (digits) => digits.replaceAll(",", ""))
+    .replace(/ ?%$/, "e-2")
+    .replace(/inf$/, "Infinity");
   return /^[-+]?(Infinity|[\d.]+(e[-+]?\d+)?)$/i.test(plain) ? Number(plain) : Number.NaN;
 }
 

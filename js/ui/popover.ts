@@ -1,6 +1,17 @@
 import { signal } from "@preact/signals-core";
 import { button } from "./controls";
-import { type Attributes, type Child, clamp, div, focusedIn, h, listen, redraw, span } from "./dom";
+import {
+  type Attributes,
+  type Child,
+  clamp,
+  div,
+  focusedIn,
+  h,
+  listen,
+  onDispose,
+  redraw,
+  span,
+} from "./dom";
 
 /** Puts a popover under `anchor`, or over it where there is no room, and inside the window. */
 export function place(popover: HTMLElement, anchor: DOMRect, alignRight: boolean) {
@@ -61,6 +72,9 @@ export function menu(name: string, label: Child, content: MenuContent, more: Att
     event.preventDefault();
     event.stopPropagation();
   });
+  const sizes = new ResizeObserver(position);
+  sizes.observe(panel);
+  onDispose(() => sizes.disconnect());
   listen(window, "scroll", position, { capture: true, passive: true });
   return div(
     "cmw-contents",

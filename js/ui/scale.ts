@@ -37,15 +37,18 @@ export function logit(low: number, high: number): Scale {
     ticks(most) {
       const tails = range(8).flatMap((place) => {
         const tail = 10 ** -(place + 1);
-        return [tail, 1 - tail].map((value) => value.toFixed(place + 1));
+        const short = `1e-${place + 1}`;
+        return [tail, 1 - tail].map((value, end): [number, string] => [
+          value,
+          place < 4 ? value.toFixed(place + 1) : end ? `1−${short}` : short,
+        ]);
       });
       const kept: [number, string][] = [];
-      for (const label of ["0.5", ...tails]) {
-        const value = Number(label);
+      for (const [value, label] of [[0.5, "0.5"] as const, ...tails]) {
         const isClear = kept.every(
           ([other]) => Math.abs(position(other) - position(value)) > 1 / most,
         );
-        if (value >= low && value <= high && isClear) kept.push([value, label]);
+        if (Math.abs(position(value) - 0.5) < 0.48 && isClear) kept.push([value, label]);
       }
       return kept;
     },

@@ -16,7 +16,17 @@ export function createTip(): Tip {
   watch(() => {
     const anchor = shown.value?.[0];
     if (element.isConnected) element.togglePopover(Boolean(anchor));
-    if (anchor) place(element, anchor, false);
+    if (!anchor) return;
+    place(element, anchor, false);
+    // A tip that would hide the cells that it is about moves to their right, or else above.
+    const cells = element.parentElement?.querySelectorAll(".cmw-cell") ?? [];
+    const [first, last] = [cells[0], cells[cells.length - 1]].map((cell) =>
+      cell?.getBoundingClientRect(),
+    );
+    const own = element.getBoundingClientRect();
+    if (!last || own.left > last.right || own.top > last.bottom || own.bottom < first.top) return;
+    if (last.right + own.width + 16 < innerWidth) element.style.left = `${last.right + 8}px`;
+    else if (anchor.top > own.height + 12) element.style.top = `${anchor.top - own.height - 6}px`;
   });
   const hide = () => {
     shown.value = null;

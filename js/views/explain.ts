@@ -90,13 +90,24 @@ function undefinedNote(store: Store, metric: Metric, code: number): string {
     : "";
 }
 
+function costFormula(store: Store): string {
+  const { costs, positive } = store.scene.value;
+  const rates = Object.entries(costs?.named ?? {}).filter(([, rate]) => rate !== 0);
+  if (positive === null) return "";
+  const term = ([name, rate]: (typeof rates)[number]) =>
+    rate === null ? `the amounts of {${name}} rows` : `${format.count(rate)} × {${name}}`;
+  return rates.map(term).join(" + ");
+}
+
 function explanation(store: Store, metric: Metric, code: number | null): Child {
   const own = code ?? 0;
   const hasValue = code !== null || !metric.perClass;
-  const steps = [inSentence(metric), metric.formula && inSymbols(store, metric.formula)];
+  const formula = metric.name === "cost" ? costFormula(store) : metric.formula;
+  const steps = [inSentence(metric), inSymbols(store, formula)];
+  const isOtherClass = code !== null && store.positive.value === 1 - code;
   if (hasValue) {
     steps.push(
-      inNumbers(store, metric.formula, own),
+      inNumbers(store, formula, code ?? store.scene.value.positive ?? 0),
       write(metric)(store.frame.value.value(metric.name, own)),
     );
   }
@@ -105,6 +116,13 @@ function explanation(store: Store, metric: Metric, code: number | null): Child {
     div("", h("b", {}, metric.title), code !== null && [" of ", named(store.name(code))]),
     div("", metric.sentence),
     div("cmw-formula", steps.filter(Boolean).join(" = ")),
+    isOtherClass &&
+      div(
+        "",
+        "Here ",
+        named(store.name(code)),
+        " is taken as the positive class, so TP and TN, and FP and FN, trade places.",
+      ),
     bounds && div("", `95% interval: ${bounds.map(format.rate).join(" to ")}`),
     hasValue && div("", undefinedNote(store, metric, own)),
     metric.aliases.length > 0 &&

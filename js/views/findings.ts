@@ -1,9 +1,10 @@
 import { computed } from "@preact/signals-core";
+import { isSame } from "../state/page";
 import { type Confusion, confusions } from "../state/ranking";
 import { leastBy } from "../state/stops";
 import type { Store } from "../state/store";
 import { button, named } from "../ui/controls";
-import { type Child, div, h, range, redraw, span } from "../ui/dom";
+import { type Child, clamp, div, h, range, redraw, span } from "../ui/dom";
 import * as format from "../ui/format";
 import type { Cell } from "../wire";
 import type { Context } from "./context";
@@ -53,6 +54,11 @@ export function findingButton(
     {
       class: style,
       disabled: () => !finding.value,
+      "data-selected": () =>
+        isSame(
+          finding.value?.target,
+          store.settings.selected_cell.value ?? store.settings.selected_class.value,
+        ),
       title: () => finding.value?.names.join(` ${finding.value.joint ?? "→"} `),
     },
   );
@@ -95,10 +101,20 @@ function byRecall(store: Store, sign: number): Finding | undefined {
 export function findings(store: Context): HTMLElement {
   const largest = computed(() => confusions(store, 3));
   const isNarrow = computed(() => store.width.value < 620);
+  const chipWidth = computed(() => {
+    const { names } = store.scene.value;
+    const letters = names.reduce((total, name) => total + name.length, 0) / names.length;
+    return Math.round(clamp(14 * letters + 60, 132, 290));
+  });
   const group = (caption: string, ...chips: Child[]) =>
     h(
       "div",
-      { role: "group", "aria-label": caption, style: `flex-grow:${chips.length}` },
+      {
+        role: "group",
+        "aria-label": caption,
+        style: () =>
+          `flex-grow:${chips.length};--chips:${chips.length};--chip:${chipWidth.value}px`,
+      },
       div("cmw-note", caption),
       div("cmw-chips", chips),
     );

@@ -1,22 +1,26 @@
+import type { Store } from "../state/store";
 import { named } from "../ui/controls";
 import { div, h, redraw, span } from "../ui/dom";
 import { count } from "../ui/format";
+import type { Metric } from "../wire";
 import type { Context } from "./context";
 import { explaining, valueText, withAside } from "./explain";
 
-/** The few figures that matter most. Accuracy never stands without its baseline. */
+/** The few figures that matter most. */
+export function headlineMetrics(store: Store): Metric[] {
+  const { positive, costs, multilabel } = store.scene.value;
+  let names = ["precision", "recall", "f1", "accuracy"];
+  if (positive === null) names = ["accuracy", "macro_f1", "mcc", "n"];
+  if (multilabel) names = ["micro_f1", "macro_f1", "micro_precision", "micro_recall", "n"];
+  return [...names, ...(costs ? ["cost"] : [])].map(store.metric);
+}
+
+/** Accuracy never stands without its baseline. */
 export function headline(store: Context): HTMLElement {
   return redraw(div("cmw-headline"), () => {
-    const { positive, costs, multilabel } = store.scene.value;
-    const usual =
-      positive === null
-        ? ["accuracy", "macro_f1", "mcc", "n"]
-        : ["precision", "recall", "f1", "accuracy"];
-    const names = multilabel
-      ? ["micro_f1", "macro_f1", "micro_precision", "micro_recall", "n"]
-      : usual;
-    return [...names, ...(costs ? ["cost"] : [])].map((name) => {
-      const metric = store.metric(name);
+    const { positive } = store.scene.value;
+    return headlineMetrics(store).map((metric) => {
+      const { name } = metric;
       const code = metric.perClass ? positive : null;
       // An amount keeps the width of its longest value, so that a drag moves nothing.
       const longest = metric.isAmount

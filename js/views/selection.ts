@@ -8,7 +8,7 @@ import type { Cell } from "../wire";
 import type { Context } from "./context";
 import { pointing, valueText } from "./explain";
 import { asFinding, findingButton } from "./findings";
-import { OUTCOME_NAMES } from "./grid/cell";
+import { OUTCOME_MEANINGS, OUTCOME_NAMES } from "./grid/cell";
 import { cellCostField } from "./menus/costs";
 
 const MOST_NEIGHBOURS = 9;
@@ -38,7 +38,9 @@ export function cellSentence(store: Context, cell: Cell): Child {
             strong(store.name(predicted)),
             ".",
           ];
+  const positive = store.positive.value;
   return [
+    positive !== null && predicted < 2 && `${OUTCOME_MEANINGS[outcomeOf(cell, positive)]}: `,
     () => `${share().map(format.count).join(" of ")} `,
     rowsOf(store, actual),
     () => ` (${format.percent(share()[0] / share()[1])}) `,
@@ -122,6 +124,8 @@ export function selection(store: Context): HTMLElement {
         span("cmw-sentence", cellSentence(store, cell)),
         cellCostField(store, cell),
       );
-    return code !== null && classPanel(store, code);
+    return code === null
+      ? div("cmw-note cmw-hint", "Click a cell or a class to select it, or point at a metric.")
+      : classPanel(store, code);
   });
 }

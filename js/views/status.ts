@@ -4,6 +4,7 @@ import { type Child, div, h, redraw, show, span } from "../ui/dom";
 import * as format from "../ui/format";
 import type { Settings } from "../wire";
 import type { Context } from "./context";
+import { positiveMenu } from "./toolbar";
 
 /** Whatever narrows the view or changes what its numbers mean, each with a way out. */
 export function filters(store: Context): HTMLElement {
@@ -15,11 +16,13 @@ export function filters(store: Context): HTMLElement {
         })
       : span("cmw-button cmw-filter", label);
   return redraw(div("cmw-line cmw-filters"), () => {
-    const { slice, models, basis } = store.scene.value;
+    const { slice, models, basis, groups, doubt } = store.scene.value;
     const [focus, pin] = [store.settings.focus_labels.value, store.settings.pinned_threshold.value];
     const rival = basis.compare_to ?? null;
     const names = models.map((name, place): [number, Child] => [place, named(name)]);
+    const isGrouped = groups.length > (basis.expanded_groups?.length ?? 0);
     return [
+      doubt && div("cmw-line cmw-note cmw-notice", doubt, positiveMenu(store)),
       models.length > 1 &&
         (store.hasPython
           ? segments(
@@ -52,6 +55,8 @@ export function filters(store: Context): HTMLElement {
         chip(`Change from threshold ${format.threshold(Number(pin))}`, "pin", {
           pinned_threshold: null,
         }),
+      isGrouped &&
+        span("cmw-note", "Counted by group: a mix-up inside a closed group counts as correct."),
     ];
   });
 }

@@ -1,8 +1,10 @@
+import { computed } from "@preact/signals-core";
 import { unpack } from "../state/stops";
 import { named, segments } from "../ui/controls";
 import { div, show, span } from "../ui/dom";
 import { action, heading, menu, withCaret } from "../ui/popover";
 import type { Context } from "./context";
+import { command } from "./menus/command";
 import { moreMenu } from "./menus/more";
 import { orderMenu } from "./menus/order";
 
@@ -10,13 +12,17 @@ export const NORMALIZATIONS = { true: "% of actual", pred: "% of predicted", all
 
 export function toolbar(store: Context): HTMLElement {
   const options = [[null, "Count"], ...Object.entries(NORMALIZATIONS)] as ["all" | null, string][];
+  // The rarest one waits in the menu until it is chosen.
+  const count = computed(() => (store.settings.normalize.value === "all" ? 4 : 3));
   return div(
     "cmw-line cmw-toolbar",
-    segments(
-      "Cell values",
-      options,
-      () => store.settings.normalize.value,
-      (normalize) => store.set({ normalize }),
+    show(() =>
+      segments(
+        "Cell values",
+        options.slice(0, count.value),
+        () => store.settings.normalize.value,
+        (normalize) => store.set({ normalize }),
+      ),
     ),
     menu("Order", withCaret("Order"), (own) => orderMenu(store, own)),
     menu("More", "⋯", (own) => moreMenu(store, own), { "aria-label": "More options" }),
@@ -43,7 +49,10 @@ export function positiveMenu(store: Context): HTMLElement {
           action(
             own,
             store.name(code),
-            () => store.set({ pos_label: code }),
+            () =>
+              code === positive
+                ? command(store, { ask: "confirm_positive" })
+                : store.set({ pos_label: code }),
             () => code === positive,
           ),
         ),

@@ -12,7 +12,9 @@ _PANEL = "window.jupyterapp.shell.currentWidget"
 
 _EXECUTE = f"""async ([code, expression]) => {{
   const request = {{code, silent: true, user_expressions: {{value: expression}}}};
-  const {{content}} = await {_PANEL}.sessionContext.session.kernel.requestExecute(request).done;
+  const late = new Promise((_, fail) => setTimeout(fail, 120_000, "The kernel did not answer"));
+  const {{done}} = {_PANEL}.sessionContext.session.kernel.requestExecute(request);
+  const {{content}} = await Promise.race([done, late]);
   return content.status === "ok" ? content.user_expressions.value : content;
 }}"""
 

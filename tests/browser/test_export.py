@@ -54,6 +54,8 @@ def test_the_page_opens_as_the_widget_is_and_works_alone(exported, page):
     screen.type_threshold(0.31415926)
     assert "needs Python" in screen.text()
     assert screen.counts() == table(w.model.at(screen.threshold()))
+    screen.button("As the page was saved", exact=False).click()
+    assert screen.threshold() == 0.123456
     screen.button("Best F1", exact=False).click()
     screen.choose("Order", "Reversed")
     assert screen.counts() == table(w.model.at(w.model.best_threshold()).reordered([0]))
@@ -79,7 +81,7 @@ def test_examples_on_request(exported):
         w.model.rows(1, 0).nsmallest(1, "score").note.item()
     )
     screen.drag_threshold(0.2)
-    expect(screen.root).to_contain_text("threshold that it was saved with")
+    expect(screen.root).to_contain_text("threshold that the page was saved with")
     expect(screen.root.locator("tbody tr")).to_have_count(0)
 
 
@@ -103,7 +105,7 @@ def download(screen, item):
 
 def test_hostile_labels_stay_text_in_every_file(exported, page):
     w = W(HOSTILE, [*HOSTILE[:-1], "=1+1"], labels=HOSTILE)
-    screen, _ = exported(w, title=HOSTILE[0], examples_per_cell=1)
+    screen, _ = exported(w, title=HOSTILE[0], note=HOSTILE[0], examples_per_cell=1)
     assert screen.names() == HOSTILE
     assert page.evaluate("window.hacked") is None
     header, *rows = csv.reader(io.StringIO(download(screen, "Matrix CSV").decode("utf-8-sig")))

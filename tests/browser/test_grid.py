@@ -31,10 +31,10 @@ def test_shares_totals_and_swapped_axes(lab):
     for name, normalize, first_row in [
         ("% of actual", "true", ["83.3%", "16.7%"]),
         ("% of predicted", "pred", ["90.9%", "9.1%"]),
-        ("% of all", "all", ["30.3%", "6.1%"]),
+        ("More options > Show % of all rows", "all", ["30.3%", "6.1%"]),
         ("Count", None, ["50", "10"]),
     ]:
-        screen.button(name).click()
+        screen.choose(*name.split(" > "))
         assert screen.texts()[0] == first_row
         lab.expect("w.normalize", normalize)
     screen.choose("More options", "Swap the axes")
@@ -165,7 +165,7 @@ def test_the_keyboard_alone_works_and_triggers_no_shortcut(lab):
     for key in ["Shift+Tab", "Enter"]:
         lab.page.keyboard.press(key)
     expect(screen.button("Swap the axes")).to_be_focused()
-    for key in ["ArrowDown", "Enter"]:
+    for key in ["ArrowDown", "ArrowDown", "Enter"]:
         lab.page.keyboard.press(key)
     lab.expect("w.show_intervals", True)
     expect(screen.button("More options")).to_be_focused()
@@ -185,3 +185,17 @@ def test_labels_stay_text_and_notices_show(lab):
     assert "1 row has no truth" in screen.text()
     assert "differ only in case" in screen.text()
     assert screen.overflow() == 0
+
+
+def test_a_tip_leaves_the_cells_in_sight(lab):
+    screen = lab.show(TEXTBOOK)
+    screen.root.locator(".cmw-headline [data-metric=recall]").hover()
+    tip, cell = screen.root.get_by_role("tooltip").bounding_box(), screen.cell(1, 1).bounding_box()
+    assert tip["x"] >= cell["x"] + cell["width"]
+
+
+def test_a_doubtful_positive_class_is_pointed_out_until_it_is_chosen(lab):
+    screen = lab.show("w = W.from_counts([[8, 2], [30, 960]], ['fraud', 'ok'])")
+    expect(screen.root).to_contain_text("but it is 99% of the rows")
+    screen.choose("Positive: ok", "ok")
+    expect(screen.root).not_to_contain_text("assumed")

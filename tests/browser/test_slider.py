@@ -147,7 +147,7 @@ def test_finding_a_threshold(lab):
     assert screen.threshold() == lab.value("w.model.best_threshold('f1')")
     screen.choose("Find threshold")
     screen.root.get_by_label("Goal").select_option("Precision")
-    screen.root.get_by_label("Limit 1", exact=True).fill("0.9")
+    screen.root.get_by_label("Limit 1", exact=True).fill("90%")
     screen.root.get_by_label("Limit 2", exact=True).fill("10")
     screen.button("Find").click()
     expect(screen.root.get_by_role("dialog")).to_contain_text(
@@ -161,6 +161,11 @@ def test_finding_a_threshold(lab):
     )
     eventually(screen.threshold, wanted)
     lab.expect("w.threshold", wanted)
+    goal = "Best Precision with Recall ≥ 0.9 (95% confidence)"
+    expect(screen.root.locator(".cmw-effect")).to_contain_text(goal)
+    screen.drag_threshold(0.9)
+    screen.button(goal, exact=False).click()
+    assert screen.threshold() == wanted
 
 
 def test_costs_follow_the_drag_and_can_be_edited(lab):
@@ -181,13 +186,24 @@ def test_costs_follow_the_drag_and_can_be_edited(lab):
 
 def test_the_cost_of_a_cell_among_several_classes(lab):
     screen = lab.show("w = W.from_counts([[9, 8, 3], [0, 30, 0], [4, 0, 20]], list('abc'))")
-    screen.choose("More options", "Costs…")
-    lab.page.keyboard.press("Escape")
     screen.cell(0, 2).click()
-    screen.root.get_by_label("Cost per row").fill("7")
-    lab.page.keyboard.press("Enter")
+    screen.choose("More options", "Costs…")
+    field = screen.root.get_by_label("a → c")
+    field.fill("$7")
+    field.press("Enter")
+    expect(screen.root.get_by_role("dialog")).to_contain_text("is not a number")
+    assert (field.input_value(), lab.value("w.costs")) == ("0", None)
+    field.fill("7")
+    field.press("Enter")
     lab.expect("float(w.summary['cost'])", 21)
     eventually(lambda: screen.figure("cost"), "21")
+    lab.page.keyboard.press("Escape")
+    screen.cell(2, 0).click()
+    screen.root.get_by_label("Cost per row").fill("1,000")
+    lab.page.keyboard.press("Enter")
+    eventually(lambda: screen.figure("cost"), "4,021")
+    screen.choose("More options", "Costs…", "Remove all costs")
+    lab.expect("w.costs is None", True)
 
 
 def test_a_pin_shows_changes(lab):

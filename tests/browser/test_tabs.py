@@ -137,9 +137,10 @@ def test_a_long_query_reports_in_the_widget_and_can_be_interrupted(lab):
     screen = lab.show("""
         import duckdb
         engine = duckdb.connect()
+        engine.execute("SET enable_progress_bar = false")
         engine.execute("CREATE VIEW own AS SELECT range % 2 AS y, range % 977 / 977 AS p FROM range(1000)")
         w = W.from_frame(engine.view("own"), "y", y_score="p")
-        engine.execute("CREATE OR REPLACE VIEW own AS SELECT range % 2 AS y, range % 977 / 977 AS p FROM range(100000000000)")
+        engine.execute("CREATE OR REPLACE VIEW own AS SELECT range % 2 AS y, range % 977 / 977 AS p FROM range(5000000000)")
     """)
     screen.button("Rows").click()
     expect(screen.root).to_contain_text("Counting for")

@@ -208,7 +208,7 @@ def test_long_work_reports_and_can_be_interrupted(monkeypatch, capsys):
 
     duckdb = pytest.importorskip("duckdb")
     monkeypatch.setattr(running, "_QUIET_SECONDS", 0.05)
-    endless = duckdb.connect().sql("SELECT range % 2 AS y, random() AS p FROM range(100000000000)")
+    endless = duckdb.connect().sql("SELECT range % 2 AS y, random() AS p FROM range(10000000000)")
     threading.Timer(0.7, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         ConfusionMatrix.from_frame(endless, "y", y_score="p")

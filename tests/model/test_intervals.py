@@ -80,3 +80,21 @@ def test_a_confident_floor_is_met_by_the_lower_bound():
     cm = ConfusionMatrix(truth, y_score=scores)
     threshold = cm.best_threshold("specificity", at_least={"recall": 0.9}, confidence=0.95)
     assert 0.9 <= cm.at(threshold).intervals().loc[(1, "recall"), "low"] < 0.905
+
+
+@pytest.mark.parametrize(("classes", "trials"), [(100, 40), (1000, 12)])
+def test_macro_f1_over_many_small_classes(classes, trials):
+    def holds(seed):
+        random, rows = np.random.default_rng(seed), 10 * classes
+        truth = random.integers(classes, size=rows)
+        others = (truth + random.integers(1, classes, rows)) % classes
+        cm = ConfusionMatrix(truth, np.where(random.random(rows) < 0.7, truth, others))
+        gaps = cm.by(np.zeros(rows)).gaps("macro_f1").iloc[0]
+        return gaps.low <= 0.7 <= gaps.high
+
+    assert np.mean([holds(seed) for seed in range(trials)]) > 0.8
+
+
+def test_a_slice_of_no_weight_has_no_interval():
+    cm = ConfusionMatrix([0, 1, 0, 1], [0, 1, 1, 1], sample_weight=[0, 0, 1, 1])
+    assert cm.by(list("aabb")).gaps("macro_f1").loc["a", ["low", "high"]].isna().all()

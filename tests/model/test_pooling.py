@@ -73,3 +73,21 @@ def test_counts_and_labels_add_up():
 def test_models_that_cannot_be_pooled(message, other):
     with pytest.raises((ValueError, TypeError), match=message):
         CM([0, 1], y_score=[0.2, 0.7]) + other()
+
+
+def test_folds_that_open_on_their_own_decisions_add_up():
+    tied, plain = ([[first, 1 - first], [0.2, 0.8], [0.6, 0.4]] for first in (0.5, 0.7))
+    assert table(CM([0, 1, 1], y_score=tied) + CM([0, 1, 1], y_score=plain)) == [[2, 0], [2, 2]]
+
+
+def test_renamed_classes_keep_their_positive_class():
+    truth, scores = fraud()
+    cm = CM(truth, y_score=np.column_stack([1 - scores, scores]), threshold=0.3)
+    renamed = cm.merge_classes({0: "ok", 1: "fraud"})
+    assert (renamed + renamed).matrix.equals(2 * renamed.matrix)
+
+
+def test_folds_share_a_cost_table_that_covers_all_their_classes():
+    costs = pd.DataFrame(np.arange(9).reshape(3, 3), list("abc"), list("abc"))
+    total = CM(list("ab"), list("ba"), costs=costs) + CM(list("bc"), list("cb"), costs=costs)
+    assert total.summary["cost"] == 1 + 3 + 5 + 7

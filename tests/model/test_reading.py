@@ -103,6 +103,16 @@ READ = {
     "columns in another order than rows": (
         lambda: CM.from_counts(pd.DataFrame([[1, 2], [3, 4]], ["a", "b"], ["b", "a"])),
         ["a", "b"], [[2, 1], [4, 3]]),
+    "a frame of 0 and 1, reordered": (
+        lambda: CM.from_counts(pd.DataFrame([[5, 1], [2, 9]]), [1, 0]), [1, 0], [[9, 2], [1, 5]]),
+    "a frame without labels": (
+        lambda: CM.from_counts(pd.DataFrame([[5, 1], [2, 9]]), ["b", "a"]), ["b", "a"], [[5, 1], [2, 9]]),
+    "a margin on one axis": (
+        lambda: CM.from_counts(pd.DataFrame([[5, 1, 6], [2, 9, 11]], ["a", "b"], ["a", "b", "Total"])),
+        ["a", "b"], [[5, 1], [2, 9]]),
+    "a missing score in the other column": (
+        lambda: CM([0, 1, 0, 0], y_score=[[0.8, 0.2], [0.3, 0.7], [None, 0.9], [None, 0.6]]),
+        [0, 1], [[1, 2], [0, 1]]),
     "sparse counts": (lambda: CM.from_counts(sparse.eye_array(3)), [0, 1, 2], PERFECT),
     "our own matrix": (
         lambda: CM.from_counts(CM(list("aab"), ["a", None, "b"]).matrix),
@@ -171,6 +181,12 @@ REFUSED = {
         pd.Series([0, 1]), [0, 1], data=pd.DataFrame({"x": [0, 1]}, [1, 0])),
     "y_true has str .* y_pred has int": lambda: CM(["1", "0"], [1, 0]),
     "y_true has str '#DIV/0!'": lambda: CM(["1", "#DIV/0!", "0"], [1, 0, 0]),
+    "named 'p_0'.*pos_label=0": lambda: CM([0, 1, 1], y_score=pd.Series([0.9, 0.2, 0.1], name="p_0")),
+    "ignore_label is one label": lambda: CM([0, 255], [0, 1], ignore_label=[255, -100]),
+    "ignore_label has int -100": lambda: CM(["a", "-100"], ["a", "a"], ignore_label=-100),
+    "looks like a margin": lambda: CM.from_counts(
+        pd.crosstab(np.array(list("aab")), np.array(list("abb")), margins=True, normalize="index")),
+    "index of counts has int": lambda: CM.from_counts(pd.DataFrame(np.eye(2), [1, 2], ["1", "2"])),
     "labels hold inf": lambda: CM([0, np.inf], [0, 1]),
     "y_true has int 1 but y_true has str '1'": lambda: CM([1, "1"], [1, 1]),
     "pass that list as labels": lambda: CM(["a", "b"], ["a", "b"], display_labels=["b", "a"]),

@@ -74,7 +74,13 @@ def test_the_figure_follows_order_normalization_and_axes():
         ["well", "ill"],
     )
     texts = {each.get_position(): each.get_text() for each in ax.texts}
-    assert texts == {(0, 0): ">99.9%", (0, 1): "<0.1%", (1, 0): "16.7%", (1, 1): "83.3%"}
+    assert texts.pop((1, -0.22)) == "False negative"
+    assert {at: text for at, text in texts.items() if at[1] in (0, 1)} == {
+        (0, 0): ">99.9%",
+        (0, 1): "<0.1%",
+        (1, 0): "16.7%",
+        (1, 1): "83.3%",
+    }
 
 
 @pytest.mark.filterwarnings("ignore:Glyph")

@@ -125,10 +125,12 @@ export function canvasGrid(
       zoomButton("+", "Zoom in", 2),
       zoomButton("−", "Zoom out", 0.5),
       zoomButton("Fit", "Fit all classes", 0),
-      h(
-        "span",
-        { class: "cmw-note cmw-clip" },
-        "Drag to pan. Ctrl + scroll or double-click to zoom.",
+      h("span", { class: "cmw-note cmw-clip" }, () =>
+        view.value.isZoomed
+          ? `${frame.value.titles[0]} ↓ ${frame.value.titles[1]} → · Drag to pan`
+          : room() < 480
+            ? ""
+            : "Ctrl + scroll or double-click to zoom",
       ),
     ),
     overview(store, viewport),

@@ -11,6 +11,13 @@ export const OUTCOME_NAMES = {
   tn: "True negative",
 };
 
+export const OUTCOME_MEANINGS = {
+  tp: "True positives, or hits",
+  fn: "False negatives, or misses",
+  fp: "False positives, or false alarms",
+  tn: "True negatives, rightly left alone",
+};
+
 /** The grid as it stands on screen, where the axes may be swapped. */
 export function frameOf(store: Store) {
   const { actual, predicted } = store.lines.value;

@@ -5,13 +5,14 @@ import type { Store } from "../../state/store";
 import { answered, button, named, searchField, segments } from "../../ui/controls";
 import { div, h, range, redraw, show, span } from "../../ui/dom";
 import * as format from "../../ui/format";
+import type { Answers } from "../../wire";
 import type { Context } from "../context";
-import { asFinding, findingButton } from "../findings";
+import { asFinding, findingButton, reveal } from "../findings";
 
 const LISTED = 40;
 const ENTRY = "cmw-item cmw-chip";
 
-export const hasFinder = (store: Store) => store.size.value > 24;
+export const hasFinder = (store: Store) => store.size.value > 32;
 
 /** Beside many classes: a search, the largest confusions, and the families that hold them. */
 export function finder(store: Context): HTMLElement {
@@ -44,14 +45,17 @@ export function finder(store: Context): HTMLElement {
       ),
       div("cmw-heading", showsFamilies.value ? "Their families" : "Their confusions"),
     ];
-  const family = (codes: number[]) =>
+  const family = ({ codes, errors }: Answers["clusters"]["families"][number]) =>
     button(
       [
         span("cmw-members", named(codes.slice(0, 12).map(store.name).join(", "))),
-        h("b", {}, String(codes.length)),
+        h("b", {}, format.count(errors)),
       ],
       () => store.set({ focus_labels: codes, selected_cell: null, selected_class: null }),
-      { class: ENTRY, title: "Focus on these classes" },
+      {
+        class: ENTRY,
+        title: `Focus on these classes, with ${format.count(errors)} errors among them`,
+      },
     );
   const list = () =>
     showsFamilies.value
@@ -59,7 +63,7 @@ export function finder(store: Context): HTMLElement {
           clusters,
           show(() =>
             clusters.answer.value?.families
-              .filter((codes) => codes.some((code) => found.value.has(code)))
+              .filter(({ codes }) => codes.some((code) => found.value.has(code)))
               .slice(0, LISTED)
               .map(family),
           ),
@@ -73,7 +77,12 @@ export function finder(store: Context): HTMLElement {
         );
   return div(
     "cmw-finder",
-    searchField(search),
+    searchField(search, {
+      onkeydown({ key }: KeyboardEvent) {
+        const [first] = found.value;
+        if (key === "Enter" && isSearching.value && first !== undefined) reveal(store, first);
+      },
+    }),
     segments(
       "List",
       [

@@ -126,7 +126,7 @@ export function metricHeader(store: Context, metric: Metric, more: Attributes = 
       role: "columnheader",
       class: "cmw-metric-name cmw-clip",
       onclick,
-      ...explaining(store, metric, null),
+      ...explaining(store, metric, store.positive.value),
       ...more,
     },
     metric.title,

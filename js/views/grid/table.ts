@@ -15,7 +15,7 @@ import * as format from "../../ui/format";
 import type { Cell } from "../../wire";
 import type { Context } from "../context";
 import { NORMALIZATIONS } from "../toolbar";
-import { cellLabel, frameOf, OUTCOME_NAMES, painter } from "./cell";
+import { cellLabel, frameOf, OUTCOME_MEANINGS, OUTCOME_NAMES, painter } from "./cell";
 import { classHeader, dropTarget, metricCell, metricHeader } from "./headers";
 import { type Cursor, gridKeys, KEY_HELP } from "./keys";
 import { GAP, type TableSizes } from "./measure";
@@ -50,7 +50,15 @@ export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Curs
       isLarge && positive !== null && cell[1] < 2 && OUTCOME_NAMES[outcomeOf(cell, positive)];
     const element = h(
       "div",
-      { role: "gridcell", class: "cmw-cell", onclick: () => store.select(cell), ...here(y, x) },
+      {
+        role: "gridcell",
+        class: "cmw-cell",
+        title:
+          title &&
+          `${OUTCOME_MEANINGS[outcomeOf(cell, positive)]}: actually ${store.name(cell[0])}, predicted ${store.name(cell[1])}`,
+        onclick: () => store.select(cell),
+        ...here(y, x),
+      },
       title && div("cmw-small", title),
       texts.map(
         (text, line) =>

@@ -1,53 +1,75 @@
+import { signal } from "@preact/signals-core";
 import { unpack } from "../../state/stops";
 import { OUTCOMES } from "../../state/store";
-import { parseNumber } from "../../ui/controls";
-import { type Child, div, h, show, span } from "../../ui/dom";
+import { button, parseNumber } from "../../ui/controls";
+import { type Child, div, h, show, span, when } from "../../ui/dom";
+import type { Menu } from "../../ui/popover";
 import type { Cell, Outcome } from "../../wire";
 import type { Context } from "../context";
 import { OUTCOME_NAMES } from "../grid/cell";
 import { command } from "./command";
 
-function costField(store: Context, label: string, outcome: Outcome | Cell, cost: number | null) {
+function costField(store: Context, label: Child, outcome: Outcome | Cell, cost: number | null) {
+  let taken = String(cost ?? "per row");
+  const problem = signal("");
   const onchange = () => {
     const typed = parseNumber(field.value || "0");
-    if (Number.isFinite(typed)) command(store, { ask: "set_cost", with: { outcome, cost: typed } });
-    else store.message.value = `“${field.value}” is not a cost. Type a number; a gain is negative.`;
+    problem.value = Number.isFinite(typed) ? "" : `“${field.value}” is not a number.`;
+    // The field only ever shows the cost that is in use.
+    field.value = taken = problem.value ? taken : String(typed);
+    if (!problem.value) command(store, { ask: "set_cost", with: { outcome, cost: typed } });
   };
   const field = h("input", {
     size: 7,
-    value: cost ?? "per row",
+    value: taken,
     disabled: cost === null,
     "data-key": `cost-${outcome}`,
     onchange,
   });
-  return h("label", { class: "cmw-line" }, span("cmw-grow", label), field);
+  return [
+    h("label", { class: "cmw-line" }, span("cmw-grow", label), field),
+    h("div", { class: "cmw-note cmw-trouble", role: "status" }, () => problem.value),
+  ];
 }
 
-export function costsPanel(store: Context): Child {
+function cellField(store: Context, label: Child, cell: Cell): Child {
+  const [cells, size] = [store.scene.peek().costs?.cells, store.size.peek()];
+  const cost = cells ? unpack(cells)[cell[0] * (size + 1) + cell[1]] : 0;
+  return Math.max(...cell) <= size && costField(store, label, cell, cost);
+}
+
+export function costsPanel(store: Context, { close }: Menu): Child {
   const { positive, costs } = store.scene.peek();
-  if (costs?.cells || (positive === null && !costs)) {
-    const begin = () => command(store, { ask: "set_cost", with: { outcome: [0, 0], cost: 0 } });
-    if (!costs) begin();
-    return div("cmw-form", "Select a cell of the matrix to set what each of its rows costs.");
-  }
+  const cell = store.settings.selected_cell.peek();
+  const byName = (outcome: Outcome) =>
+    costField(
+      store,
+      OUTCOME_NAMES[outcome].split(" · ")[0],
+      outcome,
+      costs?.named ? costs.named[outcome] : 0,
+    );
+  const remove = () => {
+    command(store, { ask: "set_cost", with: { outcome: null, cost: 0 } });
+    close();
+  };
+  const isByCell = costs ? costs.cells : positive === null;
   return div(
     "cmw-form",
     div("cmw-note", "The cost of each row. A gain is negative."),
-    OUTCOMES.map((outcome) =>
-      costField(
-        store,
-        OUTCOME_NAMES[outcome].split(" · ")[0],
-        outcome,
-        costs?.named ? costs.named[outcome] : 0,
-      ),
+    !isByCell
+      ? OUTCOMES.map(byName)
+      : cell
+        ? cellField(store, cell.map(store.name).join(" → "), cell)
+        : "First select the cell of the matrix that you want to price.",
+    when(
+      () => store.scene.value.costs,
+      () => button("Remove all costs", remove),
     ),
   );
 }
 
-export function cellCostField(store: Context, cell: Cell): Child {
-  return show(() => {
-    const [cells, size] = [store.scene.value.costs?.cells, store.size.value];
-    if (!cells || !store.hasPython || Math.max(...cell) > size) return null;
-    return costField(store, "Cost per row", cell, unpack(cells)[cell[0] * (size + 1) + cell[1]]);
-  });
-}
+export const cellCostField = (store: Context, cell: Cell): Child =>
+  show(
+    () =>
+      store.hasPython && store.scene.value.costs?.cells && cellField(store, "Cost per row", cell),
+  );

@@ -28,6 +28,7 @@ export function moreMenu(store: Context, menu: Menu): Child {
   const pin = () => store.set({ pinned_threshold: toWire(store.frame.value.threshold) });
   return [
     toggle("Swap the axes", "transpose"),
+    action(menu, "Show % of all rows", () => store.set({ normalize: "all" })),
     toggle("Show 95% intervals", "show_intervals"),
     store.scene.value.slider &&
       (store.hasPython || settings.compare_to.value === null) &&

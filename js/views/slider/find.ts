@@ -27,8 +27,13 @@ export function findForm(store: Context, menu: Menu): Child {
   kept[String(isTop)] ??= blankForm(isTop);
   forms.set(store, kept);
   const form = kept[String(isTop)];
+  // Averages and ordinal kappas say little that is new about two classes.
+  const isSpare = (name: string) =>
+    /^(n|support|prevalence|baseline_accuracy)$/.test(name) ||
+    (store.size.value === 2 &&
+      /^(micro|weighted|linear|quadratic|cover|abstained|macro_(?!f1))/.test(name));
   const usable = store.scene.value.metrics.filter(
-    (metric) => metric.sentence && !(isTop && metric.perClass),
+    ({ name, sentence, perClass }) => sentence && !(isTop && perClass) && !isSpare(name),
   );
   const options = (metrics: Metric[]) =>
     metrics.map(({ name, title }): [string, string] => [name, title]);
@@ -43,9 +48,12 @@ export function findForm(store: Context, menu: Menu): Child {
     event.preventDefault();
     const limits: Record<string, Record<string, number>> = { at_least: {}, at_most: {} };
     for (const { metric, side, text } of form.limits.filter((each) => each.text.value.trim())) {
-      limits[side][metric] = parseNumber(text.value);
-      problem.value = `“${text.value}” is not a number.`;
-      if (!Number.isFinite(limits[side][metric])) return;
+      const value = parseNumber(text.value);
+      if (!Number.isFinite(value)) return put(problem, `“${text.value}” is not a number.`);
+      if (value > 1 && store.metric(metric).isBounded) {
+        return put(problem, `${store.metric(metric).title} is at most 1. Did you mean ${value}%?`);
+      }
+      limits[side][metric] = value;
     }
     const metric = form.goal.value === "f" ? `f${form.beta.value}` : form.goal.value;
     [problem.value, isSearching.value] = ["", true];
@@ -107,6 +115,8 @@ export function findForm(store: Context, menu: Menu): Child {
     h("div", { class: "cmw-note cmw-trouble", role: "status" }, () =>
       isLate.value ? NO_ANSWER : problem.value,
     ),
+    !store.scene.value.costs &&
+      div("cmw-note", "To find the lowest cost, first set costs in the ⋯ menu."),
     button("Find", () => {}, { type: "submit", class: "cmw-button cmw-primary" }),
   );
 }

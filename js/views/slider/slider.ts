@@ -20,7 +20,7 @@ export function slider(store: Context): HTMLElement {
         "cmw-line cmw-rule-line",
         show(() => span("cmw-clip", ruleWords(store))),
         field,
-        h("span", { class: "cmw-note cmw-clip cmw-effect" }, () => effect(store)),
+        h("span", { class: "cmw-note cmw-effect" }, () => effect(store)),
       ),
       div(
         "cmw-line",
@@ -43,12 +43,14 @@ function effect(store: Context): string {
   const ties = frame.stops.ties[frame.stop];
   const rate = (name: string) => valueText(store, store.metric(name), null);
   const flagged = frame.value("flagged", positive ?? 0);
+  const found = store.exact.value?.found;
   const parts = [
     positive !== null &&
       `${format.count(flagged)} flagged (${format.percent(flagged / frame.value("n"))})`,
     slider?.rule === "top" &&
       `coverage ${format.percent(frame.value("coverage"))}, with accuracy ${rate("covered_accuracy")}`,
     ties > 0 && `${format.plural(ties, "row ties", "rows tie")} at this score`,
+    found && Number(found.threshold) === frame.threshold && found.goal,
   ];
   return parts.filter(Boolean).join(" · ");
 }

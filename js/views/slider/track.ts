@@ -1,13 +1,14 @@
 import { computed } from "@preact/signals-core";
 import { leastBy, unpack } from "../../state/stops";
 import type { Store } from "../../state/store";
-import { button, named } from "../../ui/controls";
+import { named } from "../../ui/controls";
 import { clamp, div, h, redraw, span, svg } from "../../ui/dom";
 import { dragging } from "../../ui/drag";
 import * as format from "../../ui/format";
 import { linear, logit } from "../../ui/scale";
 import type { Slider } from "../../wire";
 import type { Context } from "../context";
+import { marks } from "./marks";
 
 export function scoreAxis(store: Store) {
   const { axes, opensOn } = store.scene.value.slider as Slider;
@@ -142,7 +143,7 @@ export function track(store: Context): HTMLElement {
     ),
     div(
       "",
-      redraw(div("cmw-optima"), () => optima(store, axis.value.scale.position)),
+      marks(store, (threshold) => axis.value.scale.position(threshold)),
       area,
       redraw(div("cmw-ticks cmw-note"), () =>
         axis.value.scale
@@ -151,29 +152,4 @@ export function track(store: Context): HTMLElement {
       ),
     ),
   );
-}
-
-/** The best thresholds by the usual measures, as marks to click. Close ones stand side by side. */
-function optima(store: Context, position: (value: number) => number) {
-  const marks = (store.optima.answer.value?.marks ?? []).map(({ metric, threshold }) => ({
-    metric,
-    threshold: Number(threshold),
-  }));
-  const room = store.width.value - 100;
-  let free = 0;
-  return marks
-    .sort((one, other) => one.threshold - other.threshold)
-    .map(({ metric, threshold }, place) => {
-      const text = { youden_j: "J", f1: "F1" }[metric] ?? metric;
-      const at = position(threshold) * room;
-      const left = Math.min(Math.max(at, free), room - (marks.length - 1 - place) * 30);
-      free = left + 30;
-      const title = `${metric === "cost" ? "Lowest" : "Best"} ${store.metric(metric).title}${store.optima.answer.value?.isExact ? "" : " among the slider’s stops"}: threshold ${format.threshold(threshold)}`;
-      return button(text, () => store.setThreshold(threshold), {
-        class: "cmw-optimum",
-        title,
-        "aria-label": title,
-        style: `left:${position(threshold) * 100}%;--shift:${left - at}px`,
-      });
-    });
 }

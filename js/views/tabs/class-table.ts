@@ -28,7 +28,11 @@ export function classTable(
   // Sorted when asked, and not again under the pointer as the threshold moves.
   const codes = computed(() => {
     const [[name, sign], ranks] = [sort.value, unpack(store.scene.value.nameRanks)];
-    const found = matching(store, store.order.value, search.value);
+    const found = matching(
+      store,
+      [...new Set([...(store.settings.focus_labels.value ?? []), ...store.order.value])],
+      search.value,
+    );
     const frame = untracked(() => store.frame.value);
     return name
       ? sortedBy(found, (code) => sign * (name === "name" ? ranks[code] : frame.value(name, code)))

@@ -77,7 +77,7 @@ export function metricsTab(store: Context): Child {
   const isUseful = ({ name, perClass }: Metric) => {
     if (perClass || AVERAGES.some((how) => AVERAGED.some((each) => name === `${how}_${each}`)))
       return false;
-    if (name.endsWith("_kappa")) return store.size.value > 2;
+    if (name.endsWith("_kappa")) return store.size.value > 2 && store.size.value <= 24;
     return (
       !/^cover|^abstained/.test(name) || store.lines.value.predicted.includes(store.size.value)
     );

@@ -198,7 +198,13 @@ function gallery(store: Context, rows: RowPage): Child {
       h(
         "figcaption",
         {},
-        div("cmw-clip", named(store.name(rows.actual[row])), " → ", verdict(store, rows, row)),
+        div(
+          "cmw-clip",
+          named(store.name(rows.actual[row])),
+          rows.actual[row] === rows.predicted[row]
+            ? " ✓"
+            : h("span", { "data-tone": "worse" }, " → ", named(store.name(rows.predicted[row]))),
+        ),
         div(
           "cmw-note cmw-clip",
           `#${rows.index[row]}`,

@@ -145,8 +145,8 @@ export function slicesTab(store: Context): Child {
           "cmw-note cmw-grow",
           answer.count > rows.length &&
             `The worst ${rows.length} of ${format.count(answer.count)}. `,
-          !key && "The surely worst come first. ",
-          "● The 95% interval excludes the whole. Click a slice to see only it.",
+          !key && "Worst first, allowing for size. ",
+          "● marks a gap that is larger than its 95% interval. Click a slice to filter by it.",
         ),
         pager(page.value * PAGE, PAGE, rows.length, page),
       ),
@@ -159,6 +159,7 @@ export function slicesTab(store: Context): Child {
       slice_by.value,
       (column) => store.set({ slice_by: column }),
     ),
+    slice_by.value === null && span("cmw-note", "to see for which rows the model does worse."),
     slice_by.value !== null && [
       span("cmw-note", "ranked by"),
       select(

@@ -1,6 +1,6 @@
 import { computed, signal } from "@preact/signals-core";
 import { button } from "../../ui/controls";
-import { type Child, div, h, redraw } from "../../ui/dom";
+import { type Child, div, h, redraw, when } from "../../ui/dom";
 import type { Context } from "../context";
 import { positiveMenu } from "../toolbar";
 import { compareTab } from "./compare";
@@ -56,7 +56,14 @@ export function tabs(store: Context): Child {
     ),
   );
   return [
-    div("cmw-tabs", list, positiveMenu(store)),
+    div(
+      "cmw-tabs",
+      list,
+      when(
+        () => !store.scene.value.doubt,
+        () => positiveMenu(store),
+      ),
+    ),
     redraw(div("cmw-panel"), () => open.value && TABS[open.value].build(store, change)),
   ];
 }

@@ -1,0 +1,128 @@
+import { outcomeOf, type Store } from "../../state/store";
+import { LIGHT } from "../../ui/colour";
+import { h, svg } from "../../ui/dom";
+import * as format from "../../ui/format";
+import { valueText } from "../explain";
+import { frameOf, OUTCOME_NAMES, painter } from "../grid/cell";
+import { paintCanvas } from "../grid/paint";
+import { headlineMetrics } from "../headline";
+import { NORMALIZATIONS } from "../toolbar";
+
+const MOST_NAMED = 40;
+
+function captionLines(store: Store): string[] {
+  const { slider, slice, positive } = store.scene.value;
+  const { normalize } = store.sheet.value;
+  const threshold = format.threshold(store.frame.value.threshold);
+  const subject = positive === null ? "Top score" : `Score of ${store.name(positive).slice(0, 28)}`;
+  const about = [
+    slider && `${subject} ≥ ${threshold}`,
+    store.reference.value && "Change",
+    normalize && NORMALIZATIONS[normalize],
+    slice,
+  ];
+  const figures = headlineMetrics(store).map(
+    (metric) => `${metric.title} ${valueText(store, metric, metric.perClass ? positive : null)}`,
+  );
+  return [about.filter(Boolean).join(" · "), figures.join(" · ")].filter(Boolean);
+}
+
+/** The whole matrix on white, as it would go into a document. */
+export function picture(store: Store): Blob {
+  const { down, across, turn, titles, cellAt } = frameOf(store);
+  const isNamed = across.length <= MOST_NAMED;
+  const paint = painter(store, LIGHT, null);
+  const cells = isNamed ? down.map((_, y) => across.map((_, x) => paint(...turn(y, x)))) : [];
+  const short = (code: number) =>
+    store
+      .name(code)
+      .replace(/\p{Cc}/gu, " ")
+      .replace(/^(.{27})..+/u, "$1…");
+  const widest = (texts: string[]) => Math.max(0, ...texts.map((text) => format.textWidth(text)));
+  const pitch = isNamed
+    ? Math.max(across.length > 4 ? 36 : 130, widest(cells.flat().map(({ text }) => text)) + 14)
+    : 800 / across.length;
+  const nameWidth = isNamed ? widest(across.map(short)) : 0;
+  const isSlanted = nameWidth > pitch - 4;
+  const [left, top] = [nameWidth + 48, 52 + (isSlanted ? nameWidth * 0.72 : 0)];
+  const captions = captionLines(store);
+  const [width, height] = [
+    left +
+      Math.max(across.length * pitch + (isSlanted ? nameWidth * 0.6 : 0), widest(captions)) +
+      16,
+    top + down.length * pitch + 20 * captions.length + 20,
+  ];
+  const text = (x: number, y: number, content: string, more: object = {}) =>
+    svg("text", { x, y, dy: "0.35em", "text-anchor": "middle", fill: LIGHT.ink, ...more }, content);
+  const middle = (line: number) => (line + 0.5) * pitch;
+  const canvas = h("canvas");
+  if (!isNamed) paintCanvas(canvas, store, 800, { x: 0, y: 0, pitch }, LIGHT, 2);
+  const positive = store.positive.value;
+  const image = svg(
+    "svg",
+    {
+      width: Math.ceil(width),
+      height: Math.ceil(height),
+      "font-family": format.FONT,
+      "font-size": 13,
+    },
+    svg("rect", { width: "100%", height: "100%", fill: LIGHT.paper }),
+    text(left + (across.length * pitch) / 2, 16, titles[1], { fill: LIGHT.muted }),
+    text(-top - (down.length * pitch) / 2, 16, titles[0], {
+      fill: LIGHT.muted,
+      transform: "rotate(-90)",
+    }),
+    captions.map((line, place) =>
+      text(left, top + down.length * pitch + 20 * (place + 1), line, {
+        fill: LIGHT.muted,
+        "text-anchor": "start",
+      }),
+    ),
+    isNamed
+      ? [
+          across.map((code, x) =>
+            text(0, 0, short(code), {
+              transform: `translate(${left + middle(x)},${top - 12})rotate(${isSlanted ? -45 : 0})`,
+              "text-anchor": isSlanted ? "start" : "middle",
+            }),
+          ),
+          down.map((code, y) =>
+            text(left - 8, top + middle(y), short(code), { "text-anchor": "end" }),
+          ),
+        ]
+      : svg("image", { x: left, y: top, width: 800, height: 800, href: canvas.toDataURL() }),
+    cells.map((row, y) =>
+      row.map((cell, x) => [
+        svg("rect", {
+          x: left + x * pitch + 1,
+          y: top + y * pitch + 1,
+          width: pitch - 2,
+          height: pitch - 2,
+          rx: 4,
+          fill: cell.background,
+        }),
+        text(left + middle(x), top + middle(y), cell.isBlank ? "·" : cell.text, {
+          fill: cell.colour,
+        }),
+        positive !== null &&
+          cellAt(y, x)[1] < 2 &&
+          text(
+            left + middle(x),
+            top + middle(y) - 22,
+            OUTCOME_NAMES[outcomeOf(cellAt(y, x), positive)].split(" · ")[0],
+            { fill: cell.colour, "font-size": 11 },
+          ),
+      ]),
+    ),
+  );
+  return new Blob([new XMLSerializer().serializeToString(image)], { type: "image/svg+xml" });
+}
+
+export async function asPng(source: Blob): Promise<Blob> {
+  const image = h("img", { src: URL.createObjectURL(source) });
+  await image.decode();
+  URL.revokeObjectURL(image.src);
+  const canvas = new OffscreenCanvas(image.width * 2, image.height * 2);
+  canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
+  return canvas.convertToBlob();
+}
