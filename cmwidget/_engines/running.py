@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Any
 
@@ -78,10 +79,28 @@ def _read_parquet(paths: Any) -> Any:
 
 
 def collect(frame: LazyFrame) -> Frame:
-    # Polars would otherwise load whole columns.
-    options = {"engine": "streaming"} if frame.implementation.is_polars() else {}
     with reporting():
-        return frame.collect(**options)  # type: ignore[arg-type]
+        if frame.implementation.is_polars():
+            # Polars would otherwise load whole columns.
+            return frame.collect(engine="streaming")
+        # A DuckDB 2 relation has no public way to its connection. DuckDB 1 needs none.
+        connection = frame.implementation.is_duckdb() and getattr(frame.to_native(), "_con", None)
+        return _stoppable(frame.collect, connection.interrupt) if connection else frame.collect()
+
+
+def _stoppable(run: Callable[[], Frame], stop: Callable[[], None]) -> Frame:
+    """DuckDB 2 can miss an interrupt while it waits for its threads, so we do the waiting."""
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(run)
+        try:
+            while not wait([running], 0.1).done:
+                pass
+        except KeyboardInterrupt:
+            while not running.done():
+                stop()
+                wait([running], 0.1)
+            raise
+        return running.result()
 
 
 @contextmanager
@@ -104,8 +123,8 @@ def reporting() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        # DuckDB turns an interrupt into an error of its own.
-        if str(error) == "Query interrupted" or "KeyboardInterrupt" in str(error):
+        # DuckDB 1 turns an interrupt into an error of its own.
+        if str(error) == "Query interrupted":
             raise KeyboardInterrupt from None
         raise EngineError(f"{type(error).__name__}: {error}") from error
     finally:

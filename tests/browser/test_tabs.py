@@ -136,11 +136,13 @@ def test_copying_code(lab):
 def test_a_long_query_reports_in_the_widget_and_can_be_interrupted(lab):
     screen = lab.show("""
         import duckdb
+        truth, scores = fraud(10**6)
+        pd.DataFrame({"y": truth, "p": scores}).to_parquet("part.parquet")
         engine = duckdb.connect()
         engine.execute("SET enable_progress_bar = false")
-        engine.execute("CREATE VIEW own AS SELECT range % 2 AS y, range % 977 / 977 AS p FROM range(1000)")
+        engine.read_parquet("part.parquet").create_view("own")
         w = W.from_frame(engine.view("own"), "y", y_score="p")
-        engine.execute("CREATE OR REPLACE VIEW own AS SELECT range % 2 AS y, range % 977 / 977 AS p FROM range(5000000000)")
+        engine.read_parquet(["part.parquet"] * 5000).create_view("own", replace=True)
     """)
     screen.button("Rows").click()
     expect(screen.root).to_contain_text("Counting for")

@@ -2,6 +2,8 @@
 
 import pickle
 import shutil
+import signal
+import threading
 
 import numpy as np
 import pandas as pd
@@ -202,15 +204,12 @@ def test_a_failing_engine_leaves_the_widget_usable(write):
         pickle.dumps(w.model)
 
 
-def test_long_work_reports_and_can_be_interrupted(monkeypatch, capsys):
-    import _thread
-    import threading
-
-    duckdb = pytest.importorskip("duckdb")
+def test_long_work_reports_and_can_be_interrupted(write, monkeypatch, capsys):
     monkeypatch.setattr(running, "_QUIET_SECONDS", 0.05)
-    endless = duckdb.connect().sql("SELECT range % 2 AS y, random() AS p FROM range(10000000000)")
-    threading.Timer(0.7, _thread.interrupt_main).start()
+    truth, scores = fraud(2 * 10**6)
+    part = f"{write(pd.DataFrame({'y': truth, 'p': scores}))}/a.parquet"
+    threading.Timer(1.5, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
-        ConfusionMatrix.from_frame(endless, "y", y_score="p")
+        ConfusionMatrix.from_frame([part] * 3000, "y", y_score="p")
     assert "Counting for" in capsys.readouterr().err
-    assert ConfusionMatrix.from_frame(endless.limit(99), "y", y_score="p").summary["n"] == 99
+    assert ConfusionMatrix.from_frame(part, "y", y_score="p").summary["n"] == 10**6
