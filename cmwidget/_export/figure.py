@@ -79,7 +79,7 @@ def as_figure(
         evaluation.positive is not None or size > len(grid.rows)
     )
     caption = [rule_sentence(evaluation).rstrip(".") if is_cut else "", NORMALIZATIONS[normalize]]
-    ax.set_title(" · ".join(filter(None, caption)), size=9, loc="left", **_PLAIN)
+    ax.set_title(" · ".join(filter(None, caption)), size=8, loc="left", **_PLAIN)
     return ax.figure.figure
 
 

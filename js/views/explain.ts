@@ -66,7 +66,7 @@ function emphasisFor(store: Store, metric: Metric, code: number): Emphasis {
   const isRatio = metric.isShare || metric.isAmount || metric.name === "f1";
   return (cell) =>
     uses(leading, cell)
-      ? isRatio && metric.name !== "n"
+      ? isRatio && !["n", "cost"].includes(metric.name)
         ? 2
         : 1
       : Number(uses(others.flat(), cell));
