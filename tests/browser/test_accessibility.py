@@ -107,6 +107,14 @@ def test_every_shade_has_wcag_aa_contrast(lab, theme):
         assert (lighter + 0.05) / (darker + 0.05) >= 4.5
 
 
+def test_a_dark_widget_on_a_light_page_has_a_readable_placeholder(lab):
+    search = lab.show(f"{MANY}\nw.theme = 'dark'").root.get_by_placeholder("Search by name").first
+    ink, paper = search.evaluate(
+        "(box) => [getComputedStyle(box, '::placeholder').color, getComputedStyle(box).backgroundColor]"
+    )
+    assert (luminance(ink) + 0.05) / (luminance(paper) + 0.05) >= 4.5
+
+
 def test_touch_at_200_percent_zoom(browser, tmp_path):
     truth, scores = fraud()
     ConfusionMatrixWidget(truth, y_score=scores).to_html(tmp_path / "page.html")
