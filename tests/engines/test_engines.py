@@ -204,6 +204,15 @@ def test_a_failing_engine_leaves_the_widget_usable(write):
         pickle.dumps(w.model)
 
 
+@pytest.fixture
+def interruptible():
+    """A process that a shell starts in the background ignores SIGINT."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("interruptible")
 def test_long_work_reports_and_can_be_interrupted(write, monkeypatch, capsys):
     monkeypatch.setattr(running, "_QUIET_SECONDS", 0.05)
     truth, scores = fraud(2 * 10**6)
