@@ -40,7 +40,7 @@ class Walk:
         self.thresholds = scores.take(steps)
         if is_last and not (len(scores) and scores[-1] == np.inf):
             steps = np.append(steps, len(scores))
-            self.thresholds = np.append(self.thresholds, np.inf)
+            self.thresholds = np.append(self.thresholds, np.float64(np.inf))
         self._steps = steps
         self._cells: dict[tuple[int, Measure], Array] = {}
 

@@ -58,7 +58,7 @@ def _score(score: Any, evaluation: Evaluation) -> str:
     """Short, but never rounded onto or past the threshold, nor to a 1 that it is not."""
     if score != score:
         return ""
-    marks = np.append(as_compared(evaluation.threshold, evaluation.scoring.precision), 1)
+    marks = as_compared([evaluation.threshold, 1], evaluation.scoring.precision)
     for digits in range(4, 17):
         short = f"{score:.{digits}g}"
         rounded = as_compared(float(short), evaluation.scoring.precision)

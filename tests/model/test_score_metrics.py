@@ -60,7 +60,8 @@ def test_calibration_equals_scikit_learn():
     truth, scores = fraud()
     bins = ConfusionMatrix(truth, y_score=scores).calibration(bins=8)
     np.testing.assert_allclose(
-        bins[["observed", "score"]].T, calibration_curve(truth, scores, n_bins=8)
+        bins[["observed", "score"]].T,
+        calibration_curve(truth, scores, n_bins=8, strategy="uniform"),
     )
     assert bins.n.sum() == len(truth)
 
