@@ -12,7 +12,7 @@ from .factorize import factorize, plain_label
 from .predictions import Predictions, read_predictions
 from .problem import ClassOptions
 
-_METHODS = ("predict_proba", "decision_function")
+SCORE_METHODS = ("predict_proba", "decision_function")
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def ask_estimator(estimator: Any, X: Any) -> Response:
     final = _final_step(estimator)
     # A threshold classifier's threshold is in the units of the method that it names.
     named = getattr(final, "response_method", None)
-    methods = [name for name in (named, *_METHODS) if name in _METHODS]
+    methods = [name for name in (named, *SCORE_METHODS) if name in SCORE_METHODS]
     method = next((name for name in methods if hasattr(estimator, name)), None)
     if method == "decision_function" and _is_one_against_one(final, len(classes)):
         method = None

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .._chunks import Array
-from .alignment import check_length, index_of, shared_index
-from .arrays import as_array, as_number_column, column_names, is_collection, is_sparse
+from .arrays import as_array, column_names, is_collection, is_sparse
 from .classes import (
     Classes,
     arrange,
@@ -18,12 +17,12 @@ from .classes import (
     read_display_labels,
     spelling_notices,
 )
+from .estimator import SCORE_METHODS
 from .factorize import factorize
 from .indicators import as_indicator, has_columns, indicator_names, is_one_hot
 from .messages import listed
-from .predictions import Origin, check_one_kind, read_weights, score_matrix
+from .predictions import Origin, check_one_kind, read_aligned, read_weights
 from .problem import ClassOptions
-from .row_data import read_data
 from .score_columns import KnownClasses, ScoreColumns, are_default_names, match_columns
 from .scores import JUST_ABOVE, Scores, snapshot
 
@@ -75,9 +74,7 @@ def is_multilabel(y_true: Any, y_pred: Any, declared: bool | None) -> bool:
 
 
 def ask_multilabel(estimator: Any, X: Any, threshold: Any) -> dict[str, Any]:
-    method = next(
-        (name for name in ("predict_proba", "decision_function") if hasattr(estimator, name)), None
-    )
+    method = next((name for name in SCORE_METHODS if hasattr(estimator, name)), None)
     if method is None:
         return {"y_pred": estimator.predict(X), "threshold": threshold}
     scores = getattr(estimator, method)(X)
@@ -156,28 +153,8 @@ def read_labelled_rows(
     truth, *guesses = _read_sets(
         {"y_true": y_true, **({"y_pred": y_pred} if y_score is None else {})}
     )
-    if not truth.length:
-        raise ValueError("y_true has no rows.")
-    matrix = None if y_score is None else score_matrix(y_score)
-    weights = None if sample_weight is None else as_number_column(sample_weight, "sample_weight")
-    row_data = None if data is None else read_data(data)
-    lengths = {
-        "y_pred": (guesses and range(guesses[0].length)) or None,
-        "y_score": matrix,
-        "sample_weight": weights,
-        "data": row_data,
-    }
-    for name, values in lengths.items():
-        if values is not None:
-            check_length(name, len(values), truth.length)
-    given = {
-        "y_true": y_true,
-        "data": data,
-        "y_pred": y_pred,
-        "y_score": y_score,
-        "sample_weight": sample_weight,
-    }
-    index = shared_index({name: index_of(values) for name, values in given.items()})
+    lengths = [sets.length for sets in (truth, *guesses)]
+    matrix, weights, origin = read_aligned(lengths, y_true, y_pred, y_score, sample_weight, data)
 
     classes, each_values, scored = _read_labels(
         [truth, *guesses], matrix, column_names(y_score), options
@@ -201,7 +178,7 @@ def read_labelled_rows(
         if matrix is None
         else snapshot(matrix[rows], [classes.codes[label] for label in scored], len(classes)),
         None if weights is None else read_weights(weights[rows]),
-        Origin(truth.length, index, row_data),
+        origin,
         kept,
         spelling_notices(classes.values),
     )
@@ -258,7 +235,8 @@ def _read_labels(
             if truth.is_matrix and is_unnamed
             else match_columns(columns, known, options.score_labels)
         )
-        if unscored := [label for label in values if label not in set(scored)][:9]:
+        has_column = set(scored)
+        if unscored := [label for label in values if label not in has_column][:9]:
             raise ValueError(f"y_score has no column for {listed(unscored)}.")
     values = arrange([*values, *scored], each_values[0] if truth.is_matrix else ())
     if not values:

@@ -113,26 +113,39 @@ def check_one_kind(y_pred: Any, y_score: Any) -> None:
         raise TypeError("Pass y_pred (predicted labels) or y_score (probabilities or margins).")
 
 
+def read_aligned(
+    lengths: list[int], y_true: Any, y_pred: Any, y_score: Any, sample_weight: Any, data: Any
+) -> tuple[Array | None, Array | None, Origin]:
+    """The scores, the weights and the rows' origin, once all are known to pair up by position.
+
+    `lengths` are those of y_true and, if given, y_pred, which the caller has read.
+    """
+    length, *guess_lengths = lengths
+    if not length:
+        raise ValueError("y_true has no rows.")
+    matrix = None if y_score is None else _score_matrix(y_score)
+    weights = None if sample_weight is None else as_number_column(sample_weight, "sample_weight")
+    row_data = None if data is None else read_data(data)
+    for guess_length in guess_lengths:
+        check_length("y_pred", guess_length, length)
+    for name, values in {"y_score": matrix, "sample_weight": weights, "data": row_data}.items():
+        if values is not None:
+            check_length(name, len(values), length)
+    given = {"y_true": y_true, "data": data, "y_pred": y_pred, "y_score": y_score}
+    indexes = {name: index_of(values) for name, values in given.items()}
+    index = shared_index({**indexes, "sample_weight": index_of(sample_weight)})
+    return matrix, weights, Origin(length, index, row_data)
+
+
 def read_predictions(
     y_true: Any, y_pred: Any, y_score: Any, sample_weight: Any, data: Any, options: ClassOptions
 ) -> Predictions:
     check_one_kind(y_pred, y_score)
     columns = [("y_true", y_true), *([("y_pred", y_pred)] if y_score is None else [])]
     truth, *guesses = _factorize_all(columns, options)
-    length = len(truth.codes)
-    if not length:
-        raise ValueError("y_true has no rows.")
-    matrix = None if y_score is None else score_matrix(y_score)
-    weights = None if sample_weight is None else as_number_column(sample_weight, "sample_weight")
-    row_data = None if data is None else read_data(data)
     guess = guesses[0] if guesses else None
-    read = {"y_pred": guess and guess.codes, "y_score": matrix, "sample_weight": weights}
-    for name, values in {**read, "data": row_data}.items():
-        if values is not None:
-            check_length(name, len(values), length)
-    given = {"y_true": y_true, "data": data, "y_pred": y_pred, "y_score": y_score}
-    indexes = {name: index_of(values) for name, values in given.items()}
-    index = shared_index({**indexes, "sample_weight": index_of(sample_weight)})
+    lengths = [len(factor.codes) for factor in (truth, *guesses)]
+    matrix, weights, origin = read_aligned(lengths, y_true, y_pred, y_score, sample_weight, data)
 
     truth = without_label(truth, options.ignore_label)
     guess = guess and without_label(guess, options.ignore_label)
@@ -158,12 +171,12 @@ def read_predictions(
     return Predictions(
         classes,
         recode(truth.codes, classes.recoding(truth.values)),
-        Origin(length, index, row_data),
+        origin,
         predicted=guess and recode(guess.codes, classes.recoding(guess.values)),
         scores=scores,
         weights=None if weights is None else read_weights(weights),
         positions=positions,
-        left_out=length - len(truth.codes),
+        left_out=origin.length - len(truth.codes),
         notices=notices,
     )
 
@@ -199,7 +212,7 @@ def _score_names(y_score: Any) -> list[Any] | None:
     return column_names(y_score) or ([name] if isinstance(name, str) else None)
 
 
-def score_matrix(y_score: Any) -> Array:
+def _score_matrix(y_score: Any) -> Array:
     scores = as_numbers(y_score, "y_score")
     if scores.ndim > 2 or 0 in scores.shape[1:]:
         raise ValueError(f"y_score has shape {scores.shape}. Pass (rows,) or (rows, classes).")

@@ -42,6 +42,10 @@ class Goal:
     limits: tuple[Limit, ...] = ()
     confidence: float | None = None
 
+    @property
+    def metrics(self) -> tuple[Metric, ...]:
+        return (self.metric, *(limit.metric for limit in self.limits))
+
 
 def read_goal(metric: Any, at_least: Any, at_most: Any, confidence: Any) -> Goal:
     limits = []
@@ -157,7 +161,7 @@ def threshold_passing(sweep: Sweep, score: float) -> float:
 
 
 def check_applies(goal: Goal, sweep: Sweep, like: Counts) -> None:
-    for metric in (goal.metric, *(limit.metric for limit in goal.limits)):
+    for metric in goal.metrics:
         if metric.per_class and sweep.rule.positive is None:
             raise ValueError(
                 f"{metric.name} belongs to one class, and this threshold is on the top score. "

@@ -37,7 +37,7 @@ def pooled(first: Evaluation, second: Evaluation) -> Evaluation:
     if source.scoring is None:
         return total
     # Folds that each make their classifier's own decisions agree, whatever their thresholds are.
-    if first.cut != second.cut and _is_at_opening(first) and _is_at_opening(second):
+    if first.cut != second.cut and first.is_at_opening and second.is_at_opening:
         opened = total.at(source.opening(total.rule).threshold)
         if np.allclose(
             opened.counts.classes, np.add(first.counts.classes, second.counts.classes), rtol=1e-10
@@ -50,10 +50,6 @@ def pooled(first: Evaluation, second: Evaluation) -> Evaluation:
             "ConfusionMatrix.from_counts(a.matrix) and the same for b."
         )
     return total.at(first.threshold)
-
-
-def _is_at_opening(evaluation: Evaluation) -> bool:
-    return evaluation.threshold == evaluation.source.opening(evaluation.rule).threshold
 
 
 def _pooled_costs(first: Evaluation, second: Evaluation) -> NamedCosts | TableCosts | None:

@@ -22,6 +22,8 @@ from .._sentinels import ABSTAINED, OTHER
 from .._sources.pooling import with_classes
 from .._sources.source import Cut, Source
 
+NO_SCORES = "This model has no scores, and so no threshold. Build it from y_score."
+
 
 @final
 @dataclass(frozen=True, eq=False)
@@ -51,9 +53,7 @@ class Evaluation:
     @property
     def scoring(self) -> Scoring:
         if self.source.scoring is None:
-            raise ValueError(
-                "This model has no scores, and so no threshold. Build it from y_score."
-            )
+            raise ValueError(NO_SCORES)
         return self.source.scoring
 
     @property
@@ -86,6 +86,10 @@ class Evaluation:
     @property
     def pos_label(self) -> Any:
         return None if self.positive is None else self.classes.values[self.positive]
+
+    @property
+    def is_at_opening(self) -> bool:
+        return self.threshold == self.source.opening(self.rule).threshold
 
     @property
     def positive_choices(self) -> list[int]:

@@ -20,7 +20,7 @@ from .._metrics.counts import Counts, Outcomes, remainder
 from .._metrics.overall import class_mean
 from .._metrics.registry import find_metric
 from .._sources.in_memory import InMemory
-from .evaluation import Evaluation
+from .evaluation import NO_SCORES, Evaluation
 
 PRESENT = Rule(1, 0)
 _NO_CELLS = Tables(0, np.zeros(0, int), np.zeros(0, int), {})
@@ -145,9 +145,7 @@ class MultilabelEvaluation:
     @property
     def scores(self) -> Scores:
         if self.labelled.rows.scores is None:
-            raise ValueError(
-                "This model has no scores, and so no threshold. Build it from y_score."
-            )
+            raise ValueError(NO_SCORES)
         return self.labelled.rows.scores
 
     def threshold_of(self, code: int) -> float | None:

@@ -35,8 +35,7 @@ def best_threshold(
     if metric is None:
         metric = "coverage" if evaluation.rule.positive is None else "f1"
     goal = read_goal(metric, at_least, at_most, confidence)
-    metrics = (goal.metric, *(limit.metric for limit in goal.limits))
-    if any(each.per_class for each in metrics) and evaluation.doubt:
+    if any(each.per_class for each in goal.metrics) and evaluation.doubt:
         raise ValueError(f"{evaluation.doubt} Say which class is to be found, with pos_label.")
     if confidence is not None:
         check_counts_are_rows(evaluation)
@@ -56,8 +55,7 @@ def _sweep_for(evaluation: Evaluation, goal: Goal) -> Sweep:
     if not isinstance(source, OnEngine):
         return evaluation.sweep
     check_applies(goal, evaluation.sweep, evaluation.counts)
-    metrics = (goal.metric, *(limit.metric for limit in goal.limits))
-    is_bounded = all(_has_corner_bounds(evaluation, source, metric) for metric in metrics)
+    is_bounded = all(_has_corner_bounds(evaluation, source, metric) for metric in goal.metrics)
 
     def matters(histogram: Histogram) -> Array:
         low, high, _ = histogram.bins
