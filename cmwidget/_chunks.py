@@ -1,6 +1,7 @@
 """NumPy work in cache-sized chunks, on threads where there is enough of it."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -21,11 +22,31 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], size: int
     """`work` on every item, in order. `size` is the number of values that they touch in all."""
     if _THREADS == 1 or len(items) < 2 or size < 3 * CHUNK_ROWS:
         return [work(item) for item in items]
-    step = -(-len(items) // (_THREADS * 6))
-    batches = [items[start : start + step] for start in range(0, len(items), step)]
-    with ThreadPoolExecutor(_THREADS) as pool:
-        done = pool.map(lambda batch: [work(item) for item in batch], batches)
-        return [result for batch in done for result in batch]
+    results: dict[int, Result] = {}
+    waiting = deque(enumerate(items))
+
+    def take_turns() -> None:
+        try:
+            while turn := _next_of(waiting):
+                results[turn[0]] = work(turn[1])
+        finally:
+            # After an error or an interrupt, the other threads stop too.
+            waiting.clear()
+
+    # The caller works as well, since starting and waking a thread costs as much as a chunk.
+    with ThreadPoolExecutor(_THREADS - 1) as pool:
+        helpers = [pool.submit(take_turns) for _ in range(min(_THREADS, len(items)) - 1)]
+        take_turns()
+    for helper in helpers:
+        helper.result()
+    return [results[place] for place in range(len(items))]
+
+
+def _next_of(waiting: deque[Item]) -> Item | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
 
 
 def chunks(length: int, width: int = 1) -> list[slice]:
@@ -59,4 +80,12 @@ def recode(codes: Array, new_code: Array) -> Array:
     if np.array_equal(new_code, np.arange(len(new_code))):
         return codes.astype(dtype, copy=False)
     lookup = new_code.astype(dtype)
+    if codes.dtype == dtype == np.uint8:
+        # Twice as fast as `take`, which first widens every code to eight bytes.
+        table = lookup.tobytes().ljust(256)[:256]
+        return fill(
+            lambda rows: np.frombuffer(codes[rows].tobytes().translate(table), dtype),
+            len(codes),
+            dtype,
+        )
     return fill(lambda rows: lookup.take(codes[rows]), len(codes), dtype)
