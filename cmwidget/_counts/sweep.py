@@ -11,7 +11,7 @@ from .._chunks import Array
 from .._inputs.scores import Rule, as_compared
 from .decisions import Decisions
 from .sorting import partition, sort_within
-from .tables import Measure, Tables, add_rows, cell_keys
+from .tables import Measure, Tables, add_rows, cell_keys, cells_of
 
 
 @final
@@ -71,7 +71,7 @@ class Sweep:
         """The distinct cells' actual and predicted codes, and each group's two cells."""
         keys = np.tile(self.actual, 2) * (self.size + 1) + np.append(self.above, self.below)
         distinct, of_group = np.unique(keys, return_inverse=True)
-        return distinct // (self.size + 1), distinct % (self.size + 1), of_group
+        return *cells_of(self.size, distinct), of_group
 
     def cuts(self, thresholds: Any, passing_ties: bool = True) -> Array:
         """For each group and threshold, the place of the first row that passes."""
@@ -160,11 +160,12 @@ def build_sweep(actual: Array, decisions: Decisions, amounts: Mapping[Measure, A
     groups, starts, (scores, *moved) = partition(keys, [decisions.scores, *riders.values()])
     sort_within(starts, scores, moved)
     in_order = dict(zip(riders, moved, strict=True))
-    groups = groups.astype(np.int64)
-    group_actual = groups if varying is None else groups // (size + 1)
+    group_actual, group_varying = (
+        (groups.astype(np.int64), None) if varying is None else cells_of(size, groups)
+    )
     above, below = (
         np.broadcast_to(side, groups.shape).astype(np.int64)
-        for side in decisions.outcomes(None if varying is None else groups % (size + 1))
+        for side in decisions.outcomes(group_varying)
     )
     sorted_amounts = {
         measure: Amounts(in_order[id(pair.above)], in_order[id(pair.below)])

@@ -1,18 +1,18 @@
 """Confusion tables in sparse form. One `Tables` holds one table, or one for each of many stops."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
 import numpy as np
 import pandas as pd
 
-from .._chunks import Array, code_dtype, fill, over_chunks
+from .._chunks import Array, chunks, code_dtype, fill, over_chunks
 
 # What is added up in a cell: weights, squared weights (for intervals) or per-row costs.
 Measure = Literal["count", "square", "cost"]
 
-_DENSE_CELLS = 1 << 16
+_FEW_CELLS, _MOST_DENSE_CELLS = 1 << 16, 1 << 22
 
 
 class Summable(Protocol):
@@ -55,7 +55,7 @@ class Tables:
 
     def by_class(self, classes: Array, cells: Array, measure: Measure = "count") -> Array:
         """The sums of the marked cells, each added to the class that `classes` gives it."""
-        return add_rows(classes[cells], self.sums[measure][cells], self.size)
+        return add_rows(classes[cells], self.sums[measure].compress(cells, axis=0), self.size)
 
     def recoded(self, new_code: Array) -> "Tables":
         return gather(int(new_code[-1]), new_code[self.actual], new_code[self.predicted], self.sums)
@@ -73,7 +73,7 @@ def gather(size: int, actual: Array, predicted: Array, sums: Mapping[Measure, Ar
     """Tables from entries that may name a cell more than once."""
     keys, cell = np.unique(actual.astype(np.int64) * (size + 1) + predicted, return_inverse=True)
     added = {measure: add_rows(cell, values, len(keys)) for measure, values in sums.items()}
-    return Tables(size, keys // (size + 1), keys % (size + 1), added)
+    return Tables(size, *cells_of(size, keys), added)
 
 
 def cell_keys(size: int, actual: Array, predicted: Array) -> Array:
@@ -84,46 +84,59 @@ def cell_keys(size: int, actual: Array, predicted: Array) -> Array:
     return keys
 
 
+def cells_of(size: int, keys: Array) -> tuple[Array, Array]:
+    """The actual and predicted codes that `cell_keys` joined."""
+    keys = keys.astype(np.int64, copy=False)
+    actual = keys // (size + 1)
+    # NumPy's % is several times slower than its //.
+    return actual, keys - actual * (size + 1)
+
+
 def tally(size: int, actual: Array, predicted: Array, amounts: Mapping[Measure, Array]) -> Tables:
     """The table of some rows. Without a "count" among the amounts, each row counts as one."""
     cell_count, length = size * (size + 1), len(actual)
+    added: dict[Measure, Array | None] = {"count": None, **amounts}
 
     def keys_of(rows: slice) -> Array:
         return cell_keys(size, actual[rows], predicted[rows])
 
-    measures: list[Measure] = list({"count": None, **amounts})
-    if cell_count <= _DENSE_CELLS:
-
-        def add_up(rows: slice) -> list[Array]:
-            keys = keys_of(rows)
-            return [
-                np.bincount(keys, amounts[measure][rows], cell_count)
-                if measure in amounts
-                else count_keys(keys, cell_count)
-                for measure in measures
-            ]
-
-        dense = np.array(over_chunks(add_up, length), np.float64).sum(axis=0)
-        cells = np.flatnonzero(dense[0])
-        sums = list(dense[:, cells])
+    if cell_count <= max(_FEW_CELLS, min(4 * length, _MOST_DENSE_CELLS)):
+        dense = [_dense_sums(keys_of, length, cell_count, values) for values in added.values()]
+        cells = np.flatnonzero(dense[0] != 0)
+        sums = [values.take(cells) for values in dense]
     elif amounts:
         cell, cells = pd.factorize(fill(keys_of, length, code_dtype(cell_count)), size_hint=1024)
-        sums = [np.bincount(cell, amounts.get(measure), len(cells)) for measure in measures]
+        sums = [np.bincount(cell, values, len(cells)) for values in added.values()]
     else:
         keys = fill(keys_of, length, np.promote_types(code_dtype(cell_count), np.uint32))
         keys.sort()
         starts = run_starts(keys)
         cells, sums = keys[starts], [np.diff(starts, append=length)]
-    cells = cells.astype(np.int64)
     columns = [values.astype(np.float64)[:, None] for values in sums]
-    by_measure = dict(zip(measures, columns, strict=True))
-    return Tables(size, cells // (size + 1), cells % (size + 1), by_measure)
+    return Tables(size, *cells_of(size, cells), dict(zip(added, columns, strict=True)))
+
+
+def _dense_sums(
+    keys_of: Callable[[slice], Array], length: int, cell_count: int, amounts: Array | None
+) -> Array:
+    def of_chunk(rows: slice) -> Array:
+        if amounts is None:
+            return count_keys(keys_of(rows), cell_count)
+        return np.bincount(keys_of(rows), amounts[rows], cell_count)
+
+    if cell_count <= _FEW_CELLS:
+        return np.sum(over_chunks(of_chunk, length), axis=0)
+    # A table for each chunk would be larger than the chunk, so all add to one.
+    sums = np.zeros(cell_count, code_dtype(length) if amounts is None else np.float64)
+    for rows in chunks(length):
+        np.add.at(sums, keys_of(rows), sums.dtype.type(1) if amounts is None else amounts[rows])
+    return sums
 
 
 def count_keys(keys: Array, cell_count: int) -> Array:
     if cell_count <= 12 and len(keys) > 5000:
         return np.array([np.count_nonzero(keys == key) for key in range(cell_count)])
-    if keys.itemsize > 1 or len(keys) % 2 or len(keys) < _DENSE_CELLS:
+    if keys.itemsize > 1 or len(keys) % 2 or len(keys) < _FEW_CELLS:
         return np.bincount(keys, minlength=cell_count)
     # Two one-byte keys read as one number halve the rows that bincount walks.
     pairs = np.bincount(keys.view(np.uint16), minlength=256 * cell_count)

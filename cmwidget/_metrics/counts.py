@@ -84,6 +84,13 @@ class Counts:
         return self.classes.tp + self.classes.fn
 
     @cached_property
+    def covered_support(self) -> Array:
+        """Each class's actual rows that got a prediction."""
+        if not self.is_abstained.any():
+            return self.support
+        return self.by_class(self.tables.actual, ~self.is_abstained)
+
+    @cached_property
     def flagged(self) -> Array:
         return self.classes.tp + self.classes.fp
 

@@ -32,7 +32,7 @@ def _ordinal_kappa(counts: Counts, power: int) -> Array:
     """Abstained rows have no distance from the truth, so this is of the covered rows."""
     tables, covered = counts.tables, ~counts.is_abstained
     observed = counts.total(np.abs(tables.actual - tables.predicted) ** power * covered)
-    actual, predicted = counts.by_class(tables.actual, covered), counts.flagged
+    actual, predicted = counts.covered_support, counts.flagged
     # Two classes are as far apart as there are boundaries between them.
     low_actual, low_predicted = actual.cumsum(axis=0), predicted.cumsum(axis=0)
     n = low_actual[-1]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .._chunks import Array
-from .._counts.tables import Tables
+from .._counts.tables import Measure, Tables
 from .._inputs.classes import label_index
 from .._metrics.counts import Counts, Outcomes
 from .._metrics.metric import Metric
@@ -42,18 +42,19 @@ def shown_codes(evaluation: Evaluation) -> Array:
 
 def grid_of(evaluation: Evaluation) -> Grid:
     shown, table = shown_codes(evaluation), evaluation.table
-    rows = [evaluation.classes.values[code] for code in shown.tolist()]
+    rows = [*map(evaluation.classes.values.__getitem__, shown.tolist())]
     if evaluation.focus is not None:
         rows.append(OTHER)
     place = np.append(np.full(table.size, len(shown)), len(rows))
     place[shown] = np.arange(len(shown))
     filled = table.counts[:, 0] > 0
-    actual, predicted = table.actual[filled], table.predicted[filled]
-    sums = {"count": table.counts[filled]}
+    kept = slice(None) if filled.all() else filled
+    actual, predicted = table.actual[kept], table.predicted[kept]
+    sums: dict[Measure, Array] = {"count": table.counts[kept]}
     if evaluation.focus is None:
-        cells = Tables(len(rows), place[actual], place[predicted], sums)  # type: ignore[arg-type]
+        cells = Tables(len(rows), place[actual], place[predicted], sums)
     else:
-        cells = Tables(table.size, actual, predicted, sums).recoded(place)  # type: ignore[arg-type]
+        cells = Tables(table.size, actual, predicted, sums).recoded(place)
     has_abstained = (cells.predicted == len(rows)).any()
     return Grid(rows, [*rows, ABSTAINED] if has_abstained else rows, cells)
 
@@ -71,7 +72,7 @@ def matrix_frame(evaluation: Evaluation) -> pd.DataFrame:
     counts = as_counts(cells.counts[:, 0], whole)
     if len(grid.rows) <= SPARSE_ABOVE:
         matrix = np.zeros((len(index), len(columns)), counts.dtype)
-        matrix[cells.actual, cells.predicted] = counts
+        matrix.ravel()[cells.actual * len(columns) + cells.predicted] = counts
         return pd.DataFrame(matrix, **axes, copy=False)
     from scipy.sparse import csc_matrix
 
