@@ -10,7 +10,8 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from .._chunks import Array
-from .._inputs.factorize import Factor, factorize
+from .._inputs.factor import Factor
+from .._inputs.factorize import factorize
 from .._inputs.messages import quoted
 from .._inputs.row_data import check_column
 from .binning import with_bins

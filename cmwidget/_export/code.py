@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from .._inputs.factorize import plain_label
+from .._inputs.factor import plain_label
 from .._model.evaluation import Evaluation
 
 _IMPORTS = {

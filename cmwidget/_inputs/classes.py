@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
+from itertools import repeat
 from numbers import Number
 from typing import Any
 
@@ -15,7 +16,7 @@ import pandas as pd
 
 from .._chunks import Array
 from .arrays import as_array
-from .factorize import MAX_CLASSES, plain_label
+from .factor import MAX_CLASSES, plain_label
 from .messages import listed, quoted, suggestion
 
 _DIGITS = re.compile(r"([0-9]{1,100})")
@@ -77,7 +78,7 @@ class Classes:
 
     def recoding(self, values: Sequence[Any]) -> Array:
         """The code of each value, then the code for "none", ready for `recode`."""
-        return np.array([*(self.codes.get(value, len(self)) for value in values), len(self)])
+        return np.array([*map(self.codes.get, values, repeat(len(self))), len(self)])
 
 
 def label_index(values: Sequence[Any]) -> pd.Index:

@@ -10,7 +10,7 @@ from .._chunks import Array
 from .._sentinels import ABSTAINED
 from .arrays import as_numbers, is_sparse
 from .classes import Classes, check_one_type, label_list
-from .factorize import Factor, plain_label
+from .factor import Factor, plain_label
 from .messages import quoted
 from .problem import ClassOptions, read_problem
 from .score_columns import are_default_names

@@ -8,7 +8,8 @@ import numpy as np
 
 from .._chunks import recode
 from .arrays import as_numbers, is_sparse
-from .factorize import factorize, plain_label
+from .factor import plain_label
+from .factorize import factorize
 from .predictions import Predictions, read_predictions
 from .problem import ClassOptions
 

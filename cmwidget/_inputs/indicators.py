@@ -10,7 +10,7 @@ import pandas as pd
 from .._chunks import Array, code_dtype
 from .arrays import as_array, as_foreign, column_names, is_collection, is_sparse, stacked
 from .classes import label_list
-from .factorize import Factor, plain_label
+from .factor import Factor, plain_label
 from .score_columns import are_default_names
 
 

@@ -11,7 +11,8 @@ from .._chunks import Array, fill, in_parallel, over_chunks, recode
 from .alignment import check_length, index_of, shared_index
 from .arrays import as_foreign, as_number_column, as_numbers, column_names, is_collection
 from .classes import Classes, check_one_type
-from .factorize import Factor, factorize, plain_label
+from .factor import Factor, plain_label
+from .factorize import factorize
 from .indicators import from_one_hot
 from .messages import quoted
 from .problem import ClassOptions, read_problem
@@ -186,10 +187,10 @@ def _factorize_all(columns: list[tuple[str, Any]], options: ClassOptions) -> lis
         name, values = column
         return from_one_hot(values, name, options.score_labels) or factorize(values, name)
 
-    # Arrow and Polars hash text without the GIL. Numbers already have every thread to themselves.
+    # Text is hashed without the GIL. Numbers already have every thread to themselves.
     first = columns[0][1]
-    own = first if isinstance(first, pd.Series) else as_foreign(first)
-    is_text = str(getattr(own, "dtype", "")).lower().startswith(("str", "large_str", "categorical"))
+    own = first if isinstance(first, pd.Series | np.ndarray) else as_foreign(first)
+    is_text = str(getattr(own, "dtype", "")).lower().startswith(("str", "large_str", "object"))
     return in_parallel(read, columns, 4 * len(first) if is_text else 0)
 
 

@@ -11,7 +11,7 @@ from .classes import (
     read_display_labels,
     spelling_notices,
 )
-from .factorize import Factor, plain_label
+from .factor import Factor, plain_label
 from .messages import listed, quoted
 from .score_columns import (
     KnownClasses,

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._chunks import Array
 from .classes import are_positions, check_one_type, label_list, name_of, sort_key
-from .factorize import plain_label
+from .factor import plain_label
 from .messages import listed, quoted
 
 _ASK = "Pass score_labels with the class of each column, such as clf.classes_."

@@ -13,7 +13,7 @@ from .._counts.sweep import Sweep
 from .._counts.tables import Tables
 from .._inputs.classes import Classes, check_one_type, natural_key, sort_key
 from .._inputs.costs import Costs, NamedCosts, read_costs
-from .._inputs.factorize import plain_label
+from .._inputs.factor import plain_label
 from .._inputs.messages import listed, quoted
 from .._inputs.problem import ClassOptions
 from .._inputs.scores import Rule, Scoring, read_threshold

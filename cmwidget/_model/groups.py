@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from .._inputs.classes import Classes
-from .._inputs.factorize import plain_label
+from .._inputs.factor import plain_label
 from .._inputs.messages import listed, quoted, suggestion
 
 Path = tuple[Any, ...]

@@ -11,7 +11,7 @@ import numpy as np
 from .._engines.coding import Coding
 from .._engines.query import Groups, Query, Reading
 from .._engines.running import collect, open_frame
-from .._inputs.factorize import Factor
+from .._inputs.factor import Factor
 from .._inputs.predictions import check_one_kind, check_weight_range, without_label
 from .._inputs.problem import ClassOptions, read_problem
 from .._inputs.score_columns import ScoreColumns

@@ -12,7 +12,7 @@ import pandas as pd
 from .._engines.coding import Coding
 from .._engines.query import Groups, Query, Reading
 from .._engines.running import collect
-from .._inputs.factorize import plain_label
+from .._inputs.factor import plain_label
 from .._inputs.scores import Scoring
 from .engine_rows import passes
 from .slicing import (

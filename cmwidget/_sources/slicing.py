@@ -11,7 +11,8 @@ from .._chunks import Array, code_dtype, fill
 from .._counts.sorting import partition
 from .._inputs.arrays import as_array, as_foreign
 from .._inputs.classes import natural_key
-from .._inputs.factorize import Factor, factorize, plain_label
+from .._inputs.factor import Factor, plain_label
+from .._inputs.factorize import factorize
 from .._inputs.messages import quoted, suggestion
 from .._inputs.predictions import Predictions
 

@@ -60,6 +60,37 @@ def test_long_sorted_text_whose_last_class_comes_at_the_end(hold):
     assert cells_of(cm.matrix) == brute.cells(truth, truth[::-1])
 
 
+@pytest.mark.parametrize("hold", (LABELS | TEXT).values(), ids=LABELS | TEXT)
+@pytest.mark.parametrize("classes", [3, 255, 600])
+def test_common_rare_and_missing_text_in_a_long_column(hold, classes):
+    random = np.random.default_rng(classes)
+    names = np.array(["", *(f"{'é' * (n % 20)}x{n}" for n in range(classes))], object)
+    truth, guess = names[(random.zipf(1.4, (2, 60_000)) - 1) % classes].tolist()
+    can_be_missing = hold not in (TEXT["numpy text"], TEXT["numpy strings"])
+    for row in range(7, 60_000, 4999):
+        guess[row : row + 2] = f"only in row {row}", None if can_be_missing else ""
+    expected = brute.cells(truth, [ABSTAINED if each is None else each for each in guess])
+    assert cells_of(ConfusionMatrix(hold(truth), hold(guess)).matrix) == expected
+
+
+@pytest.mark.parametrize(
+    "hold", ["list", "objects", "pandas", "pandas nullable", "polars", "arrow"]
+)
+@pytest.mark.parametrize("repeats", [1, 20_000])
+def test_text_that_differs_only_after_a_nul(hold, repeats):
+    labels = ANY[hold](["a\0b", "a\0c", "a"] * repeats)
+    assert table(ConfusionMatrix(labels, labels)) == (np.eye(3) * repeats).tolist()
+
+
+@pytest.mark.parametrize("dtype", ["S1", "S3", "U3", "U4", "U40", object])
+def test_text_in_a_strided_array(dtype):
+    rows = np.array(list("abcdefg"), dtype)[np.random.default_rng(0).integers(7, size=(50_000, 2))]
+    truth, guess = rows[::-1].T
+    assert cells_of(ConfusionMatrix(truth, guess).matrix) == brute.cells(
+        truth.tolist(), guess.tolist()
+    )
+
+
 @pytest.mark.parametrize("dtype", ["i1", "u1", "u2", "i4", "i8", "u8", "f2", "f4", "f8"])
 @pytest.mark.parametrize("classes", [3, 120])
 def test_numbers_of_any_width(dtype, classes):
