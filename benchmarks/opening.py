@@ -105,7 +105,7 @@ def widgets() -> Iterator[Row]:
     seconds, megabytes = in_new_process(MANY)
     yield Limit("A widget of 1M rows and 20,000 classes, with imports", seconds, "s", 2)
     yield Limit("Peak memory of that whole process", megabytes, "MB", 500)
-    for pair in (labels(10_000, 10), families(100, 10_000)[:2]):
+    for pair in (*(labels(10_000, count) for count in (2, 10, 30)), families(100, 10_000)[:2]):
         work = f"`to_figure` to a PNG, {pair[0].max() + 1} classes"
         yield against(
             work,

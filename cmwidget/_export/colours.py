@@ -53,18 +53,17 @@ def cell_colours(grid: Grid, normalize: str | None) -> Array:
     return np.floor(pale + (full - pale) * strength[:, None] + 0.5).astype(int)
 
 
-def text_colour(background: Array) -> tuple[int, int, int]:
+def text_colours(backgrounds: Array) -> Array:
     """Ink where it meets WCAG AA, and else whichever of white and black does."""
-    level = _luminance(background) + 0.05
-    if level / (_luminance(np.array(_INK)) + 0.05) >= 4.5:
-        return _INK
-    return (255, 255, 255) if 1.05 / level >= 4.5 else (0, 0, 0)
+    level = _luminance(backgrounds)[..., None] + 0.05
+    has_contrast = level / (_luminance(np.array(_INK)) + 0.05) >= 4.5
+    return np.where(has_contrast, _INK, np.where(1.05 / level >= 4.5, 255, 0))
 
 
-def _luminance(colour: Array) -> float:
-    channels = colour / 255
+def _luminance(colours: Array) -> Array:
+    channels = colours / 255
     linear = np.where(channels <= 0.04045, channels / 12.92, ((channels + 0.055) / 1.055) ** 2.4)
-    return float(linear @ (0.2126, 0.7152, 0.0722))
+    return linear @ (0.2126, 0.7152, 0.0722)
 
 
 def as_hex(colour: Array | tuple[int, int, int]) -> str:

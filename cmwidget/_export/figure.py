@@ -14,7 +14,7 @@ from .colours import (
     cell_text,
     cell_values,
     check_normalize,
-    text_colour,
+    text_colours,
 )
 from .report import name_in, rule_sentence, shortened
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _MOST_NUMBERED, _MOST_NAMED = 30, 120
 _MOST_PIXELS = 500
+_EDGE_INCHES, _TITLE_INCHES = 0.08, 0.22
 # Labels are text, even with dollar signs in them or with TeX switched on.
 _PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 
@@ -50,15 +51,19 @@ def as_figure(
     ]
     (y_title, down, rows), (x_title, across, columns) = axes[::-1] if transpose else axes
     longest = max(map(len, texts), default=1)
-    ax = ax or _new_axes(size, longest, max(map(len, across)) if size <= _MOST_NAMED else 0)
+    is_own = ax is None
+    ax = ax or _new_axes(len(down), len(across), longest)
+    ax.tick_params(length=0, pad=5, bottom=False, left=False)
     _paint(ax, (len(down), len(across)), rows, columns, colours)
 
     box = ax.get_position().transformed(ax.figure.transSubfigure)
-    cell_points = min(box.width, box.height) / ax.figure.dpi * 72 / size
-    text_size = min(13, cell_points * 0.4, cell_points * 1.35 / longest)
-    for row, column, text, colour in zip(rows, columns, texts, colours, strict=False):
-        ink = as_hex(text_colour(colour))
-        ax.text(column, row, text, ha="center", va="center", size=text_size, color=ink, **_PLAIN)
+    cell_points = min(box.width / len(across), box.height / len(down)) / ax.figure.dpi * 72
+    text_size = min(13, cell_points * 0.4, cell_points * 1.25 / longest)
+    if texts:
+        from .cell_numbers import CellNumbers
+
+        places, inks = np.column_stack([columns, rows]), text_colours(colours)
+        ax.add_collection(CellNumbers(ax, places, texts, inks, text_size), autolim=False)
     if len(grid.rows) == 2 and evaluation.positive is not None and evaluation.focus is None:
         _name_outcomes(ax, grid, evaluation.pos_label, transpose, colours, text_size * 0.62)
     name_size = min(10, cell_points * 0.85)
@@ -72,14 +77,15 @@ def as_figure(
         ax.set(xticks=[], yticks=[])
         x_title += f" ({len(grid.rows):,} classes)"
     ax.set(xlabel=x_title, ylabel=y_title)
-    ax.tick_params(length=0, pad=5)
     ax.spines[:].set_visible(False)
     ax.grid(False)
     is_cut = evaluation.threshold is not None and (
         evaluation.positive is not None or size > len(grid.rows)
     )
     caption = [rule_sentence(evaluation).rstrip(".") if is_cut else "", NORMALIZATIONS[normalize]]
-    ax.set_title(" · ".join(filter(None, caption)), size=8, loc="left", **_PLAIN)
+    ax.set_title(" · ".join(filter(None, caption)), size=8, loc="left", y=1, **_PLAIN)
+    if is_own:
+        _make_room(ax)
     return ax.figure.figure
 
 
@@ -91,23 +97,36 @@ def _name_outcomes(
     for cell in np.ndindex(2, 2):
         side = "positive" if grid.columns[cell[1]] == positive else "negative"
         y, x = cell[::-1] if transpose else cell
-        ink = as_hex(text_colour(fills.get(cell, np.array(EMPTY))))
+        ink = as_hex(text_colours(np.array(fills.get(cell, EMPTY))))
         ax.text(x, y - 0.22, f"{cell[0] == cell[1]} {side}", ha="center", size=size, color=ink)
 
 
-def _new_axes(size: int, longest_count: int, longest_name: int) -> "Axes":
+def _new_axes(height: int, width: int, longest_count: int) -> "Axes":
     try:
         from matplotlib.figure import Figure
     except ImportError:
         raise ImportError("to_figure needs Matplotlib: pip install matplotlib") from None
 
-    cell = max(0.42, 0.085 * longest_count) if size <= _MOST_NUMBERED else 0.1
+    size = max(height, width)
+    cell = max(0.42, 0.1 * longest_count) if size <= _MOST_NUMBERED else 0.1
     side = float(np.clip(size * cell, 2.3, 11)) if size <= _MOST_NAMED else 7
-    margin = 0.7 + 0.06 * longest_name
     # Not through pyplot, which would hold on to the figure and show it a second time.
-    figure = Figure((side + margin, side + margin), layout="constrained")
+    figure = Figure((side * width / size, side * height / size), layout="none")  # type: ignore[arg-type]
     figure._repr_png_ = lambda: _png(figure)  # type: ignore[attr-defined]
+    figure.subplots_adjust(0, 0, 1, 1)
     return figure.add_subplot()
+
+
+def _make_room(ax: "Axes") -> None:
+    """Grow the figure around the names, once. A layout engine would draw it twice at each save."""
+    figure = ax.figure.figure
+    grid, whole = ax.bbox.frozen(), ax.get_tightbbox(bbox_extra_artists=[])
+    assert whole is not None
+    # There is always room for a title of the user's own.
+    top = max(whole.y1, grid.y1 + _TITLE_INCHES * figure.dpi)
+    page = whole.from_extents(whole.x0, whole.y0, whole.x1, top).padded(_EDGE_INCHES * figure.dpi)
+    figure.set_size_inches(page.width / figure.dpi, page.height / figure.dpi)
+    figure.subplots_adjust(*((grid.get_points() - page.p0) / page.size).ravel())
 
 
 def _png(figure: "Figure") -> bytes:

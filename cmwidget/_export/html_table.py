@@ -11,7 +11,7 @@ from .colours import (
     cell_colours,
     cell_text,
     cell_values,
-    text_colour,
+    text_colours,
 )
 from .report import confusion_table, headline, metric_table, name_in, shortened, small_grid
 
@@ -68,7 +68,7 @@ def _matrix(evaluation: Evaluation, grid: Grid, normalize: str | None, transpose
     filled = (grid.cells.actual, grid.cells.predicted)
     shown = (cell_values(grid, normalize), cell_colours(grid, normalize))
     for row, column, value, colour in zip(*filled, *shown, strict=True):
-        style = f"background:{as_hex(colour)};color:{as_hex(text_colour(colour))}"
+        style = f"background:{as_hex(colour)};color:{as_hex(text_colours(colour))}"
         weight = ";font-weight:600" if row == column else ""
         cells[row][column] = _cell(cell_text(value, normalize), style=style + weight)
     down, across, corner = grid.rows, grid.columns, "Actual ↓ Predicted →"

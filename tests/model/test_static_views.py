@@ -1,10 +1,12 @@
 import io
+import re
 from html.parser import HTMLParser
 
 import numpy as np
 import pytest
+from matplotlib import rc_context
 from matplotlib.figure import Figure
-from PIL import Image
+from PIL import Image, ImageChops
 
 from cmwidget import ConfusionMatrix
 
@@ -73,9 +75,9 @@ def test_the_figure_follows_order_normalization_and_axes():
         "Actual",
         ["well", "ill"],
     )
-    texts = {each.get_position(): each.get_text() for each in ax.texts}
-    assert texts.pop((1, -0.22)) == "False negative"
-    assert {at: text for at, text in texts.items() if at[1] in (0, 1)} == {
+    assert {each.get_position(): each.get_text() for each in ax.texts}[1, -0.22] == "False negative"
+    numbers = ax.collections[-1]
+    assert dict(zip(map(tuple, numbers.get_offsets()), numbers.texts, strict=True)) == {
         (0, 0): ">99.9%",
         (0, 1): "<0.1%",
         (1, 0): "16.7%",
@@ -91,6 +93,48 @@ def test_the_figure_saves_with_any_labels(kind, start):
     saved = io.BytesIO()
     ConfusionMatrix(HOSTILE, HOSTILE).to_figure().savefig(saved, format=kind)
     assert saved.getvalue().startswith(start)
+
+
+def test_numbers_are_text_in_a_vector_file():
+    saved = io.StringIO()
+    with rc_context({"svg.fonttype": "none"}):
+        TEXTBOOK.to_figure().savefig(saved, format="svg")
+    assert {"50", "10", "5", "100,000"} <= set(re.findall(r">([^<>]+)</text>", saved.getvalue()))
+
+
+@pytest.mark.parametrize("dpi", [100, 250])
+def test_numbers_in_a_bitmap_are_where_text_would_be(dpi):
+    def inked(draw):
+        figure = ConfusionMatrix.from_counts([[0, 0, 0], [0, 0, 1_234_567], [0, 0, 0]]).to_figure()
+        draw(figure.axes[0])
+        saved = io.BytesIO()
+        figure.savefig(saved, dpi=dpi)
+        return Image.open(saved).convert("RGB")
+
+    def as_text(ax):
+        numbers = ax.collections[-1]
+        numbers.set_visible(False)
+        ax.text(
+            2, 1, "1,234,567", ha="center", va="center_baseline", size=numbers.get_sizes()[0] ** 0.5
+        )
+
+    blank = inked(lambda ax: ax.collections[-1].set_visible(False))
+    ours, text = (ImageChops.difference(inked(draw), blank).getbbox() for draw in (id, as_text))
+    assert ours == pytest.approx(text, abs=dpi / 40)
+
+
+@pytest.mark.parametrize("settings", [{}, {"font.size": 22, "figure.constrained_layout.use": True}])
+def test_long_names_and_the_caption_fit_on_the_figure(settings):
+    names = ["W" * 40, "short", "other"]
+    cm = ConfusionMatrix(
+        names, y_score=np.eye(3) * 0.3 + 0.1 * np.arange(3), score_labels=names, threshold=0.5
+    )
+    with rc_context(settings):
+        figure = cm.to_figure(normalize="pred")
+        figure.draw_without_rendering()
+        drawn = figure.axes[0].get_tightbbox()
+    assert figure.bbox.contains(*drawn.p0)
+    assert figure.bbox.contains(*drawn.p1)
 
 
 def test_one_large_error_shows_among_thousands_of_classes():
