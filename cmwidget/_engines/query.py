@@ -100,6 +100,8 @@ class Query:
         if y_pred is not None:
             roles["guess"] = self.column(y_pred, "y_pred")
         roles |= {f"s{place}": self.number(name, "y_score") for place, name in enumerate(y_score)}
+        if len(y_score) == 1:
+            roles["lone"] = nw.col(self.place(y_score[0], "y_score")).cast(nw.Float64)
         if weight is not None:
             roles["weight"] = self.number(weight, "sample_weight")
         schema = {**self.schema, **dict.fromkeys(roles)}
@@ -194,10 +196,16 @@ class Query:
     def histogram(self, reading: Reading, precision: np.dtype[Any]) -> Groups:
         # With many classes there are many cells for every bin.
         fineness = 1 if self.score_count <= 2 else 0.1 if self.score_count <= 12 else 0.01
-        return self.remembered(
-            reading,
-            lambda: self.ranges(with_bins(self.scored(reading), precision, fineness), reading),
-        )
+
+        def run() -> Groups:
+            # Bins keep NaN apart by themselves, which spares a pass to turn it into missing.
+            is_lone = self.score_count == 1
+            scored = (
+                self.frame.with_columns(score=nw.col("lone")) if is_lone else self.scored(reading)
+            )
+            return self.ranges(with_bins(scored, precision, fineness), reading)
+
+        return self.remembered(reading, run)
 
 
 def _with_highest(frame: LazyFrame, name: str, places: Sequence[int]) -> LazyFrame:

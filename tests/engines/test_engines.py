@@ -8,6 +8,7 @@ import threading
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 from cmwidget import ABSTAINED, ConfusionMatrix, ConfusionMatrixWidget, EngineError
@@ -71,6 +72,30 @@ def test_binary_scores_at_every_stop_and_between(reader, write, scans, dtype):
     assert len(scans) == 1
     for threshold in [*frame[ODD].nsmallest(900).iloc[[500, 800]], 0.123456]:
         assert_same(in_memory.at(threshold), on_engine.at(threshold))
+
+
+def test_scores_of_every_size_and_none(reader, write):
+    sizes = np.append(10.0 ** np.arange(-12, 13), [0, 1e300, np.inf])
+    scores = np.concatenate([sizes, -sizes, 1 - sizes, sizes * 0.29, [np.nan] * 5])
+    # Arrow keeps NaN and null apart, as the engines do.
+    frame = pd.DataFrame({"y": np.arange(len(scores) + 2) % 2})
+    frame["p"] = pd.arrays.ArrowExtensionArray(pa.array([*scores, None, None], from_pandas=False))
+    on_engine = ConfusionMatrix.from_frame(reader(write(frame)), "y", y_score="p")
+    in_memory = ConfusionMatrix(frame["y"], y_score=[*scores, None, None])
+    for threshold in (-np.inf, -1e11, -0.001, 0, 1e-12, 0.29, 1 - 1e-11, 1, 2900, 1e300, np.inf):
+        assert_same(in_memory.at(threshold), on_engine.at(threshold))
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+def test_every_short_decimal_is_exact_after_one_scan(scans, dtype):
+    decimals = np.arange(10_001) / 10_000
+    scores = np.concatenate([decimals, decimals[1:] - 0.00003, decimals[1:] - 0.00007]).astype(
+        dtype
+    )
+    frame = pl.LazyFrame({"y": np.arange(len(scores)) % 2, "p": scores})
+    evaluation = ConfusionMatrix.from_frame(frame, "y", y_score="p")._evaluation
+    assert (evaluation.source.ties(evaluation.rule, decimals) == 1).all()
+    assert len(scans) == 1
 
 
 def test_weights_costs_and_the_best_threshold(reader, write):
