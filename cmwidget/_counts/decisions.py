@@ -40,8 +40,9 @@ class Decisions:
         def decide(rows: slice) -> Array:
             above, below = self.outcomes(None if self.varying is None else self.varying[rows])
             # Arithmetic in place of `where`, which stalls on every branch that it cannot guess.
-            passes = self.scores[rows] >= cut
-            return passes * above + ~passes * below
+            # Unsigned codes wrap around, and so come out right where `below` is the higher.
+            passes = (self.scores[rows] >= cut).view(np.uint8)
+            return passes * np.subtract(above, below) + below
 
         return fill(decide, len(self.scores), code_dtype(self.size))
 

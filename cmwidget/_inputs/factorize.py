@@ -49,12 +49,18 @@ def _factorize(column: Any, name: str, most: int | None) -> Factor:
     if isinstance(column, pd.arrays.StringArray):
         return _from_array(np.asarray(column), name, most)
     if isinstance(column, pd.api.extensions.ExtensionArray):
+        if column.dtype.kind in "biu" and hasattr(column.dtype, "numpy_dtype"):
+            return _with_gaps(
+                nw.from_native(pd.Series(column, copy=False), series_only=True), name, most
+            )
         if isinstance(column, pd.arrays.ArrowExtensionArray) and _is_read_by_arrow(column.dtype):
             return _factorize(column.__arrow_array__(), name, most)
         return _by_hashing(column, name, most)
     series = as_foreign(column)
     if isinstance(series, nw.Series) and not series.dtype.is_nested():
-        if series.dtype.is_float() or (series.dtype.is_integer() and not series.null_count()):
+        if series.dtype.is_integer() or series.dtype == nw.Boolean:
+            return _with_gaps(series, name, most)
+        if series.dtype.is_float():
             return _from_array(series.to_numpy(), name, most)
         return _from_series(series, name, most)
     array = stacked(as_array(column, name), name)
@@ -66,6 +72,20 @@ def _factorize(column: Any, name: str, most: int | None) -> Factor:
     return _from_array(array.reshape(len(array)), name, most)
 
 
+def _with_gaps(series: nw.Series[Any], name: str, most: int | None) -> Factor:
+    """Integers or booleans that may be missing, which NumPy would turn into floats or objects."""
+    if not series.null_count():
+        return _from_array(series.to_numpy(), name, most)
+    is_missing = series.is_null().to_numpy()
+    if is_missing.all():
+        return Factor(np.zeros(len(series), np.uint8), [])
+    # A value that another row holds brings in no class.
+    filled = series.fill_null(series[int(is_missing.argmin())])
+    factor = _from_array(filled.to_numpy(), name, most)
+    factor.codes[is_missing] = len(factor.values)
+    return factor
+
+
 def _from_array(array: Array, name: str, most: int | None) -> Factor:
     kind = array.dtype.kind
     if len(array) and kind in "biuf" and (factor := by_offset(array)):
@@ -74,7 +94,10 @@ def _from_array(array: Array, name: str, most: int | None) -> Factor:
         return by_repeats(array, lambda rows: _from_objects(array[rows], name, most))
     if kind == "T":
         return _by_dictionary(array.tolist(), name, most)
-    return _by_hashing(array.astype(np.float32) if array.dtype == np.float16 else array, name, most)
+    hashable = array.astype(np.float32) if array.dtype == np.float16 else array
+    if kind not in "iuf":
+        return _by_hashing(hashable, name, most)
+    return by_repeats(hashable, lambda rows: _by_hashing(hashable[rows], name, most))
 
 
 def _from_objects(array: Array, name: str, most: int | None) -> Factor:

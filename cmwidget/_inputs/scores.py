@@ -14,6 +14,8 @@ from .messages import quoted
 _PROBABILITY_SLACK = 0.001
 # How far past 0.5 a threshold opens when rows that tie there are predicted negative.
 JUST_ABOVE = 1e-6
+# NumPy is slow along short rows, so up to this width each column is kept in one piece.
+_NARROW = 40
 
 
 @dataclass(frozen=True)
@@ -95,11 +97,11 @@ class Scores:
 
         def best_score(rows: slice) -> Array:
             block = self.values[rows] if len(others) == width else self.values[rows][:, others]
-            place = block.argmax(axis=1)
-            best_class[rows] = classes.take(place)
-            return block[np.arange(len(block)), place]
+            place, score = _first_highest(block)
+            best_class[rows] = classes.take(place, mode="clip")
+            return score
 
-        score = fill(best_score, length, self.values.dtype, max(1, width // 8))
+        score = fill(best_score, length, self.values.dtype, min(width, 16))
         if self.has_missing:
             missing = np.isnan(self.values).any(axis=1)
             best_class[missing], score[missing] = self.class_count, np.nan
@@ -111,7 +113,10 @@ class Scores:
 
     def take(self, rows: Array) -> "Scores":
         decisions = None if self.decisions is None else self.decisions[rows]
-        return replace(self, values=self.values.take(rows, axis=0), decisions=decisions)
+        # `take` would first copy all the values, unless they lie in the order that it reads.
+        by_column = self.values.flags.f_contiguous
+        values = self.values.T.take(rows, axis=1).T if by_column else self.values.take(rows, axis=0)
+        return replace(self, values=values, decisions=decisions)
 
     def recoded(self, new_code: Array) -> "Scores":
         recoded = replace(
@@ -125,12 +130,24 @@ class Scores:
         return recoded
 
 
+def _first_highest(block: Array) -> tuple[Array, Array]:
+    """`argmax` and `max` of each row. The place means nothing in a row with a NaN."""
+    width = block.shape[1]
+    if width > _NARROW:
+        place = block.argmax(axis=1)
+        return place, block[np.arange(len(block)), place]
+    highest = block.max(axis=1)
+    countdown = np.arange(width, 0, -1, dtype=np.uint8)[:, None]
+    return width - (np.equal(block.T, highest) * countdown).max(axis=0), highest
+
+
 def snapshot(
     matrix: Array, columns: list[int], class_count: int, lone_negative: int | None = None
 ) -> Scores:
     precision = matrix.dtype if matrix.dtype.kind == "f" else np.dtype(np.float64)
     # float16 sorts slowly, and float32 holds each of its values.
-    values = np.empty(matrix.shape, np.promote_types(precision, np.float32))
+    dtype = np.promote_types(precision, np.float32)
+    values = np.empty(matrix.shape, dtype, "F" if matrix.shape[1] <= _NARROW else "C")
 
     def copy(rows: slice) -> tuple[float, float, bool]:
         block = values[rows]

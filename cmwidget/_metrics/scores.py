@@ -1,5 +1,6 @@
 """Metrics of the scores themselves, which no threshold changes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -96,27 +97,49 @@ def top_k_accuracy(rows: Predictions, ks: list[int]) -> list[float]:
     return [float(within[min(k, width) - 1] / within[-1]) for k in ks]
 
 
-def probability_losses(rows: Predictions) -> tuple[float, float]:
-    """The Brier score and the log loss, over the rows that have scores."""
+def _mean_loss(rows: Predictions, loss: Callable[[Array, Array], Array]) -> float:
+    """Over the rows that have scores. `loss` gets some rows' scores, and those for their truth."""
     assert rows.scores is not None
-    values, scoring, column = rows.scores.values, rows.scores.scoring, _own_column(rows)
-    width, least = values.shape[1], float(np.finfo(scoring.precision).eps)
+    scores, column = rows.scores, _own_column(rows)
+    width = scores.values.shape[1]
 
-    def add_up(part: slice) -> tuple[float, float, float]:
-        block, own = values[part].astype(np.float64), column[rows.actual[part]]
+    def add_up(part: slice) -> tuple[float, float]:
+        block, actual = scores.values[part].astype(np.float64, copy=False), rows.actual[part]
         if width == 1:
-            for_truth = np.abs(block[:, 0] - (own < 0))
-            squared = (1 - for_truth) ** 2
+            for_truth = np.abs(block[:, 0] - (actual != scores.scoring.columns[0]))
         else:
+            own = column.take(actual)
             for_truth = block[np.arange(len(block)), own] * (own >= 0)
-            squared = np.einsum("ij,ij->i", block, block) - 2 * for_truth + 1
-        scored = ~np.isnan(squared)
-        weights = scored * (1.0 if rows.weights is None else rows.weights[part])
-        surprise = -np.log(np.clip(for_truth, least, 1 - least))
-        return np.nansum(weights * squared), np.nansum(weights * surprise), weights.sum()
+        losses = loss(block, for_truth)
+        weights = None if rows.weights is None else rows.weights[part]
+        if scores.has_missing:
+            scored = ~np.isnan(block).any(axis=1)
+            losses, weights = losses[scored], None if weights is None else weights[scored]
+        return (
+            (losses.sum(), len(losses))
+            if weights is None
+            else ((losses * weights).sum(), weights.sum())
+        )
 
-    squared, surprise, total = np.sum(over_chunks(add_up, len(rows), width), axis=0)
-    if not total:
-        return np.nan, np.nan
-    # Two columns hold each error twice; the usual binary Brier score counts it once.
-    return float(squared / total / (2 if width == 2 else 1)), float(surprise / total)
+    total, weight = np.sum(over_chunks(add_up, len(rows), width), axis=0)
+    return float(total / weight) if weight else np.nan
+
+
+def _brier(rows: Predictions) -> float:
+    def squared_error(block: Array, for_truth: Array) -> Array:
+        if block.shape[1] == 1:
+            return np.square(1 - for_truth)
+        squared = np.einsum("ij,ij->i", block, block) - 2 * for_truth + 1
+        # Two columns hold each error twice; the usual binary Brier score counts it once.
+        return squared / 2 if block.shape[1] == 2 else squared
+
+    return _mean_loss(rows, squared_error)
+
+
+def _log_loss(rows: Predictions) -> float:
+    assert rows.scores is not None
+    least = float(np.finfo(rows.scores.scoring.precision).eps)
+    return _mean_loss(rows, lambda _, for_truth: -np.log(np.clip(for_truth, least, 1 - least)))
+
+
+LOSSES = {"brier": _brier, "log_loss": _log_loss}

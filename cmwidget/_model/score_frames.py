@@ -1,6 +1,7 @@
 """What a model says about its scores, as pandas objects."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import astuple
 from typing import Any
 
@@ -14,7 +15,7 @@ from .._inputs.messages import quoted
 from .._inputs.predictions import Predictions
 from .._metrics.counts import Counts, Outcomes
 from .._metrics.registry import find_metric
-from .._metrics.scores import calibration, probability_losses, rank_metrics, top_k_accuracy
+from .._metrics.scores import LOSSES, calibration, rank_metrics, top_k_accuracy
 from .._sources.in_memory import InMemory
 from .._sources.on_engine import OnEngine
 from .evaluation import Evaluation
@@ -31,8 +32,8 @@ def score_metrics_frame(evaluation: Evaluation) -> pd.DataFrame:
     codes, source = scored_codes(evaluation), evaluation.source
     # Many short rankings share the threads. A long one has them to itself.
     size = (
-        int(evaluation.counts.n[0]) * len(codes)
-        if len(codes) > 2 and source.holds_every_score
+        len(source.predictions) * len(codes)
+        if isinstance(source, InMemory) and len(codes) > 2
         else 0
     )
     found = in_parallel(lambda code: rank_metrics(source.ranking(code)), codes.tolist(), size)
@@ -51,11 +52,11 @@ def _unmerged_rows(evaluation: Evaluation) -> Predictions | None:
     return source.predictions if is_plain else None  # type: ignore[attr-defined]
 
 
-def losses(evaluation: Evaluation) -> dict[str, float]:
+def losses(evaluation: Evaluation, names: Iterable[str] = LOSSES) -> dict[str, float]:
     rows = _unmerged_rows(evaluation)
     if rows is None or not evaluation.scoring.are_probabilities:
-        return {"brier": np.nan, "log_loss": np.nan}
-    return dict(zip(("brier", "log_loss"), probability_losses(rows), strict=True))
+        return dict.fromkeys(names, np.nan)
+    return {name: LOSSES[name](rows) for name in names}
 
 
 def top_k(evaluation: Evaluation, ks: list[int] | None = None) -> dict[str, float]:
@@ -74,8 +75,8 @@ def score_summary_series(evaluation: Evaluation, per_class: pd.DataFrame) -> pd.
 
 def score_metric(evaluation: Evaluation, name: Any) -> float | None:
     """An overall metric of the scores by name, or None if the name is not one."""
-    if name in ("brier", "log_loss"):
-        return losses(evaluation)[name]
+    if isinstance(name, str) and name in LOSSES:
+        return losses(evaluation, [name])[name]
     match = re.fullmatch(r"top_([1-9]\d*)_accuracy", name) if isinstance(name, str) else None
     return match and top_k(evaluation, [int(match[1])])[name]
 

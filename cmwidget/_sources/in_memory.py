@@ -84,9 +84,9 @@ class InMemory(Source):
             return self.tables(cut.rule, np.array([cut.threshold]))
         predicted = self.predicted(cut)
         amounts = self._amounts(lambda: predicted)
-        if not self.whole:
-            amounts["square"] = np.square(amounts["count"])
-        return tally(len(self.classes), self.predictions.actual, predicted, amounts)
+        return tally(
+            len(self.classes), self.predictions.actual, predicted, amounts, squares=not self.whole
+        )
 
     def sweep(self, rule: Rule) -> Sweep:
         def build() -> Sweep:
