@@ -6,7 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from .._chunks import CHUNK_ROWS, Array, chunks, fill, in_parallel, over_chunks
-from .tables import count_keys, run_starts
+from .tables import run_starts
+from .tally import count_keys
 
 _FEW_GROUPS = 256
 

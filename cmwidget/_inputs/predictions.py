@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._chunks import Array, fill, in_parallel, over_chunks, recode
+from .._chunks import Array, in_parallel, over_chunks, recode
 from .alignment import check_length, index_of, shared_index
 from .arrays import as_foreign, as_number_column, as_numbers, column_names, is_collection
 from .classes import Classes, check_one_type
@@ -221,8 +221,13 @@ def _score_matrix(y_score: Any) -> Array:
 
 
 def read_weights(weights: Array) -> Array:
-    copied = fill(lambda rows: weights[rows], len(weights), np.float64)
-    ranges = over_chunks(lambda rows: (copied[rows].min(), copied[rows].max()), len(copied))
+    copied = np.empty(len(weights))
+
+    def copy(rows: slice) -> tuple[float, float]:
+        copied[rows] = weights[rows]
+        return copied[rows].min(), copied[rows].max()
+
+    ranges = over_chunks(copy, len(copied))
     check_weight_range(np.min(ranges), np.max(ranges))
     return copied
 

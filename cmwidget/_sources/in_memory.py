@@ -12,7 +12,8 @@ from .._counts.decisions import Decisions, decide
 from .._counts.opening import Opening, median, reproducing, usual_threshold
 from .._counts.ranking import Ranking, rank, ranking_of
 from .._counts.sweep import Amounts, Sweep, build_sweep
-from .._counts.tables import Measure, Tables, tally
+from .._counts.tables import Measure, Tables
+from .._counts.tally import tally
 from .._inputs.classes import Classes
 from .._inputs.costs import NamedCosts, row_costs, snapshot_amounts
 from .._inputs.predictions import Predictions
