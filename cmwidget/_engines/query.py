@@ -85,7 +85,12 @@ class Query:
             raise TypeError(f"On a query engine, {argument} needs one value per row, not {dtype}.")
         if dtype in (nw.Categorical, nw.Enum) and not self.frame.implementation.is_dask():
             return column.cast(nw.String)
-        return column.fill_nan(None) if dtype.is_float() else column
+        if not dtype.is_float():
+            return column
+        if self.frame.implementation.is_duckdb():
+            # DuckDB answers `isnan` from a Parquet file's statistics, which leave NaN out.
+            return nw.when(column.is_finite() | (column.abs() == np.inf)).then(column)
+        return column.fill_nan(None)
 
     def number(self, name: Any, argument: str) -> nw.Expr:
         dtype = self.dtype(name, argument)

@@ -10,6 +10,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from pyarrow import parquet
 
 from cmwidget import ABSTAINED, ConfusionMatrix, ConfusionMatrixWidget, EngineError
 from cmwidget._engines import running
@@ -96,6 +97,18 @@ def test_every_short_decimal_is_exact_after_one_scan(scans, dtype):
     evaluation = ConfusionMatrix.from_frame(frame, "y", y_score="p")._evaluation
     assert (evaluation.source.ties(evaluation.rule, decimals) == 1).all()
     assert len(scans) == 1
+
+
+def test_nan_that_a_file_s_statistics_leave_out(reader, tmp_path):
+    columns = {"y": [0, 1, 0, 1, np.nan], "p": [0.2, np.nan, 0.7, 0.9, 0.8], "fold": [1] * 5}
+    parquet.write_table(pa.table(columns), tmp_path / "a.parquet")
+    in_memory, on_engine = both(pd.DataFrame(columns), reader(str(tmp_path)), "y", y_score="p")
+    assert_same(in_memory, on_engine)
+    assert_same(in_memory.by("fold")[1], on_engine.by("fold")[1])
+    assert on_engine.rows(1, 1)["score"].tolist() == [0.9]
+    assert len(on_engine.rows(1, ABSTAINED)) == 1
+    with pytest.raises(ValueError, match="sample_weight must be finite"):
+        ConfusionMatrix.from_frame(reader(str(tmp_path)), "y", "y", sample_weight="p")
 
 
 def test_weights_costs_and_the_best_threshold(reader, write):
