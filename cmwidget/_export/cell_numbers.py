@@ -18,6 +18,8 @@ from .._chunks import Array
 
 # Half the height of a digit, in font sizes.
 _RAISED = 0.36
+# A font at size 1, and the file that its family stands for, which rcParams can change.
+Face = tuple[FontProperties, str]
 
 
 class CellNumbers(PathCollection):
@@ -25,8 +27,8 @@ class CellNumbers(PathCollection):
 
     def __init__(self, ax: Axes, places: Array, texts: Sequence[str], inks: Array, size: float):
         self.texts, self._font = list(texts), FontProperties(size=size)
-        font_file = findfont(self._font)
-        outlines = {text: _outline(text, font_file) for text in set(texts)}
+        face = FontProperties(size=1), findfont(self._font)
+        outlines = {text: _outline(text, face) for text in set(texts)}
         super().__init__(
             [outlines[text] for text in texts],
             sizes=[size**2],
@@ -40,7 +42,8 @@ class CellNumbers(PathCollection):
         )
 
     def draw(self, renderer: Any) -> None:
-        if isinstance(renderer, RendererAgg) or not self.get_visible():
+        is_plain = not self.get_path_effects() and not self.get_sketch_params()
+        if (is_plain and isinstance(renderer, RendererAgg)) or not self.get_visible():
             super().draw(renderer)
             return
         label = Text(ha="center", va="center_baseline", fontproperties=self._font, usetex=False)
@@ -53,9 +56,9 @@ class CellNumbers(PathCollection):
             label.draw(renderer)
 
 
-def _outline(text: str, font_file: str) -> Path:
+def _outline(text: str, face: Face) -> Path:
     """Centred on the origin, at a font size of 1."""
-    glyphs, widths = zip(*(_glyph(character, font_file) for character in text), strict=True)
+    glyphs, widths = zip(*(_glyph(character, face) for character in text), strict=True)
     lefts = np.cumsum(widths) - widths - sum(widths) / 2
     vertices = [
         glyph.vertices + np.array([left, -_RAISED])
@@ -65,9 +68,9 @@ def _outline(text: str, font_file: str) -> Path:
 
 
 @cache
-def _glyph(character: str, font_file: str) -> tuple[Path, float]:
+def _glyph(character: str, face: Face) -> tuple[Path, float]:
     """A character's outline, and how far it moves the next one."""
-    font = FontProperties(fname=font_file, size=1)
+    font, _ = face
     once, twice = (
         text_to_path.get_text_width_height_descent(character * count, font, False)[0]
         for count in (1, 2)

@@ -65,7 +65,8 @@ def as_figure(
         places, inks = np.column_stack([columns, rows]), text_colours(colours)
         ax.add_collection(CellNumbers(ax, places, texts, inks, text_size), autolim=False)
     if len(grid.rows) == 2 and evaluation.positive is not None and evaluation.focus is None:
-        _name_outcomes(ax, grid, evaluation.pos_label, transpose, colours, text_size * 0.62)
+        outcome_size = min(text_size * 0.62, cell_points / 10)
+        _name_outcomes(ax, grid, evaluation.pos_label, transpose, colours, outcome_size)
     name_size = min(10, cell_points * 0.85)
     if size <= _MOST_NAMED:
         is_wide = max(map(len, across)) * name_size * 0.6 > cell_points
@@ -109,7 +110,11 @@ def _new_axes(height: int, width: int, longest_count: int) -> "Axes":
 
     size = max(height, width)
     cell = max(0.42, 0.1 * longest_count) if size <= _MOST_NUMBERED else 0.1
-    side = float(np.clip(size * cell, 2.3, 11)) if size <= _MOST_NAMED else 7
+    side = (
+        float(np.clip(size * cell, 2.3 * size / min(height, width), 11))
+        if size <= _MOST_NAMED
+        else 7
+    )
     # Not through pyplot, which would hold on to the figure and show it a second time.
     figure = Figure((side * width / size, side * height / size), layout="none")  # type: ignore[arg-type]
     figure._repr_png_ = lambda: _png(figure)  # type: ignore[attr-defined]

@@ -137,6 +137,20 @@ def test_long_names_and_the_caption_fit_on_the_figure(settings):
     assert figure.bbox.contains(*drawn.p1)
 
 
+def test_outcome_names_fit_their_cells_beside_an_abstained_column():
+    ax = ConfusionMatrix([0, 1, 1, 0], [0, 1, None, 1]).to_figure().axes[0]
+    widths = [each.get_window_extent().width for each in ax.texts]
+    assert len(widths) == 4
+    assert max(widths) < 0.9 * ax.bbox.width / 3
+
+
+def test_tight_layout_makes_room_for_later_edits():
+    figure = TEXTBOOK.to_figure()
+    title = figure.axes[0].set_title("One\ntwo\nthree")
+    figure.tight_layout()
+    assert title.get_window_extent().y1 < figure.bbox.y1
+
+
 def test_one_large_error_shows_among_thousands_of_classes():
     labels = np.arange(3000)
     cm = ConfusionMatrix(np.append(labels, [7] * 50), np.append(labels, [2500] * 50))
