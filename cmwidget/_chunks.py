@@ -23,22 +23,27 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], size: int
     if _THREADS == 1 or len(items) < 2 or size < 3 * CHUNK_ROWS:
         return [work(item) for item in items]
     results: dict[int, Result] = {}
+    errors: dict[int, Exception] = {}
     waiting = deque(enumerate(items))
 
     def take_turns() -> None:
         try:
             while turn := _next_of(waiting):
-                results[turn[0]] = work(turn[1])
+                place, item = turn
+                results[place] = work(item)
+        except Exception as error:
+            errors[place] = error
         finally:
             # After an error or an interrupt, the other threads stop too.
             waiting.clear()
 
     # The caller works as well, since starting and waking a thread costs as much as a chunk.
     with ThreadPoolExecutor(_THREADS - 1) as pool:
-        helpers = [pool.submit(take_turns) for _ in range(min(_THREADS, len(items)) - 1)]
+        for _ in range(min(_THREADS, len(items)) - 1):
+            pool.submit(take_turns)
         take_turns()
-    for helper in helpers:
-        helper.result()
+    if errors:
+        raise errors[min(errors)]
     return [results[place] for place in range(len(items))]
 
 

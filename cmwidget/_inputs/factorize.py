@@ -53,12 +53,13 @@ def _factorize(column: Any, name: str, most: int | None) -> Factor:
             return _with_gaps(
                 nw.from_native(pd.Series(column, copy=False), series_only=True), name, most
             )
-        if isinstance(column, pd.arrays.ArrowExtensionArray) and _is_read_by_arrow(column.dtype):
+        if isinstance(column, pd.arrays.ArrowExtensionArray) and _is_read_by_arrow(column):
             return _factorize(column.__arrow_array__(), name, most)
         return _by_hashing(column, name, most)
     series = as_foreign(column)
     if isinstance(series, nw.Series) and not series.dtype.is_nested():
-        if series.dtype.is_integer() or series.dtype == nw.Boolean:
+        is_wide = series.dtype in (nw.Int128, nw.UInt128)
+        if (series.dtype.is_integer() and not is_wide) or series.dtype == nw.Boolean:
             return _with_gaps(series, name, most)
         if series.dtype.is_float():
             return _from_array(series.to_numpy(), name, most)
@@ -76,14 +77,10 @@ def _with_gaps(series: nw.Series[Any], name: str, most: int | None) -> Factor:
     """Integers or booleans that may be missing, which NumPy would turn into floats or objects."""
     if not series.null_count():
         return _from_array(series.to_numpy(), name, most)
-    is_missing = series.is_null().to_numpy()
-    if is_missing.all():
-        return Factor(np.zeros(len(series), np.uint8), [])
-    # A value that another row holds brings in no class.
-    filled = series.fill_null(series[int(is_missing.argmin())])
-    factor = _from_array(filled.to_numpy(), name, most)
-    factor.codes[is_missing] = len(factor.values)
-    return factor
+    present = _from_array(series.drop_nulls().to_numpy(), name, most)
+    codes = np.full(len(series), len(present.values), code_dtype(len(present.values)))
+    codes[~series.is_null().to_numpy()] = present.codes
+    return Factor(codes, present.values)
 
 
 def _from_array(array: Array, name: str, most: int | None) -> Factor:
@@ -95,7 +92,7 @@ def _from_array(array: Array, name: str, most: int | None) -> Factor:
     if kind == "T":
         return _by_dictionary(array.tolist(), name, most)
     hashable = array.astype(np.float32) if array.dtype == np.float16 else array
-    if kind not in "iuf":
+    if kind not in "iuf" or array.itemsize > 8:
         return _by_hashing(hashable, name, most)
     return by_repeats(hashable, lambda rows: _by_hashing(hashable[rows], name, most))
 
@@ -151,7 +148,7 @@ def _from_series(series: nw.Series[Any], name: str, most: int | None) -> Factor:
         return Factor(places.codes, series[places.examples()].to_list())
     if not series.implementation.is_pyarrow():
         return _from_objects(np.fromiter(series.to_list(), object), name, most)
-    if series.dtype == nw.String:
+    if series.dtype == nw.String and len(series):
         return from_arrow_text(native, name, most)
     if not hasattr(native.type, "value_type"):
         return _by_hashing(pd.arrays.ArrowExtensionArray(native), name, most)
@@ -165,5 +162,6 @@ def _from_series(series: nw.Series[Any], name: str, most: int | None) -> Factor:
     )
 
 
-def _is_read_by_arrow(dtype: Any) -> bool:
-    return dtype.type is str or hasattr(dtype.pyarrow_dtype, "value_type")
+def _is_read_by_arrow(column: Any) -> bool:
+    kind = column.__arrow_array__().type
+    return hasattr(kind, "value_type") or str(kind) in ("string", "large_string", "string_view")

@@ -10,7 +10,7 @@ from .._chunks import Array, code_dtype, over_chunks, recode
 from .factor import Factor
 
 _FEW_ROWS = 20_000
-_SAMPLE_ROWS = 8192
+_HEAD_ROWS, _SAMPLE_ROWS = 256, 8192
 _SLOT_BITS = 16
 
 
@@ -24,7 +24,9 @@ def by_repeats(cells: Array, read: Callable[[Array | slice], Factor]) -> Factor:
     if length < _FEW_ROWS:
         return read(slice(None))
     words = _as_words(cells)
-    sample = np.arange(0, length, length // _SAMPLE_ROWS | 1)
+    sample = np.append(
+        np.arange(_HEAD_ROWS), np.arange(_HEAD_ROWS, length, length // _SAMPLE_ROWS | 1)
+    )
     used, first, seen = np.unique(
         _slots(words.take(sample, axis=0)).astype(np.uint16), return_index=True, return_counts=True
     )
@@ -45,9 +47,14 @@ def by_repeats(cells: Array, read: Callable[[Array | slice], Factor]) -> Factor:
         return differing[np.diff(differing, prepend=-1) > 0] + rows.start
 
     others = np.concatenate(over_chunks(unmatched, length, words.shape[1]))
-    factor = read(np.append(examples, others))
-    codes = recode(places, factor.codes[: len(examples)]).astype(factor.codes.dtype, copy=False)
-    codes[others] = factor.codes[len(examples) :]
+    chosen = np.append(examples, others)
+    # In the order of the rows, since the first of two equal values, as True and 1, is the label.
+    order = np.argsort(chosen, kind="stable")
+    factor = read(chosen[order])
+    own = np.empty_like(factor.codes)
+    own[order] = factor.codes
+    codes = recode(places, own[: len(examples)]).astype(own.dtype, copy=False)
+    codes[others] = own[len(examples) :]
     return Factor(codes, factor.values)
 
 

@@ -34,6 +34,17 @@ def test_an_error_in_any_thread_reaches_the_caller(in_caller):
         in_parallel(work, range(4), LARGE)
 
 
+def test_of_several_errors_the_first_item_s_is_raised():
+    all_at_work = threading.Barrier(4, timeout=30)
+
+    def work(item):
+        all_at_work.wait()
+        raise ArithmeticError(item)
+
+    with pytest.raises(ArithmeticError, match="0"):
+        in_parallel(work, range(4), LARGE)
+
+
 @pytest.mark.parametrize(("count", "largest"), [(3, 2), (256, 255), (256, 300), (300, 7)])
 def test_recoding_is_a_lookup(count, largest):
     random = np.random.default_rng(0)

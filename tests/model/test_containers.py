@@ -38,6 +38,9 @@ LABELS = ANY | {
 TEXT = {
     "numpy text": np.array,
     "numpy strings": lambda values: np.array(values, "T"),
+    "pandas string views": lambda values: pd.Series(
+        pd.arrays.ArrowExtensionArray(pa.array(values, pa.string_view()))
+    ),
     "polars categorical": lambda values: pl.Series(values, dtype=pl.Categorical),
 }
 
@@ -80,6 +83,35 @@ def test_common_rare_and_missing_text_in_a_long_column(hold, classes):
 def test_text_that_differs_only_after_a_nul(hold, repeats):
     labels = ANY[hold](["a\0b", "a\0c", "a"] * repeats)
     assert table(ConfusionMatrix(labels, labels)) == (np.eye(3) * repeats).tolist()
+
+
+@pytest.mark.parametrize(
+    "hold",
+    [
+        lambda values: pa.array(values, pa.uint64()),
+        lambda values: pd.array(values, "UInt64"),
+        lambda values: pl.Series(values, dtype=pl.UInt64),
+        lambda values: pl.Series(values, dtype=pl.Int128),
+    ],
+)
+def test_the_largest_ids_beside_missing_ones(hold):
+    top = 2**64 - 1
+    truth = hold([top, top - 1, top])
+    cm = ConfusionMatrix(truth, hold([top, None, top - 1]))
+    assert (cm.labels, table(cm)) == ([top - 1, top], [[0, 0, 1], [1, 1, 0]])
+    assert table(ConfusionMatrix(truth, hold([None] * 3))) == [[0, 0, 1], [0, 0, 2]]
+
+
+@pytest.mark.parametrize("repeats", [1, 10_000])
+def test_the_first_of_equal_values_is_the_label(repeats):
+    truth = [True, False] + [1, 0, 0] * repeats
+    assert list(map(repr, ConfusionMatrix(truth, truth).labels)) == ["False", "True"]
+
+
+@pytest.mark.parametrize("kind", [pa.string(), pa.string_view()])
+def test_no_rows_of_arrow_text(kind):
+    with pytest.raises(ValueError, match="no rows"):
+        ConfusionMatrix(pa.array([], kind), [])
 
 
 @pytest.mark.parametrize("dtype", ["S1", "S3", "U3", "U4", "U40", object])
