@@ -1,5 +1,5 @@
+import { scope } from "./scope";
 import { pageHost, type SavedPage } from "./state/page";
-import { scope } from "./ui/dom";
 import { app } from "./views/app";
 import type { Host } from "./wire";
 

@@ -7,7 +7,7 @@ export type Packed = string;
 export type Num = number | string;
 export type Cell = [actual: number, predicted: number];
 export type Outcome = "tp" | "fp" | "fn" | "tn";
-export type AxisName = "linear" | "logit";
+type AxisName = "linear" | "logit";
 
 export interface Settings {
   threshold: Num | null;
@@ -56,7 +56,7 @@ export interface WireStops {
   metrics: Record<string, Packed>;
 }
 
-export interface WireAxis {
+interface WireAxis {
   low: number;
   high: number;
   /** The bars of the rows that belong above the threshold, and then of the others. */
@@ -70,7 +70,7 @@ export interface Slider {
   opensOn: AxisName;
 }
 
-export interface Group {
+interface Group {
   name: string;
   parent: number | null;
   codes: number[];

@@ -1,7 +1,7 @@
 import { batch, type ReadonlySignal, type Signal, signal } from "@preact/signals-core";
-import { onDispose } from "../ui/dom";
+import { onDispose } from "../scope";
 import type { Answers, Exact, Host, Question, Reply, Scene, Settings } from "../wire";
-import { isSame } from "./page";
+import { isSame } from "./same";
 
 // What a widget without one of these traits behaves as.
 const DEFAULTS: Settings = {

@@ -1,13 +1,11 @@
 import type { Host, Question, Reply } from "../wire";
+import { isSame } from "./same";
 
 export interface SavedPage {
   state: Record<string, unknown>;
   answers: (Question & Reply)[];
   detail?: SavedPage;
 }
-
-export const isSame = (one: unknown, other: unknown) =>
-  one === other || JSON.stringify(one) === JSON.stringify(other);
 
 const isPartOf = (part: object = {}, whole: object = {}) =>
   Object.entries(part).every(([key, value]) => isSame(value, whole[key as keyof object]));

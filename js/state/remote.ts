@@ -1,10 +1,10 @@
 import { batch, computed, type ReadonlySignal, signal, untracked } from "@preact/signals-core";
-import { onDispose, watch } from "../ui/dom";
+import { onDispose, watch } from "../scope";
 import type { Answers, Question } from "../wire";
 import type { Link } from "./link";
 
 export const NO_ANSWER = "Waiting for Python, which is busy or not connected.";
-const PATIENCE_MS = 700;
+export const PATIENCE_MS = 700;
 
 export interface Remote<Answer> {
   /** The latest answer about this scene. It may be to an earlier question. */

@@ -1,9 +1,10 @@
 import type { Cell, Settings } from "../wire";
-import type { Floats, Frame, Stops } from "./stops";
+import type { Floats } from "./packing";
+import type { Frame, Stops } from "./stops";
 
 export const CORRECT = 0;
 export const WRONG = 1;
-export const NEITHER = 2;
+const NEITHER = 2;
 
 /** The rows and columns of the matrix, before any transposing. A line is one of them. */
 export class Lines {

@@ -1,19 +1,6 @@
-import { inflateSync } from "fflate";
-import type { Num, Packed, WireStops } from "../wire";
-
-export type Floats = Float32Array | Float64Array;
-
-export function inflated(base64: string): ArrayBuffer {
-  const binary = atob(base64);
-  const deflated = new Uint8Array(binary.length);
-  for (let place = 0; place < binary.length; place++) deflated[place] = binary.charCodeAt(place);
-  return inflateSync(deflated).slice().buffer;
-}
-
-export const unpack = (packed: Packed): Floats =>
-  new (packed[0] === "4" ? Float32Array : Float64Array)(inflated(packed.slice(1)));
-
-export const toWire = (value: number): Num => (Number.isFinite(value) ? value : String(value));
+import { leastBy } from "../numbers";
+import type { Packed, WireStops } from "../wire";
+import { type Floats, unpack } from "./packing";
 
 /** Counts and metrics at a run of thresholds. A metric is unpacked when it is first read. */
 export class Stops {
@@ -79,14 +66,4 @@ export class Frame {
   value(name: string, code = 0): number {
     return this.stops.series(name, code)[this.stop] ?? Number.NaN;
   }
-}
-
-/** The place of the value with the least cost. A cost of NaN never wins. */
-export function leastBy(values: ArrayLike<number>, cost: (value: number, place: number) => number) {
-  let [best, least] = [0, Number.POSITIVE_INFINITY];
-  for (let place = 0; place < values.length; place++) {
-    const own = cost(values[place], place);
-    if (own < least) [best, least] = [place, own];
-  }
-  return best;
 }

@@ -1,11 +1,11 @@
 import { computed, signal } from "@preact/signals-core";
-import type { Palette } from "../ui/colour";
 import type { Cell, Host, Metric, Outcome, Settings } from "../wire";
 import { Link } from "./link";
-import { isSame } from "./page";
+import { toWire, unpack } from "./packing";
 import { remote } from "./remote";
+import { isSame } from "./same";
 import { Cells, Lines, Sheet, Tally } from "./sheet";
-import { Frame, Stops, toWire, unpack } from "./stops";
+import { Frame, Stops } from "./stops";
 
 /** How much a cell has to do with what is pointed at: 0 not, 1 some, 2 most. */
 export type Emphasis = (cell: Cell) => number;
@@ -16,7 +16,7 @@ export const outcomeOf = ([actual, predicted]: Cell, code: number): Outcome =>
   OUTCOMES[Number(predicted !== code) + 2 * Number(actual !== code)];
 
 /** Everything that one view of a widget draws from. */
-export function createStore(host: Host, palette: { readonly value: Palette }) {
+export function createStore(host: Host) {
   const link = new Link(host);
   const { settings, scene } = link;
   const stops = computed(() => Stops.of(scene.value.stops));
@@ -93,13 +93,14 @@ export function createStore(host: Host, palette: { readonly value: Palette }) {
     const packed = Object.entries(intervals.answer.value ?? {});
     return new Map(packed.map(([name, values]) => [name, unpack(values)]));
   });
+  const positive = computed(() => (size.value === 2 ? scene.value.positive : null));
+  const selected = computed(() => settings.selected_cell.value ?? settings.selected_class.value);
   const message = signal("");
 
   return {
     link,
     settings,
     scene,
-    palette,
     stops,
     frame,
     reference,
@@ -125,7 +126,11 @@ export function createStore(host: Host, palette: { readonly value: Palette }) {
       settings.shown_metrics.value.flatMap((name) => metrics.value.get(name) ?? []),
     ),
     /** The positive class of a problem with two. */
-    positive: computed(() => (size.value === 2 ? scene.value.positive : null)),
+    positive,
+    /** What a cell of a problem with two classes is called. */
+    outcome: (cell: Cell) =>
+      positive.value !== null && cell[1] < 2 ? outcomeOf(cell, positive.value) : null,
+    selected,
     interval(name: string, code = 0): [number, number] | null {
       const both = bounds.value.get(name);
       return both ? [both[code], both[both.length / 2 + code]] : null;
@@ -136,8 +141,7 @@ export function createStore(host: Host, palette: { readonly value: Palette }) {
     },
     /** Selecting what is already selected clears it. */
     select(target: Cell | number | null) {
-      const current = settings.selected_cell.value ?? settings.selected_class.value;
-      const next = isSame(current, target) ? null : target;
+      const next = isSame(selected.value, target) ? null : target;
       link.set({
         selected_cell: Array.isArray(next) ? next : null,
         selected_class: Array.isArray(next) ? null : next,

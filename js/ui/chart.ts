@@ -1,9 +1,7 @@
-import { leastBy } from "../state/stops";
-import { type Child, clamp, div, h, span, svg } from "./dom";
+import { clamp, leastBy } from "../numbers";
+import { type Child, div, h, span, svg } from "./dom";
 import { dragging } from "./drag";
 import type { Scale } from "./scale";
-
-export type Point = [x: number, y: number];
 
 export interface Line {
   name?: string;

@@ -1,5 +1,4 @@
-import type { Signal } from "@preact/signals-core";
-import type { Remote } from "../state/remote";
+import type { ReadonlySignal, Signal } from "@preact/signals-core";
 import { type Attributes, type Child, div, h } from "./dom";
 import * as format from "./format";
 
@@ -96,11 +95,18 @@ export function pager(start: number, size: number, total: number, page: Signal<n
   );
 }
 
+/** What has gone wrong, if anything. Screen readers announce it. */
+export const troubleLine = (text: () => string) =>
+  h("div", { class: "cmw-note cmw-trouble", role: "status" }, text);
+
 /** Content from Python. It fades while a newer answer is due, and says why if none comes. */
-export function answered(source: Remote<unknown>, content: Child): Child {
+export function answered(
+  source: { trouble: ReadonlySignal<string>; isCurrent: ReadonlySignal<boolean> },
+  content: Child,
+): Child {
   return [
-    h("div", { class: "cmw-note cmw-trouble", role: "status" }, () => source.trouble.value),
-    h("div", { class: "cmw-answer", "aria-busy": () => !source.isCurrent.value }, content),
+    troubleLine(() => source.trouble.value),
+    h("div", { "aria-busy": () => !source.isCurrent.value }, content),
   ];
 }
 

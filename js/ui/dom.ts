@@ -1,43 +1,9 @@
-import { computed, effect, untracked } from "@preact/signals-core";
+import { computed, untracked } from "@preact/signals-core";
+import { watch } from "../scope";
 
 // A function among an element's attributes or children is kept up to date.
 export type Child = Node | string | false | null | undefined | Child[] | (() => string);
 export type Attributes = Record<string, unknown>;
-
-let disposers: (() => void)[] = [];
-
-export function onDispose(dispose: () => void) {
-  disposers.push(dispose);
-}
-
-/** Runs `build`, and returns what ends everything that it set going. */
-export function scope(build: () => void): () => void {
-  const [outer, own] = [disposers, [] as typeof disposers];
-  disposers = own;
-  try {
-    build();
-  } finally {
-    disposers = outer;
-  }
-  return () => {
-    for (const dispose of own) dispose();
-  };
-}
-
-/** Runs `run` now, and again whenever a signal that it read changes. */
-export function watch(run: () => void) {
-  onDispose(effect(() => scope(run)));
-}
-
-export function listen<Kind extends Event>(
-  target: EventTarget,
-  type: string,
-  listener: (event: Kind) => void,
-  options?: AddEventListenerOptions,
-) {
-  target.addEventListener(type, listener as EventListener, options);
-  onDispose(() => target.removeEventListener(type, listener as EventListener, options));
-}
 
 export function setAttribute(element: Element, name: string, value: unknown) {
   const isAbsent = value === null || value === undefined;
@@ -114,13 +80,3 @@ export function when(test: () => unknown, build: () => Child): HTMLElement {
   const holds = computed(() => Boolean(test()));
   return show(() => holds.value && build());
 }
-
-/** Sets a signal, where an assignment would need a block of its own. */
-export function put<Value>(target: { value: Value }, value: NoInfer<Value>) {
-  target.value = value;
-}
-
-export const clamp = (value: number, low: number, high: number) =>
-  Math.max(low, Math.min(high, value));
-
-export const range = (length: number) => Array.from({ length }, (_, place) => place);

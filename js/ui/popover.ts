@@ -1,17 +1,8 @@
 import { signal } from "@preact/signals-core";
+import { clamp } from "../numbers";
+import { listen, onDispose } from "../scope";
 import { button } from "./controls";
-import {
-  type Attributes,
-  type Child,
-  clamp,
-  div,
-  focusedIn,
-  h,
-  listen,
-  onDispose,
-  redraw,
-  span,
-} from "./dom";
+import { type Attributes, type Child, div, focusedIn, h, redraw, span } from "./dom";
 
 /** Puts a popover under `anchor`, or over it where there is no room, and inside the window. */
 export function place(popover: HTMLElement, anchor: DOMRect, alignRight: boolean) {
@@ -28,7 +19,7 @@ export interface Menu {
   /** Shows other content in the same place. */
   go(content: MenuContent): void;
 }
-export type MenuContent = (menu: Menu) => Child;
+type MenuContent = (menu: Menu) => Child;
 
 /** A button that opens a panel. The panel is in the top layer, so no output area clips it. */
 export function menu(name: string, label: Child, content: MenuContent, more: Attributes = {}) {

@@ -1,4 +1,4 @@
-import { clamp, range } from "./dom";
+import { clamp, range } from "../numbers";
 
 export interface Scale {
   /** From 0 to 1. Values beyond the ends are at the ends. */

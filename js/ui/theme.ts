@@ -1,5 +1,5 @@
 import { type ReadonlySignal, signal } from "@preact/signals-core";
-import { listen, onDispose } from "./dom";
+import { listen, onDispose } from "../scope";
 
 /** Whether the page around `element` is dark. It follows the host's theme as it changes. */
 export function hostIsDark(element: HTMLElement): {

@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals-core";
-import { type Child, h, listen, redraw, watch } from "./dom";
+import { listen, watch } from "../scope";
+import { type Child, h, redraw } from "./dom";
 import { place } from "./popover";
 
 export interface Tip {
@@ -8,8 +9,8 @@ export interface Tip {
   hide(): void;
 }
 
-/** One tooltip for a whole view. */
-export function createTip(): Tip {
+/** One tooltip for a whole view. It keeps clear of the block of elements that `subject` gives. */
+export function createTip(subject: () => ArrayLike<Element>): Tip {
   const shown = signal<[DOMRect, () => Child] | null>(null);
   const element = h("div", { class: "cmw-tip", popover: "manual", role: "tooltip" });
   redraw(element, () => shown.value?.[1]());
@@ -18,10 +19,9 @@ export function createTip(): Tip {
     if (element.isConnected) element.togglePopover(Boolean(anchor));
     if (!anchor) return;
     place(element, anchor, false);
-    // A tip that would hide the cells that it is about moves to their right, or else above.
-    const cells = element.parentElement?.querySelectorAll(".cmw-cell") ?? [];
-    const [first, last] = [cells[0], cells[cells.length - 1]].map((cell) =>
-      cell?.getBoundingClientRect(),
+    const block = subject();
+    const [first, last] = [block[0], block[block.length - 1]].map((each) =>
+      each?.getBoundingClientRect(),
     );
     const own = element.getBoundingClientRect();
     if (!last || own.left > last.right || own.top > last.bottom || own.bottom < first.top) return;

@@ -1,8 +1,9 @@
 import { computed } from "@preact/signals-core";
-import { inflated } from "../state/stops";
+import { listen, onDispose, watch } from "../scope";
+import { inflated } from "../state/packing";
 import { createStore } from "../state/store";
-import { DARK, LIGHT } from "../ui/colour";
-import { div, h, listen, onDispose, setAttribute, show, watch, when } from "../ui/dom";
+import { DARK, LIGHT, type Palette } from "../ui/colour";
+import { div, h, setAttribute, show, when } from "../ui/dom";
 import { FONT } from "../ui/format";
 import { hostIsDark } from "../ui/theme";
 import { createTip } from "../ui/tip";
@@ -31,11 +32,12 @@ export function app(host: Host): HTMLElement {
     card,
   );
   const theme = hostIsDark(root);
-  const palette = computed(() => {
+  const palette = computed((): Palette => {
     const chosen = store.settings.theme.value;
     return (chosen === "auto" ? theme.isDark.value : chosen === "dark") ? DARK : LIGHT;
   });
-  const store: Context = { ...createStore(host, palette), tip: createTip() };
+  const tip = createTip(() => card.querySelectorAll(".cmw-cell"));
+  const store: Context = { ...createStore(host), palette, tip };
   watch(() => {
     const { isDark, paper, ink, muted, empty } = palette.value;
     setAttribute(root, "data-theme", isDark ? "dark" : "light");
@@ -66,7 +68,7 @@ export function app(host: Host): HTMLElement {
   ];
   card.append(
     show(() => (isMultilabel.value ? multilabel(store, app) : content())),
-    store.tip.element,
+    tip.element,
   );
   return root;
 }

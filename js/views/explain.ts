@@ -1,11 +1,11 @@
+import { onDispose } from "../scope";
 import { type Emphasis, OUTCOMES, outcomeOf, type Store } from "../state/store";
 import { named } from "../ui/controls";
-import { type Attributes, type Child, div, h, onDispose, span } from "../ui/dom";
+import { type Attributes, type Child, div, h } from "../ui/dom";
 import * as format from "../ui/format";
 import type { Cell, Metric, Outcome } from "../wire";
 import type { Context } from "./context";
-
-export const write = (metric: Metric) => (metric.isAmount ? format.count : format.rate);
+import { write } from "./values";
 
 const MOST_LISTED = 6;
 const BRACES = /\{(?:(each|all) )?([^}]+)\}/g;
@@ -163,41 +163,3 @@ export const explaining = (store: Context, metric: Metric, code: number | null) 
     () => explanation(store, metric, code),
     () => (code === null && metric.perClass ? null : emphasisFor(store, metric, code ?? 0)),
   );
-
-export const valueText = (store: Store, metric: Metric, code: number | null) =>
-  write(metric)(store.frame.value.value(metric.name, code ?? 0));
-
-/** What goes with a value: its change from the reference, or else its interval. */
-export function aside(store: Store, metric: Metric, code: number | null): HTMLElement {
-  const difference = () => {
-    const [now, before] = [store.frame.value, store.reference.value].map((frame) =>
-      frame?.value(metric.name, code ?? 0),
-    );
-    // Both were rounded, so anything past their last digit is noise.
-    return Number(((now as number) - (before as number)).toFixed(metric.isAmount ? 6 : 3));
-  };
-  const text = () => {
-    if (store.reference.value) return format.change(difference(), write(metric));
-    const bounds = store.interval(metric.name, code ?? 0);
-    return bounds && !Number.isNaN(bounds[0]) ? bounds.map(format.rate).join("–") : "";
-  };
-  const tone = () => {
-    if (!store.reference.value) return !store.intervals.isCurrent.value && "stale";
-    const change = difference();
-    return (
-      Boolean(change && metric.better) &&
-      (change > 0 === (metric.better === "higher") ? "better" : "worse")
-    );
-  };
-  return h("span", { class: "cmw-aside", "data-tone": tone }, text);
-}
-
-export const hasAside = (store: Store) =>
-  store.settings.show_intervals.value ||
-  store.settings.pinned_threshold.value !== null ||
-  store.settings.compare_to.value !== null;
-
-export const withAside = (store: Store, metric: Metric, code: number | null): Child => [
-  span("cmw-value", () => valueText(store, metric, code)),
-  hasAside(store) && aside(store, metric, code),
-];

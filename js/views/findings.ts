@@ -1,68 +1,13 @@
 import { computed } from "@preact/signals-core";
-import { isSame } from "../state/page";
-import { type Confusion, confusions } from "../state/ranking";
-import { leastBy } from "../state/stops";
+import { clamp, leastBy, range } from "../numbers";
+import { confusions } from "../state/ranking";
 import type { Store } from "../state/store";
-import { button, named } from "../ui/controls";
-import { type Child, clamp, div, h, range, redraw, span } from "../ui/dom";
+import { type Child, div, h, redraw } from "../ui/dom";
 import * as format from "../ui/format";
 import type { Cell } from "../wire";
 import type { Context } from "./context";
+import { asFinding, type Finding, findingButton, missed } from "./finding";
 import { hasFinder } from "./grid/finder";
-
-export interface Finding {
-  target: Cell | number;
-  names: string[];
-  joint?: string;
-  figure: string;
-}
-
-export const asFinding = (store: Store, { cell, count }: Confusion): Finding => ({
-  target: cell,
-  names: cell.map(store.name),
-  figure: format.count(count),
-});
-
-/** Selects a class or a cell, even one that the focus hides. */
-export function reveal(store: Store, target: Cell | number) {
-  const focus = store.settings.focus_labels.value;
-  if (focus && [target].flat().some((code) => !focus.includes(code)))
-    store.set({ focus_labels: null });
-  store.select(target);
-}
-
-/** A button that keeps its place while its finding follows the threshold. */
-export function findingButton(
-  store: Store,
-  find: () => Finding | undefined,
-  style = "cmw-button cmw-chip",
-) {
-  const finding = computed(find);
-  const name = (place: number) =>
-    span(
-      "cmw-clip",
-      named(() => finding.value?.names[place] ?? ""),
-    );
-  return button(
-    [
-      name(0),
-      span("", () => (finding.value?.names[1] === undefined ? "" : (finding.value.joint ?? "→"))),
-      name(1),
-      h("b", {}, () => finding.value?.figure ?? "none"),
-    ],
-    () => finding.value && reveal(store, finding.value.target),
-    {
-      class: style,
-      disabled: () => !finding.value,
-      "data-selected": () =>
-        isSame(
-          finding.value?.target,
-          store.settings.selected_cell.value ?? store.settings.selected_class.value,
-        ),
-      title: () => finding.value?.names.join(` ${finding.value.joint ?? "→"} `),
-    },
-  );
-}
 
 /** The pair whose rarer direction is the most common. */
 function mutual(store: Store): Finding | undefined {
@@ -90,12 +35,7 @@ function byRecall(store: Store, sign: number): Finding | undefined {
   const frame = store.frame.value;
   const codes = store.order.value;
   const recall = (code: number) => frame.value("tp", code) / frame.value("support", code);
-  const code = codes[leastBy(codes, (each) => sign * recall(each))];
-  return {
-    target: code,
-    names: [store.name(code)],
-    figure: `${format.count(frame.value("fn", code))} missed`,
-  };
+  return missed(store, codes[leastBy(codes, (each) => sign * recall(each))]);
 }
 
 export function findings(store: Context): HTMLElement {

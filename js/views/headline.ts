@@ -4,7 +4,8 @@ import { div, h, redraw, span } from "../ui/dom";
 import { count } from "../ui/format";
 import type { Metric } from "../wire";
 import type { Context } from "./context";
-import { explaining, valueText, withAside } from "./explain";
+import { explaining } from "./explain";
+import { valueText, withAside } from "./values";
 
 /** The few figures that matter most. */
 export function headlineMetrics(store: Store): Metric[] {

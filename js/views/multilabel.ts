@@ -1,18 +1,20 @@
 import { computed, signal } from "@preact/signals-core";
+import { range } from "../numbers";
+import { put, watch } from "../scope";
 import { remote } from "../state/remote";
 import { answered } from "../ui/controls";
-import { type Child, div, h, put, range, show, span, watch, when } from "../ui/dom";
+import { type Child, div, h, show, span, when } from "../ui/dom";
 import * as format from "../ui/format";
 import type { Host } from "../wire";
 import type { Context } from "./context";
-import { findingButton } from "./findings";
+import { findingButton } from "./finding";
 import { headline } from "./headline";
 import { slider } from "./slider/slider";
 import { status } from "./status";
 import { classTable } from "./tabs/class-table";
 import { averagesTable } from "./tabs/metrics";
 
-const OUTCOMES = ["tp", "fp", "fn", "tn"];
+const COUNTS = ["tp", "fp", "fn", "tn"];
 const LISTED = 6;
 
 /** Several labels per row: a list of labels, each of which opens as an ordinary binary view. */
@@ -22,8 +24,8 @@ export function multilabel(store: Context, app: (host: Host) => HTMLElement): Ch
     settings: { ...store.atThreshold(), selected_class: store.settings.selected_class.value },
   }));
   const metrics = () => [
-    ...OUTCOMES.map(store.metric),
-    ...store.shownMetrics.value.filter(({ name }) => !OUTCOMES.includes(name)),
+    ...COUNTS.map(store.metric),
+    ...store.shownMetrics.value.filter(({ name }) => !COUNTS.includes(name)),
   ];
   const ownThreshold = (code: number) =>
     span("cmw-note", () => {

@@ -1,15 +1,17 @@
 import { computed } from "@preact/signals-core";
+import { range } from "../numbers";
 import { confusions } from "../state/ranking";
 import { OUTCOMES, outcomeOf } from "../state/store";
 import { button, strong } from "../ui/controls";
-import { type Child, div, h, range, redraw, span } from "../ui/dom";
+import { type Child, div, h, redraw, span } from "../ui/dom";
 import * as format from "../ui/format";
 import type { Cell } from "../wire";
 import type { Context } from "./context";
-import { pointing, valueText } from "./explain";
-import { asFinding, findingButton } from "./findings";
-import { OUTCOME_MEANINGS, OUTCOME_NAMES } from "./grid/cell";
+import { pointing } from "./explain";
+import { asFinding, findingButton } from "./finding";
 import { cellCostField } from "./menus/costs";
+import { valueText } from "./values";
+import { OUTCOME_MEANINGS, OUTCOME_NAMES } from "./words";
 
 const MOST_NEIGHBOURS = 9;
 
@@ -38,9 +40,9 @@ export function cellSentence(store: Context, cell: Cell): Child {
             strong(store.name(predicted)),
             ".",
           ];
-  const positive = store.positive.value;
+  const outcome = store.outcome(cell);
   return [
-    positive !== null && predicted < 2 && `${OUTCOME_MEANINGS[outcomeOf(cell, positive)]}: `,
+    outcome && `${OUTCOME_MEANINGS[outcome]}: `,
     () => `${share().map(format.count).join(" of ")} `,
     rowsOf(store, actual),
     () => ` (${format.percent(share()[0] / share()[1])}) `,
@@ -62,7 +64,7 @@ function classPanel(store: Context, code: number): Child {
         tabindex: 0,
         ...pointing(store, null, () => (cell) => 2 * Number(outcomeOf(cell, code) === outcome)),
       },
-      span("", `${OUTCOME_NAMES[outcome].split(" · ")[0]} (${outcome.toUpperCase()})`),
+      span("", `${OUTCOME_NAMES[outcome]} (${outcome.toUpperCase()})`),
       h("b", {}, figure(outcome)),
     ),
   );

@@ -1,10 +1,10 @@
 import { NO_ANSWER, overdue } from "../state/remote";
-import { button, named, segments } from "../ui/controls";
-import { type Child, div, h, redraw, show, span } from "../ui/dom";
+import { button, named, segments, troubleLine } from "../ui/controls";
+import { type Child, div, redraw, show, span } from "../ui/dom";
 import * as format from "../ui/format";
 import type { Settings } from "../wire";
 import type { Context } from "./context";
-import { positiveMenu } from "./toolbar";
+import { positiveMenu } from "./menus/positive";
 
 /** Whatever narrows the view or changes what its numbers mean, each with a way out. */
 export function filters(store: Context): HTMLElement {
@@ -72,7 +72,7 @@ export function status(store: Context): Child {
     return `${NO_ANSWER} These numbers are from before your change${shown}.`;
   };
   return [
-    h("div", { class: "cmw-note cmw-trouble", role: "status" }, line),
+    troubleLine(line),
     show(() => store.scene.value.notices.map((notice) => div("cmw-note cmw-notice", notice))),
   ];
 }

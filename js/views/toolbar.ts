@@ -1,14 +1,11 @@
 import { computed } from "@preact/signals-core";
-import { unpack } from "../state/stops";
-import { named, segments } from "../ui/controls";
-import { div, show, span } from "../ui/dom";
-import { action, heading, menu, withCaret } from "../ui/popover";
+import { segments } from "../ui/controls";
+import { div, show } from "../ui/dom";
+import { menu, withCaret } from "../ui/popover";
 import type { Context } from "./context";
-import { command } from "./menus/command";
 import { moreMenu } from "./menus/more";
 import { orderMenu } from "./menus/order";
-
-export const NORMALIZATIONS = { true: "% of actual", pred: "% of predicted", all: "% of all" };
+import { NORMALIZATIONS } from "./words";
 
 export function toolbar(store: Context): HTMLElement {
   const options = [[null, "Count"], ...Object.entries(NORMALIZATIONS)] as ["all" | null, string][];
@@ -27,37 +24,4 @@ export function toolbar(store: Context): HTMLElement {
     menu("Order", withCaret("Order"), (own) => orderMenu(store, own)),
     menu("More", "⋯", (own) => moreMenu(store, own), { "aria-label": "More options" }),
   );
-}
-
-/** Which of two classes is positive, where that is a choice. */
-export function positiveMenu(store: Context): HTMLElement {
-  return show(() => {
-    const { positive, assumed, positiveChoices } = store.scene.value;
-    const choices = [...unpack(positiveChoices)];
-    if (positive === null || choices.length !== 2) return null;
-    const label = [
-      span("cmw-clip", "Positive: ", named(store.name(positive))),
-      assumed && " (assumed)",
-    ];
-    if (!store.hasPython) return span("cmw-note cmw-pair", label);
-    return menu(
-      "Positive class",
-      withCaret(label),
-      (own) => [
-        heading("The class to be found"),
-        choices.map((code) =>
-          action(
-            own,
-            store.name(code),
-            () =>
-              code === positive
-                ? command(store, { ask: "confirm_positive" })
-                : store.set({ pos_label: code }),
-            () => code === positive,
-          ),
-        ),
-      ],
-      { class: "cmw-button cmw-quiet" },
-    );
-  });
 }

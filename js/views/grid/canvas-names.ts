@@ -1,9 +1,10 @@
 import { computed, type ReadonlySignal, untracked } from "@preact/signals-core";
+import { range } from "../../numbers";
 import { mostErrorsFirst } from "../../state/ranking";
-import { div, h, range, redraw } from "../../ui/dom";
+import { div, h, redraw } from "../../ui/dom";
 import type { Metric } from "../../wire";
 import type { Context } from "../context";
-import { frameOf } from "./cell";
+import { layoutOf } from "./cell";
 import { classHeader, dropTarget, metricCell, metricHeader } from "./headers";
 import type { Cursor } from "./keys";
 import { metricWidth } from "./measure";
@@ -45,7 +46,7 @@ export function canvasNames(
     return kept.sort((one, other) => one - other);
   };
   return redraw(div("cmw-contents"), () => {
-    const { down, across, titles } = frameOf(store);
+    const { down, across, titles } = layoutOf(store);
     const { x, y, pitch } = view.value;
     const widths = `--metrics:${metrics.value.map((metric) => `${metricWidth(store, metric)}px`).join(" ")}`;
     const at = (line: number, first: number) => `--at:${(line + 0.5 - first) * pitch}px`;

@@ -1,9 +1,11 @@
 import type { Signal } from "@preact/signals-core";
-import { clamp, div, listen } from "../../ui/dom";
+import { clamp } from "../../numbers";
+import { listen } from "../../scope";
+import { div } from "../../ui/dom";
 import { dragging } from "../../ui/drag";
 import type { Context } from "../context";
 import { cellSentence } from "../selection";
-import { frameOf } from "./cell";
+import { layoutOf } from "./cell";
 import type { Cursor } from "./keys";
 import type { Viewport } from "./viewport";
 
@@ -23,7 +25,7 @@ export function pointerControls(
   const under = (event: MouseEvent): Cursor | null => {
     const [{ x, y, pitch }, [top, left]] = [view.value, offsets(event)];
     const [line, column] = [y + top / pitch, x + left / pitch];
-    const { down, across, turn } = frameOf(store);
+    const { down, across, turn } = layoutOf(store);
     let best: Cursor = [Math.floor(line), Math.floor(column)];
     if (pitch < 4) {
       const { now, strengths, kinds } = store.sheet.value;
@@ -65,7 +67,7 @@ export function pointerControls(
     const target = event.buttons ? null : under(event);
     if (!target) return leave();
     hovered.value = target;
-    const cell = frameOf(store).cellAt(...target);
+    const cell = layoutOf(store).cellAt(...target);
     store.tip.show(new DOMRect(event.clientX + 12, event.clientY - 12, 0, 24), () =>
       div("", cellSentence(store, cell)),
     );

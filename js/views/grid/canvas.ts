@@ -1,10 +1,12 @@
 import { computed, type Signal, signal, untracked } from "@preact/signals-core";
+import { clamp } from "../../numbers";
+import { watch } from "../../scope";
 import { button } from "../../ui/controls";
-import { clamp, div, h, watch } from "../../ui/dom";
+import { div, h } from "../../ui/dom";
 import type { Context } from "../context";
 import { canvasNames } from "./canvas-names";
 import { pointerControls } from "./canvas-pointer";
-import { cellLabel, frameOf, painter } from "./cell";
+import { cellLabel, layoutOf, painter, screenLook } from "./cell";
 import { type Cursor, gridKeys, KEY_HELP } from "./keys";
 import { fitMetrics } from "./measure";
 import { overview } from "./overview";
@@ -17,7 +19,7 @@ export function canvasGrid(
   room: () => number,
   cursor: Signal<Cursor>,
 ): HTMLElement {
-  const frame = computed(() => frameOf(store));
+  const layout = computed(() => layoutOf(store));
   const names = computed(() => (room() < 480 ? 76 : 124));
   const side = computed(() =>
     Math.floor(clamp(room() - names.value - (room() > 600 ? 136 : 4), 200, 560)),
@@ -30,12 +32,12 @@ export function canvasGrid(
   const { view } = viewport;
   const hovered = signal<Cursor | null>(null);
   const canvas = h("canvas", { "aria-hidden": true });
-  watch(() => paintCanvas(canvas, store, side.value, view.value));
+  watch(() => paintCanvas(canvas, store, screenLook(store), side.value, view.value));
 
   const selected = computed((): Cursor | null => {
     const code = store.settings.selected_class.value;
     const cell = store.settings.selected_cell.value ?? (code === null ? null : [code, code]);
-    return cell && frame.value.turn(store.lines.value.of[cell[0]], store.lines.value.of[cell[1]]);
+    return cell && layout.value.turn(store.lines.value.of[cell[0]], store.lines.value.of[cell[1]]);
   });
   let isOwnClick = false;
   watch(() => {
@@ -53,16 +55,16 @@ export function canvasGrid(
   };
   const inside = computed(
     (): Cursor => [
-      clamp(cursor.value[0], 0, frame.value.down.length - 1),
-      clamp(cursor.value[1], 0, frame.value.across.length - 1),
+      clamp(cursor.value[0], 0, layout.value.down.length - 1),
+      clamp(cursor.value[1], 0, layout.value.across.length - 1),
     ],
   );
   const cursorLabel = () => {
     const [y, x] = inside.value;
     return cellLabel(
       store,
-      frame.value.cellAt(y, x),
-      painter(store)(...frame.value.turn(y, x)).text,
+      layout.value.cellAt(y, x),
+      painter(store, screenLook(store))(...layout.value.turn(y, x)).text,
     );
   };
   const keyboardCell = h("div", {
@@ -90,7 +92,7 @@ export function canvasGrid(
   pointerControls(store, plot, viewport, hovered, (target) => {
     isOwnClick = true;
     cursor.value = target;
-    store.select(frame.value.cellAt(...target));
+    store.select(layout.value.cellAt(...target));
     keyboardCell.focus({ preventScroll: true });
     isOwnClick = false;
   });
@@ -110,11 +112,10 @@ export function canvasGrid(
       "div",
       {
         role: "grid",
-        "aria-label": () =>
-          `${frame.value.titles[0]} classes down, ${frame.value.titles[1].toLowerCase()} classes across`,
+        "aria-label": () => layout.value.label,
         "aria-description": KEY_HELP,
-        "aria-rowcount": () => frame.value.down.length + 1,
-        "aria-colcount": () => frame.value.across.length + 1 + metrics.value.length,
+        "aria-rowcount": () => layout.value.down.length + 1,
+        "aria-colcount": () => layout.value.across.length + 1 + metrics.value.length,
         onkeydown,
       },
       canvasNames(store, viewport, metrics, selected),
@@ -127,7 +128,7 @@ export function canvasGrid(
       zoomButton("Fit", "Fit all classes", 0),
       h("span", { class: "cmw-note cmw-clip" }, () =>
         view.value.isZoomed
-          ? `${frame.value.titles[0]} ↓ ${frame.value.titles[1]} → · Drag to pan`
+          ? `${layout.value.titles[0]} ↓ ${layout.value.titles[1]} → · Drag to pan`
           : room() < 480
             ? ""
             : "Ctrl + scroll or double-click to zoom",

@@ -1,42 +1,31 @@
 import { CORRECT, WRONG } from "../../state/sheet";
-import { outcomeOf, type Store } from "../../state/store";
-import { css, shade, textOn } from "../../ui/colour";
+import type { Emphasis, Store } from "../../state/store";
+import { css, type Palette, shade, textOn } from "../../ui/colour";
 import * as format from "../../ui/format";
 import type { Cell } from "../../wire";
-
-export const OUTCOME_NAMES = {
-  tp: "True positive",
-  fn: "False negative · Type II",
-  fp: "False positive · Type I",
-  tn: "True negative",
-};
-
-export const OUTCOME_MEANINGS = {
-  tp: "True positives, or hits",
-  fn: "False negatives, or misses",
-  fp: "False positives, or false alarms",
-  tn: "True negatives, rightly left alone",
-};
+import type { Context } from "../context";
+import { OUTCOME_TITLES } from "../words";
 
 /** The grid as it stands on screen, where the axes may be swapped. */
-export function frameOf(store: Store) {
+export function layoutOf(store: Store) {
   const { actual, predicted } = store.lines.value;
   const isSwapped = store.settings.transpose.value;
   /** Turns (down, across) into (row, column), and back. */
   const turn = <Item>(one: Item, other: Item): [Item, Item] =>
     isSwapped ? [other, one] : [one, other];
   const [down, across] = turn(actual, predicted);
+  const titles = turn("Actual", "Predicted");
   return {
     down,
     across,
     turn,
-    titles: turn("Actual", "Predicted"),
+    titles,
+    label: `${titles[0]} classes down, ${titles[1].toLowerCase()} classes across`,
     cellAt: (y: number, x: number): Cell => turn(down[y], across[x]),
   };
 }
-export type GridFrame = ReturnType<typeof frameOf>;
 
-export interface Paint {
+interface Paint {
   text: string;
   background: string;
   colour: string;
@@ -45,19 +34,23 @@ export interface Paint {
   isLit: boolean;
 }
 
-/** What is pointed at, or else the selected class's row and column. */
-export function currentEmphasis(store: Store) {
+export interface Look {
+  palette: Palette;
+  emphasis: Emphasis | null;
+}
+
+/** The theme, with emphasis on what is pointed at, or else the selected class's row and column. */
+export function screenLook(store: Context): Look {
   const code = store.settings.selected_class.value;
   const ofClass = (cell: Cell) => Number(cell.includes(code as number));
-  return store.emphasis.value ?? (code === null || store.size.value <= 2 ? null : ofClass);
+  return {
+    palette: store.palette.value,
+    emphasis: store.emphasis.value ?? (code === null || store.size.value <= 2 ? null : ofClass),
+  };
 }
 
 /** How any cell looks now. Every grid and every saved picture draws with this. */
-export function painter(
-  store: Store,
-  palette = store.palette.value,
-  emphasis = currentEmphasis(store),
-) {
+export function painter(store: Store, { palette, emphasis }: Look) {
   const sheet = store.sheet.value;
   const { cells } = sheet.now;
   const write = sheet.normalize ? format.percent : format.count;
@@ -79,12 +72,12 @@ export function painter(
 export function cellLabel(store: Store, cell: Cell, text: string): string {
   const sheet = store.sheet.value;
   const { lines } = sheet.now.cells;
-  const positive = store.positive.value;
+  const outcome = store.outcome(cell);
   const change = sheet.before && sheet.value(lines.of[cell[0]], lines.of[cell[1]]);
   const kind = sheet.kinds[sheet.now.cells.find(lines.of[cell[0]], lines.of[cell[1]])];
   return [
     `Actual ${store.name(cell[0])}, predicted ${store.name(cell[1])}: ${text}`,
-    positive !== null && cell[1] < 2 && OUTCOME_NAMES[outcomeOf(cell, positive)],
+    outcome && OUTCOME_TITLES[outcome],
     change && { [CORRECT]: "better", [WRONG]: "worse" }[kind],
   ]
     .filter(Boolean)

@@ -1,13 +1,14 @@
 import { computed, signal } from "@preact/signals-core";
+import { range } from "../../numbers";
 import { confusions, matching } from "../../state/ranking";
 import { remote } from "../../state/remote";
 import type { Store } from "../../state/store";
 import { answered, button, named, searchField, segments } from "../../ui/controls";
-import { div, h, range, redraw, show, span } from "../../ui/dom";
+import { div, h, redraw, show, span } from "../../ui/dom";
 import * as format from "../../ui/format";
 import type { Answers } from "../../wire";
 import type { Context } from "../context";
-import { asFinding, findingButton, reveal } from "../findings";
+import { asFinding, findingButton, missed, reveal } from "../finding";
 
 const LISTED = 40;
 const ENTRY = "cmw-item cmw-chip";
@@ -32,17 +33,9 @@ export function finder(store: Context): HTMLElement {
   const classes = () =>
     isSearching.value && [
       div("cmw-heading", format.plural(found.value.size, "class", "classes")),
-      [...found.value].slice(0, 8).map((code) =>
-        findingButton(
-          store,
-          () => ({
-            target: code,
-            names: [store.name(code)],
-            figure: `${format.count(store.frame.value.value("fn", code))} missed`,
-          }),
-          ENTRY,
-        ),
-      ),
+      [...found.value]
+        .slice(0, 8)
+        .map((code) => findingButton(store, () => missed(store, code), ENTRY)),
       div("cmw-heading", showsFamilies.value ? "Their families" : "Their confusions"),
     ];
   const family = ({ codes, errors }: Answers["clusters"]["families"][number]) =>

@@ -1,12 +1,14 @@
 import { signal } from "@preact/signals-core";
+import { clamp } from "../../numbers";
 import { worstFirst } from "../../state/ranking";
 import type { Store } from "../../state/store";
 import { named } from "../../ui/controls";
-import { type Attributes, clamp, h, span } from "../../ui/dom";
+import { type Attributes, h, span } from "../../ui/dom";
 import { dragging } from "../../ui/drag";
 import type { Metric } from "../../wire";
 import type { Context } from "../context";
-import { aside, explaining, hasAside, valueText } from "../explain";
+import { explaining } from "../explain";
+import { aside, hasAside, valueText } from "../values";
 
 /** Moves a class by some lines. Classes out of focus keep their places. */
 export function moveClass(store: Store, code: number, steps: number): number {

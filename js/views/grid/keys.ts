@@ -1,7 +1,7 @@
 import type { Signal } from "@preact/signals-core";
+import { clamp } from "../../numbers";
 import type { Store } from "../../state/store";
-import { clamp } from "../../ui/dom";
-import { frameOf } from "./cell";
+import { layoutOf } from "./cell";
 import { groupsOf, moveClass, toggleGroup } from "./headers";
 
 /** Where the keyboard is, counted down and across. The headers are at -1. */
@@ -25,7 +25,7 @@ const STEPS: Record<string, Cursor> = {
 export const gridKeys =
   (store: Store, cursor: Signal<Cursor>, extra: () => number, first = -1) =>
   (event: KeyboardEvent) => {
-    const { down, across, cellAt } = frameOf(store);
+    const { down, across, cellAt } = layoutOf(store);
     const [y, x] = cursor.value;
     const [dy, dx] = STEPS[event.key] ?? [0, 0];
     const code = y < 0 ? across[x] : down[y];

@@ -1,9 +1,9 @@
+import { clamp } from "../../numbers";
 import type { Store } from "../../state/store";
-import { clamp } from "../../ui/dom";
 import * as format from "../../ui/format";
 import type { Metric } from "../../wire";
-import { hasAside } from "../explain";
-import { frameOf } from "./cell";
+import { hasAside } from "../values";
+import { layoutOf } from "./cell";
 
 const MOST_TABLE_LINES = 32;
 export const GAP = 3;
@@ -52,7 +52,7 @@ export function fitMetrics(store: Store, room: number): Metric[] {
 
 /** Sizes for a grid of elements, or null where only a canvas can show so many classes. */
 export function measureTable(store: Store, room: number) {
-  const { down, across } = frameOf(store);
+  const { down, across } = layoutOf(store);
   if (down.length > MOST_TABLE_LINES) return null;
   const { groups, positive, costs } = store.scene.value;
   const isLarge = store.lines.value.actual.length === 2;

@@ -1,7 +1,9 @@
 import { computed } from "@preact/signals-core";
-import { h, watch } from "../../ui/dom";
+import { watch } from "../../scope";
+import { h } from "../../ui/dom";
 import { dragging } from "../../ui/drag";
 import type { Context } from "../context";
+import { screenLook } from "./cell";
 import { paintCanvas } from "./paint";
 import type { Viewport } from "./viewport";
 
@@ -14,13 +16,17 @@ export function overview(store: Context, { view, side, lineCount, centre }: View
   watch(
     () =>
       isZoomed.value &&
-      paintCanvas(canvas, store, OVERVIEW, { x: 0, y: 0, pitch: OVERVIEW / lineCount() }),
+      paintCanvas(canvas, store, screenLook(store), OVERVIEW, {
+        x: 0,
+        y: 0,
+        pitch: OVERVIEW / lineCount(),
+      }),
   );
   const follow = ({ clientX, clientY }: PointerEvent) => {
     const { top, left } = canvas.getBoundingClientRect();
     centre(((clientY - top) / OVERVIEW) * lineCount(), ((clientX - left) / OVERVIEW) * lineCount());
   };
-  const window = () => {
+  const onScreen = () => {
     const { x, y, pitch } = view.value;
     const [top, left, size] = [y, x, side() / pitch].map(
       (lines) => `${(lines / lineCount()) * 100}%`,
@@ -36,6 +42,6 @@ export function overview(store: Context, { view, side, lineCount, centre }: View
       onpointerdown: dragging({ start: follow, move: follow }),
     },
     canvas,
-    h("div", { class: "cmw-box", style: window }),
+    h("div", { class: "cmw-box", style: onScreen }),
   );
 }

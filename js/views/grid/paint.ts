@@ -1,10 +1,10 @@
 import { WRONG } from "../../state/sheet";
 import type { Store } from "../../state/store";
-import { type Palette, shade } from "../../ui/colour";
+import { shade } from "../../ui/colour";
 import { FONT } from "../../ui/format";
-import { currentEmphasis, frameOf, painter } from "./cell";
+import { type Look, layoutOf, painter } from "./cell";
 
-export interface Window {
+interface View {
   x: number;
   y: number;
   pitch: number;
@@ -18,9 +18,9 @@ const LEVELS = 63;
 export function paintCanvas(
   canvas: HTMLCanvasElement,
   store: Store,
+  look: Look,
   side: number,
-  view: Window,
-  palette = store.palette.value,
+  view: View,
   ratio = devicePixelRatio,
 ) {
   const pixels = Math.round(side * ratio);
@@ -32,27 +32,27 @@ export function paintCanvas(
     paintDots(
       context,
       store,
-      palette,
+      look,
       pixels,
       { ...view, pitch: view.pitch * ratio },
       side > 150 ? ratio : 0,
     );
   context.scale(ratio, ratio);
-  if (view.pitch >= SMALLEST_CELL) paintCells(context, store, palette, side, view);
+  if (view.pitch >= SMALLEST_CELL) paintCells(context, store, look, side, view);
 }
 
 function paintCells(
   context: CanvasRenderingContext2D,
   store: Store,
-  palette: Palette,
+  look: Look,
   side: number,
-  { x, y, pitch }: Window,
+  { x, y, pitch }: View,
 ) {
   const { rows, columns } = store.sheet.value.now.cells;
-  const [down, across] = frameOf(store).turn(rows, columns);
-  const paint = painter(store, palette);
+  const [down, across] = layoutOf(store).turn(rows, columns);
+  const paint = painter(store, look);
   const gap = pitch >= 10 ? 1 : 0;
-  context.fillStyle = palette.paper;
+  context.fillStyle = look.palette.paper;
   for (let line = 0; gap && line <= side / pitch + 1; line++) {
     context.fillRect((line - (x % 1)) * pitch - gap, 0, gap, side);
     context.fillRect(0, (line - (y % 1)) * pitch - gap, side, gap);
@@ -80,15 +80,14 @@ function paintCells(
 function paintDots(
   context: CanvasRenderingContext2D,
   store: Store,
-  palette: Palette,
+  { palette, emphasis }: Look,
   pixels: number,
-  { x, y, pitch }: Window,
+  { x, y, pitch }: View,
   markScale: number,
 ) {
   const { now, kinds, strengths } = store.sheet.value;
   const { rows, columns, lines } = now.cells;
-  const [down, across] = frameOf(store).turn(rows, columns);
-  const emphasis = currentEmphasis(store);
+  const [down, across] = layoutOf(store).turn(rows, columns);
   // Faint cells are lifted, since a pale dot cannot be seen at all.
   const colours = new Uint32Array(3 * (LEVELS + 1)).map((_, index) => {
     const [red, green, blue] = shade(

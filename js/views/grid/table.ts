@@ -1,21 +1,22 @@
 import { type Signal, untracked } from "@preact/signals-core";
-import { isSame } from "../../state/page";
+import { clamp } from "../../numbers";
+import { watch } from "../../scope";
+import { isSame } from "../../state/same";
 import { outcomeOf } from "../../state/store";
 import {
   type Attributes,
-  clamp,
+  type Child,
   div,
   focusedIn,
   h,
   setAttribute,
   setText,
-  watch,
 } from "../../ui/dom";
 import * as format from "../../ui/format";
 import type { Cell } from "../../wire";
 import type { Context } from "../context";
-import { NORMALIZATIONS } from "../toolbar";
-import { cellLabel, frameOf, OUTCOME_MEANINGS, OUTCOME_NAMES, painter } from "./cell";
+import { NORMALIZATIONS, OUTCOME_MEANINGS, OUTCOME_TITLES } from "../words";
+import { cellLabel, layoutOf, painter, screenLook } from "./cell";
 import { classHeader, dropTarget, metricCell, metricHeader } from "./headers";
 import { type Cursor, gridKeys, KEY_HELP } from "./keys";
 import { GAP, type TableSizes } from "./measure";
@@ -29,7 +30,7 @@ interface Slot {
 
 /** The grid as elements, for as many classes as can each show their numbers. */
 export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Cursor>): HTMLElement {
-  const { down, across, cellAt, titles } = frameOf(store);
+  const { down, across, cellAt, titles, label } = layoutOf(store);
   const { metrics, isLarge, totalWidth } = sizes;
   const drop = dropTarget();
   const slots: Slot[] = [];
@@ -45,21 +46,19 @@ export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Curs
   const cellElement = (y: number, x: number) => {
     const cell = cellAt(y, x);
     const texts = [new Text(), new Text(), new Text()];
-    const positive = store.positive.value;
-    const title =
-      isLarge && positive !== null && cell[1] < 2 && OUTCOME_NAMES[outcomeOf(cell, positive)];
+    const outcome = isLarge && store.outcome(cell);
     const element = h(
       "div",
       {
         role: "gridcell",
         class: "cmw-cell",
         title:
-          title &&
-          `${OUTCOME_MEANINGS[outcomeOf(cell, positive)]}: actually ${store.name(cell[0])}, predicted ${store.name(cell[1])}`,
+          outcome &&
+          `${OUTCOME_MEANINGS[outcome]}: actually ${store.name(cell[0])}, predicted ${store.name(cell[1])}`,
         onclick: () => store.select(cell),
         ...here(y, x),
       },
-      title && div("cmw-small", title),
+      outcome && div("cmw-small", OUTCOME_TITLES[outcome]),
       texts.map(
         (text, line) =>
           (!line || isLarge || (line === 2 && store.scene.value.costs)) &&
@@ -80,8 +79,8 @@ export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Curs
         ? format.count(now)
         : `${format.count(now)} (${format.change(now - before, format.count)})`;
     });
-  const row = (...content: Parameters<typeof div>[1][]) => h("div", { role: "row" }, content);
-  const label = (role: string, text: string) => h("div", { role, class: "cmw-axis" }, text);
+  const row = (...content: Child[]) => h("div", { role: "row" }, content);
+  const axisTitle = (role: string, text: string) => h("div", { role, class: "cmw-axis" }, text);
 
   const columns = [
     `${sizes.names}px repeat(${across.length},${sizes.width}px)`,
@@ -93,17 +92,17 @@ export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Curs
     {
       role: "grid",
       class: `cmw-table${isLarge ? " cmw-large" : ""}${sizes.slantedHeight ? " cmw-slanted" : ""}`,
-      "aria-label": `${titles[0]} classes down, ${titles[1].toLowerCase()} classes across`,
+      "aria-label": label,
       "aria-description": KEY_HELP,
       style: `--columns:${columns.join(" ")};--height:${sizes.height}px;--head:${sizes.slantedHeight || 22}px;--digits:${sizes.fontSize}px`,
       onkeydown: gridKeys(store, cursor, () => metrics.length),
     },
     row(
-      label("columnheader", titles[0]),
+      axisTitle("columnheader", titles[0]),
       across.map((code, x) =>
         classHeader(store, code, false, () => sizes.width + GAP, drop, here(-1, x)),
       ),
-      totalWidth > 0 && label("columnheader", "Total"),
+      totalWidth > 0 && axisTitle("columnheader", "Total"),
       metrics.map((metric, place) => metricHeader(store, metric, here(-1, across.length + place))),
     ),
     down.map((code, y) =>
@@ -117,7 +116,7 @@ export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Curs
       ),
     ),
     row(
-      label("rowheader", "Total"),
+      axisTitle("rowheader", "Total"),
       across.map((_, x) => total(x, false)),
       totalWidth > 0 && total(null, false),
     ),
@@ -143,7 +142,7 @@ export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Curs
 }
 
 function paintCells(store: Context, slots: Slot[], isLarge: boolean) {
-  const paint = painter(store);
+  const paint = painter(store, screenLook(store));
   const sheet = store.sheet.value;
   const { now, normalize } = sheet;
   const [chosen, code] = [store.settings.selected_cell.value, store.settings.selected_class.value];

@@ -1,10 +1,10 @@
 import { signal } from "@preact/signals-core";
+import { command } from "../../state/command";
 import { matching, worstFirst } from "../../state/ranking";
 import { button, named, searchField, textField } from "../../ui/controls";
 import { type Child, div, redraw } from "../../ui/dom";
 import { heading, type Menu, menuItem } from "../../ui/popover";
 import type { Context } from "../context";
-import { command } from "./command";
 
 const MOST_LISTED = 60;
 

@@ -1,13 +1,13 @@
 import { signal } from "@preact/signals-core";
-import { unpack } from "../../state/stops";
+import { command } from "../../state/command";
+import { unpack } from "../../state/packing";
 import { OUTCOMES } from "../../state/store";
-import { button, parseNumber } from "../../ui/controls";
+import { button, parseNumber, troubleLine } from "../../ui/controls";
 import { type Child, div, h, show, span, when } from "../../ui/dom";
 import type { Menu } from "../../ui/popover";
 import type { Cell, Outcome } from "../../wire";
 import type { Context } from "../context";
-import { OUTCOME_NAMES } from "../grid/cell";
-import { command } from "./command";
+import { OUTCOME_NAMES } from "../words";
 
 function costField(store: Context, label: Child, outcome: Outcome | Cell, cost: number | null) {
   let taken = String(cost ?? "per row");
@@ -28,7 +28,7 @@ function costField(store: Context, label: Child, outcome: Outcome | Cell, cost: 
   });
   return [
     h("label", { class: "cmw-line" }, span("cmw-grow", label), field),
-    h("div", { class: "cmw-note cmw-trouble", role: "status" }, () => problem.value),
+    troubleLine(() => problem.value),
   ];
 }
 
@@ -42,12 +42,7 @@ export function costsPanel(store: Context, { close }: Menu): Child {
   const { positive, costs } = store.scene.peek();
   const cell = store.settings.selected_cell.peek();
   const byName = (outcome: Outcome) =>
-    costField(
-      store,
-      OUTCOME_NAMES[outcome].split(" · ")[0],
-      outcome,
-      costs?.named ? costs.named[outcome] : 0,
-    );
+    costField(store, OUTCOME_NAMES[outcome], outcome, costs?.named ? costs.named[outcome] : 0);
   const remove = () => {
     command(store, { ask: "set_cost", with: { outcome: null, cost: 0 } });
     close();

@@ -1,5 +1,5 @@
+import { toWire } from "../../state/packing";
 import { remote } from "../../state/remote";
-import { toWire } from "../../state/stops";
 import { answered, button, scrolling, segments } from "../../ui/controls";
 import { type Child, div, h, show } from "../../ui/dom";
 import { action, heading, type Menu, menuItem } from "../../ui/popover";

@@ -1,9 +1,9 @@
+import { command } from "../../state/command";
+import { unpack } from "../../state/packing";
 import { mostErrorsFirst, sortedBy, worstFirst } from "../../state/ranking";
-import { unpack } from "../../state/stops";
 import { type Child, div } from "../../ui/dom";
 import { action, heading, type Menu } from "../../ui/popover";
 import type { Context } from "../context";
-import { command } from "./command";
 
 export function orderMenu(store: Context, menu: Menu): Child {
   const item = (label: string, order: () => number[]) =>

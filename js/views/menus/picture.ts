@@ -1,14 +1,16 @@
-import { outcomeOf, type Store } from "../../state/store";
+import type { Store } from "../../state/store";
 import { LIGHT } from "../../ui/colour";
 import { h, svg } from "../../ui/dom";
 import * as format from "../../ui/format";
-import { valueText } from "../explain";
-import { frameOf, OUTCOME_NAMES, painter } from "../grid/cell";
+import { type Look, layoutOf, painter } from "../grid/cell";
 import { paintCanvas } from "../grid/paint";
 import { headlineMetrics } from "../headline";
-import { NORMALIZATIONS } from "../toolbar";
+import { valueText } from "../values";
+import { NORMALIZATIONS, OUTCOME_NAMES } from "../words";
 
 const MOST_NAMED = 40;
+const CANVAS_SIDE = 800;
+const ON_PAPER: Look = { palette: LIGHT, emphasis: null };
 
 function captionLines(store: Store): string[] {
   const { slider, slice, positive } = store.scene.value;
@@ -29,9 +31,9 @@ function captionLines(store: Store): string[] {
 
 /** The whole matrix on white, as it would go into a document. */
 export function picture(store: Store): Blob {
-  const { down, across, turn, titles, cellAt } = frameOf(store);
+  const { down, across, turn, titles, cellAt } = layoutOf(store);
   const isNamed = across.length <= MOST_NAMED;
-  const paint = painter(store, LIGHT, null);
+  const paint = painter(store, ON_PAPER);
   const cells = isNamed ? down.map((_, y) => across.map((_, x) => paint(...turn(y, x)))) : [];
   const short = (code: number) =>
     store
@@ -41,7 +43,7 @@ export function picture(store: Store): Blob {
   const widest = (texts: string[]) => Math.max(0, ...texts.map((text) => format.textWidth(text)));
   const pitch = isNamed
     ? Math.max(across.length > 4 ? 36 : 130, widest(cells.flat().map(({ text }) => text)) + 14)
-    : 800 / across.length;
+    : CANVAS_SIDE / across.length;
   const nameWidth = isNamed ? widest(across.map(short)) : 0;
   const isSlanted = nameWidth > pitch - 4;
   const [left, top] = [nameWidth + 48, 52 + (isSlanted ? nameWidth * 0.72 : 0)];
@@ -56,8 +58,12 @@ export function picture(store: Store): Blob {
     svg("text", { x, y, dy: "0.35em", "text-anchor": "middle", fill: LIGHT.ink, ...more }, content);
   const middle = (line: number) => (line + 0.5) * pitch;
   const canvas = h("canvas");
-  if (!isNamed) paintCanvas(canvas, store, 800, { x: 0, y: 0, pitch }, LIGHT, 2);
-  const positive = store.positive.value;
+  if (!isNamed) paintCanvas(canvas, store, ON_PAPER, CANVAS_SIDE, { x: 0, y: 0, pitch }, 2);
+  const outcomeName = (y: number, x: number, fill: string) => {
+    const outcome = store.outcome(cellAt(y, x));
+    const style = { fill, "font-size": 11 };
+    return outcome && text(left + middle(x), top + middle(y) - 22, OUTCOME_NAMES[outcome], style);
+  };
   const image = svg(
     "svg",
     {
@@ -90,7 +96,13 @@ export function picture(store: Store): Blob {
             text(left - 8, top + middle(y), short(code), { "text-anchor": "end" }),
           ),
         ]
-      : svg("image", { x: left, y: top, width: 800, height: 800, href: canvas.toDataURL() }),
+      : svg("image", {
+          x: left,
+          y: top,
+          width: CANVAS_SIDE,
+          height: CANVAS_SIDE,
+          href: canvas.toDataURL(),
+        }),
     cells.map((row, y) =>
       row.map((cell, x) => [
         svg("rect", {
@@ -104,14 +116,7 @@ export function picture(store: Store): Blob {
         text(left + middle(x), top + middle(y), cell.isBlank ? "·" : cell.text, {
           fill: cell.colour,
         }),
-        positive !== null &&
-          cellAt(y, x)[1] < 2 &&
-          text(
-            left + middle(x),
-            top + middle(y) - 22,
-            OUTCOME_NAMES[outcomeOf(cellAt(y, x), positive)].split(" · ")[0],
-            { fill: cell.colour, "font-size": 11 },
-          ),
+        outcomeName(y, x, cell.colour),
       ]),
     ),
   );

@@ -1,7 +1,7 @@
 import type { Store } from "../../state/store";
 import { type Child, div, h } from "../../ui/dom";
 import { action, type Menu } from "../../ui/popover";
-import { frameOf } from "../grid/cell";
+import { layoutOf } from "../grid/cell";
 import { asPng, picture } from "./picture";
 
 const MOST_DENSE = 2000;
@@ -34,7 +34,7 @@ function csv(rows: (string | number)[][]): Blob {
 }
 
 function matrixRows(store: Store) {
-  const { down, across, cellAt, titles } = frameOf(store);
+  const { down, across, cellAt, titles } = layoutOf(store);
   const sheet = store.sheet.value;
   if (down.length > MOST_DENSE) {
     const { rows, columns, lines } = sheet.now.cells;

@@ -1,7 +1,8 @@
 import { signal } from "@preact/signals-core";
+import { put } from "../../scope";
 import { NO_ANSWER, overdue } from "../../state/remote";
-import { button, parseNumber, select, textField } from "../../ui/controls";
-import { type Child, div, h, put, show } from "../../ui/dom";
+import { button, parseNumber, select, textField, troubleLine } from "../../ui/controls";
+import { type Child, div, h, show } from "../../ui/dom";
 import type { Menu } from "../../ui/popover";
 import type { Metric } from "../../wire";
 import type { Context } from "../context";
@@ -112,9 +113,7 @@ export function findForm(store: Context, menu: Menu): Child {
       }),
       "Meet the limits with 95% confidence",
     ),
-    h("div", { class: "cmw-note cmw-trouble", role: "status" }, () =>
-      isLate.value ? NO_ANSWER : problem.value,
-    ),
+    troubleLine(() => (isLate.value ? NO_ANSWER : problem.value)),
     !store.scene.value.costs &&
       div("cmw-note", "To find the lowest cost, first set costs in the ⋯ menu."),
     button("Find", () => {}, { type: "submit", class: "cmw-button cmw-primary" }),

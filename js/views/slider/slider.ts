@@ -1,12 +1,13 @@
-import { unpack } from "../../state/stops";
+import { watch } from "../../scope";
+import { unpack } from "../../state/packing";
 import { button, named, parseNumber, strong } from "../../ui/controls";
-import { type Child, div, h, show, span, watch } from "../../ui/dom";
+import { type Child, div, h, show, span } from "../../ui/dom";
 import * as format from "../../ui/format";
 import { action, heading, menu, withCaret } from "../../ui/popover";
 import type { Slider } from "../../wire";
 import type { Context } from "../context";
-import { valueText } from "../explain";
 import { classList } from "../menus/classes";
+import { valueText } from "../values";
 import { findForm } from "./find";
 import { scoreAxis, track } from "./track";
 

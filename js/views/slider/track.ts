@@ -1,8 +1,9 @@
 import { computed } from "@preact/signals-core";
-import { leastBy, unpack } from "../../state/stops";
+import { clamp, leastBy } from "../../numbers";
+import { unpack } from "../../state/packing";
 import type { Store } from "../../state/store";
 import { named } from "../../ui/controls";
-import { clamp, div, h, redraw, span, svg } from "../../ui/dom";
+import { div, h, redraw, span, svg } from "../../ui/dom";
 import { dragging } from "../../ui/drag";
 import * as format from "../../ui/format";
 import { linear, logit } from "../../ui/scale";

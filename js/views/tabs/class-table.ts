@@ -1,12 +1,14 @@
 import { computed, signal, untracked } from "@preact/signals-core";
+import { put, watch } from "../../scope";
+import { unpack } from "../../state/packing";
 import { matching, sortedBy } from "../../state/ranking";
-import { unpack } from "../../state/stops";
 import { button, named, pager, scrolling, searchField, sortHeader } from "../../ui/controls";
-import { type Child, div, h, put, redraw, show, watch } from "../../ui/dom";
+import { type Child, div, h, redraw, show } from "../../ui/dom";
 import type { Metric } from "../../wire";
 import type { Context } from "../context";
-import { explaining, withAside } from "../explain";
-import { reveal } from "../findings";
+import { explaining } from "../explain";
+import { reveal } from "../finding";
+import { withAside } from "../values";
 
 const PAGE = 12;
 

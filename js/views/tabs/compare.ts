@@ -3,7 +3,7 @@ import { answered, button, named, select, strong } from "../../ui/controls";
 import { type Child, div, h, show, span } from "../../ui/dom";
 import * as format from "../../ui/format";
 import type { Context } from "../context";
-import type { Change } from "./tabs";
+import type { Change } from "./rows";
 
 export function compareTab(store: Context, change: Change): Child {
   const rival = () => store.scene.value.basis.compare_to ?? null;

@@ -1,8 +1,8 @@
 import { computed } from "@preact/signals-core";
+import { type Floats, toWire, unpack } from "../../state/packing";
 import { remote } from "../../state/remote";
-import { type Floats, toWire, unpack } from "../../state/stops";
 import { type Chart, chart, type Line } from "../../ui/chart";
-import { strong } from "../../ui/controls";
+import { strong, troubleLine } from "../../ui/controls";
 import { type Child, div, h, redraw, show } from "../../ui/dom";
 import * as format from "../../ui/format";
 import { linear } from "../../ui/scale";
@@ -38,13 +38,11 @@ export function curvesTab(store: Context): Child {
   const reports = remote(store.link, () => ({ ask: "scores", with: asked() }));
   const current = computed(() => (reports.isCurrent.value ? reports.answer.value : undefined));
   const about = () => {
-    if (store.scene.value.slider?.rule === "binary")
-      return "Drag on a curve to move the threshold.";
+    const drag = "Drag on a curve to move the threshold.";
+    if (store.scene.value.slider?.rule === "binary") return drag;
     if (code.value === null) return "Select a class for its ROC and precision–recall curves.";
     const verb =
-      code.value === store.scene.value.positive
-        ? "Drag on a curve to move the threshold."
-        : "Click a curve to threshold on its score.";
+      code.value === store.scene.value.positive ? drag : "Click a curve to threshold on its score.";
     return [strong(store.name(code.value)), ` against the rest. ${verb}`];
   };
   const figures = () =>
@@ -61,11 +59,7 @@ export function curvesTab(store: Context): Child {
       show(() => h("span", {}, about())),
       h("span", {}, figures),
     ),
-    h(
-      "div",
-      { class: "cmw-note cmw-trouble", role: "status" },
-      () => reports.trouble.value || current.value?.[0].note || "",
-    ),
+    troubleLine(() => reports.trouble.value || current.value?.[0].note || ""),
     redraw(div("cmw-charts"), () => charts(store, code.value, current.value ?? []).map(chart)),
   ];
 }
@@ -164,7 +158,7 @@ function charts(store: Context, code: number | null, [report, rival]: ScoreRepor
   if (calibrations.length) {
     const lines = calibrations.map((both, place) => ({
       name: names[place],
-      style: `line${place} cmw-dotted`,
+      style: `line${place}`,
       x: both.subarray(0, both.length / 2),
       y: both.subarray(both.length / 2),
     }));

@@ -2,7 +2,8 @@ import { named, scrolling } from "../../ui/controls";
 import { type Child, div, h, show } from "../../ui/dom";
 import type { Metric } from "../../wire";
 import type { Context } from "../context";
-import { explaining, withAside } from "../explain";
+import { explaining } from "../explain";
+import { withAside } from "../values";
 import { classTable, valueCell } from "./class-table";
 
 const AVERAGES = ["macro", "micro", "weighted"];

@@ -1,11 +1,14 @@
-import { computed, signal } from "@preact/signals-core";
+import { computed, type Signal, signal } from "@preact/signals-core";
+import { put, watch } from "../../scope";
 import { remote } from "../../state/remote";
 import { answered, named, pager, scrolling, segments, select, sortHeader } from "../../ui/controls";
-import { type Child, div, h, put, show, span, watch } from "../../ui/dom";
+import { type Child, div, h, show, span } from "../../ui/dom";
 import * as format from "../../ui/format";
 import type { RowPage } from "../../wire";
 import type { Context } from "../context";
-import type { Change } from "./tabs";
+
+/** Which changed rows the tab lists, if it lists only those. */
+export type Change = Signal<"flipped" | "fixed" | "broke" | null>;
 
 type Order = [by: string | number, descending: boolean];
 
@@ -129,7 +132,7 @@ const verdict = (store: Context, rows: RowPage, row: number): Child => {
   );
 };
 
-function table(store: Context, rows: RowPage, order: ReturnType<typeof signal<Order>>): Child {
+function table(store: Context, rows: RowPage, order: Signal<Order>): Child {
   const own: [string, string, ((row: number) => Child) | null][] = [
     ["index", "Index", (row) => rows.index[row]],
     ["actual", "Actual", (row) => named(store.name(rows.actual[row]))],

@@ -1,9 +1,11 @@
 import { computed, signal } from "@preact/signals-core";
-import { isSame } from "../../state/page";
+import { range } from "../../numbers";
+import { put, watch } from "../../scope";
 import { sortedBy } from "../../state/ranking";
 import { remote } from "../../state/remote";
+import { isSame } from "../../state/same";
 import { answered, button, named, pager, scrolling, select, sortHeader } from "../../ui/controls";
-import { type Child, div, h, put, range, show, span, watch } from "../../ui/dom";
+import { type Child, div, h, show, span } from "../../ui/dom";
 import * as format from "../../ui/format";
 import type { Num, SliceTable } from "../../wire";
 import type { Context } from "../context";

@@ -2,15 +2,12 @@ import { computed, signal } from "@preact/signals-core";
 import { button } from "../../ui/controls";
 import { type Child, div, h, redraw, when } from "../../ui/dom";
 import type { Context } from "../context";
-import { positiveMenu } from "../toolbar";
+import { positiveMenu } from "../menus/positive";
 import { compareTab } from "./compare";
 import { curvesTab } from "./curves";
 import { metricsTab } from "./metrics";
-import { rowsTab } from "./rows";
+import { type Change, rowsTab } from "./rows";
 import { slicesTab } from "./slices";
-
-/** Which changed rows the Rows tab lists, if it lists only those. */
-export type Change = ReturnType<typeof signal<"flipped" | "fixed" | "broke" | null>>;
 
 interface Tab {
   title: string;

@@ -1,7 +1,7 @@
-import { NO_ANSWER } from "../../state/remote";
-import type { Store } from "../../state/store";
-import { put } from "../../ui/dom";
-import type { Answers, Question } from "../../wire";
+import { put } from "../scope";
+import type { Answers, Question } from "../wire";
+import { NO_ANSWER, PATIENCE_MS } from "./remote";
+import type { Store } from "./store";
 
 /** Asks Python for something once, and reports any trouble in the status line. */
 export async function command<Name extends keyof Answers>(
@@ -10,7 +10,7 @@ export async function command<Name extends keyof Answers>(
   then?: (answer: Answers[Name]) => void,
 ) {
   const say = (text: string) => put(store.message, text);
-  const timer = setTimeout(say, 700, NO_ANSWER);
+  const timer = setTimeout(say, PATIENCE_MS, NO_ANSWER);
   try {
     const answer = await store.link.ask(question);
     say("");
