@@ -96,6 +96,7 @@ export function createStore(host: Host) {
   const positive = computed(() => (size.value === 2 ? scene.value.positive : null));
   const selected = computed(() => settings.selected_cell.value ?? settings.selected_class.value);
   const message = signal("");
+  let grabbedAt = settings.threshold.peek();
 
   return {
     link,
@@ -103,6 +104,7 @@ export function createStore(host: Host) {
     scene,
     stops,
     frame,
+    frameAt,
     reference,
     exact,
     isPending,
@@ -127,9 +129,9 @@ export function createStore(host: Host) {
     ),
     /** The positive class of a problem with two. */
     positive,
-    /** What a cell of a problem with two classes is called. */
+    /** What a cell of a problem with two classes is called. Abstained and "other" have no name. */
     outcome: (cell: Cell) =>
-      positive.value !== null && cell[1] < 2 ? outcomeOf(cell, positive.value) : null,
+      positive.value !== null && Math.max(...cell) < 2 ? outcomeOf(cell, positive.value) : null,
     selected,
     interval(name: string, code = 0): [number, number] | null {
       const both = bounds.value.get(name);
@@ -137,7 +139,17 @@ export function createStore(host: Host) {
     },
     setThreshold(threshold: number) {
       message.value = "";
-      link.set({ threshold: toWire(threshold) });
+      if (scene.value.slider) link.set({ threshold: toWire(threshold) });
+    },
+    grabThreshold() {
+      link.isDragging = true;
+      grabbedAt = settings.threshold.value;
+    },
+    /** Sent again, since Python may have set another threshold during the drag. */
+    releaseThreshold(isCancelled: boolean) {
+      link.isDragging = false;
+      if (scene.value.slider)
+        link.set({ threshold: isCancelled ? grabbedAt : settings.threshold.value });
     },
     /** Selecting what is already selected clears it. */
     select(target: Cell | number | null) {

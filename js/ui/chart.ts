@@ -18,9 +18,9 @@ export interface Chart {
   y: [string, Scale];
   lines: Line[];
   /** The current threshold: a point, or only an x. */
-  mark?: () => number[];
-  /** Called with the place, along the first line, that the pointer is nearest to. */
-  pick?: (place: number, isFinal: boolean) => void;
+  mark: () => number[];
+  /** Follows a drag. `place` is the nearest along the first line, or null if it was cancelled. */
+  pick: { start?(): void; move?(place: number): void; end(place: number | null): void };
 }
 
 const [WIDTH, HEIGHT, LEFT, TOP, RIGHT, BOTTOM] = [290, 220, 50, 8, 12, 36];
@@ -35,19 +35,30 @@ export function chart({ title, note, x: [xTitle, x], y: [yTitle, y], lines, mark
       .map((point, place) => `${place ? "L" : "M"}${point.map((each) => each.toFixed(1))}`)
       .join("");
   };
-  const follow = (event: PointerEvent, isFinal = false) => {
-    const box = picture.getBoundingClientRect();
+  let box: DOMRect;
+  const nearest = (event: PointerEvent) => {
+    // The chart may be drawn anew while it is held, and the new one stands in the same place.
+    if (picture.isConnected) box = picture.getBoundingClientRect();
     const [across, up] = [event.clientX - box.left, event.clientY - box.top].map(
       (offset) => (offset * WIDTH) / box.width,
     );
     const [{ x: xs, y: ys }] = lines;
-    const weight = mark?.().length === 1 ? 0 : 1;
-    const gap = (value: number, place: number) =>
-      Math.hypot(px(value) - across, weight && py(ys[place]) - up);
-    pick?.(leastBy(xs, gap), isFinal);
+    const weight = mark().length === 1 ? 0 : 1;
+    return leastBy(xs, (value, place) =>
+      Math.hypot(px(value) - across, weight && py(ys[place]) - up),
+    );
   };
+  const onpointerdown = dragging({
+    start(event) {
+      const place = nearest(event);
+      pick.start?.();
+      pick.move?.(place);
+    },
+    move: (event) => pick.move?.(nearest(event)),
+    end: (event, outcome) => pick.end(outcome === "cancel" ? null : nearest(event)),
+  });
   const marker = () => {
-    const [across, up] = mark?.() ?? [Number.NaN];
+    const [across, up] = mark();
     if (Number.isNaN(across + (up ?? 0))) return "";
     if (up === undefined) return `M${px(across)},${TOP}V${HEIGHT - BOTTOM}`;
     return `M${px(across) - 5},${py(up)}a5,5 0 1 0 10,0a5,5 0 1 0 -10,0`;
@@ -60,14 +71,8 @@ export function chart({ title, note, x: [xTitle, x], y: [yTitle, y], lines, mark
       viewBox: `0 0 ${WIDTH} ${HEIGHT}`,
       role: "img",
       "aria-label": `${title}: ${yTitle} against ${xTitle}`,
-      class: pick && "cmw-pickable",
-      onpointerdown:
-        pick &&
-        dragging({
-          start: follow,
-          move: (event) => follow(event),
-          end: (event) => follow(event, true),
-        }),
+      class: "cmw-pickable",
+      onpointerdown,
     },
     y
       .ticks(4)

@@ -2,7 +2,8 @@ interface Drag {
   start?(event: PointerEvent): void;
   /** `dx` and `dy` are from where the pointer went down. */
   move(event: PointerEvent, dx: number, dy: number): void;
-  end?(event: PointerEvent, hasMoved: boolean): void;
+  /** The browser cancels when a finger turns out to be scrolling. That event has no position. */
+  end?(event: PointerEvent, outcome: "click" | "drag" | "cancel"): void;
   /** How far the pointer must travel before this is a drag and not a click. */
   slack?: number;
 }
@@ -31,7 +32,7 @@ export const dragging =
         (event) => {
           if (event.pointerId !== down.pointerId) return;
           finished.abort();
-          end?.(event, hasMoved || type === "pointercancel");
+          end?.(event, type === "pointercancel" ? "cancel" : hasMoved ? "drag" : "click");
         },
         options,
       );

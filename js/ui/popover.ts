@@ -4,6 +4,8 @@ import { listen, onDispose } from "../scope";
 import { button } from "./controls";
 import { type Attributes, type Child, div, focusedIn, h, redraw, span } from "./dom";
 
+const CONTROLS = ":is(button, input, select):enabled";
+
 /** Puts a popover under `anchor`, or over it where there is no room, and inside the window. */
 export function place(popover: HTMLElement, anchor: DOMRect, alignRight: boolean) {
   const { offsetWidth: width, offsetHeight: height } = popover;
@@ -37,7 +39,7 @@ export function menu(name: string, label: Child, content: MenuContent, more: Att
       shown.value = next;
       requestAnimationFrame(() => {
         position();
-        panel.querySelector<HTMLElement>("button, input, select")?.focus({ preventScroll: true });
+        panel.querySelector<HTMLElement>(CONTROLS)?.focus({ preventScroll: true });
       });
     },
   };
@@ -57,7 +59,7 @@ export function menu(name: string, label: Child, content: MenuContent, more: Att
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (event.key === "Escape") controls.close();
     else if (step && !(event.target instanceof HTMLSelectElement)) {
-      const items = [...panel.querySelectorAll<HTMLElement>("button, input, select")];
+      const items = [...panel.querySelectorAll<HTMLElement>(CONTROLS)];
       items.at((items.indexOf(event.target as HTMLElement) + step) % items.length)?.focus();
     } else return;
     event.preventDefault();

@@ -87,6 +87,17 @@ class Screen:
         if release:
             self.page.mouse.up()
 
+    def swipe(self, start, end):
+        """Drags with a finger. The page must have touch."""
+        devtools = self.page.context.new_cdp_session(self.page)
+        for step, kind in enumerate(["touchStart", *["touchMove"] * 5]):
+            x, y = (one + (other - one) * step / 5 for one, other in zip(start, end, strict=True))
+            devtools.send(
+                "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]}
+            )
+        devtools.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        self.settle()
+
     def along_track(self, share):
         track = self.root.locator(".cmw-track").last
         track.scroll_into_view_if_needed()

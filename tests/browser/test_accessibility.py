@@ -122,21 +122,12 @@ def test_touch_at_200_percent_zoom(browser, tmp_path):
         viewport={"width": 416, "height": 900}, device_scale_factor=2, has_touch=True
     )
     page.goto((tmp_path / "page.html").as_uri())
-    screen, devtools = Screen(page.locator(".cmw")), page.context.new_cdp_session(page)
+    screen = Screen(page.locator(".cmw"))
     screen.settle()
 
-    def swipe(start, end):
-        for step, kind in enumerate(["touchStart", *["touchMove"] * 5]):
-            x, y = (one + (other - one) * step / 5 for one, other in zip(start, end, strict=True))
-            devtools.send(
-                "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]}
-            )
-        devtools.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-        screen.settle()
-
-    swipe(centre(screen.slider), screen.along_track(0.2))
+    screen.swipe(centre(screen.slider), screen.along_track(0.2))
     assert screen.threshold() == pytest.approx(0.2, abs=0.01)
-    swipe(centre(screen.cell(0, -1)), centre(screen.cell(1, -1)))
+    screen.swipe(centre(screen.cell(0, -1)), centre(screen.cell(1, -1)))
     assert screen.names() == ["1", "0"]
     assert page.evaluate("document.documentElement.scrollWidth") == 416
     page.close()

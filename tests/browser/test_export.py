@@ -15,7 +15,7 @@ from cmwidget import ConfusionMatrixWidget as W
 from ..brute import table
 from ..samples import animals, customers, families, fraud
 from .notebook import Notebook, write_notebook
-from .screen import Screen
+from .screen import Screen, centre
 
 HOSTILE = ["</script><script>window.hacked=1</script>", "<!--", "=1+1", "@SUM(A1)", '$x$,"y"']
 
@@ -194,3 +194,41 @@ def test_saved_state_without_python_never_passes_old_numbers_off(
     expect(screen.root).to_contain_text(
         f"not connected. These numbers are from before your change, at threshold {dragged}"
     )
+
+
+@pytest.mark.parametrize("surface", [".cmw-track", ".cmw-chart > svg"])
+def test_a_finger_that_scrolls_the_page_leaves_the_threshold(exported, page, surface):
+    truth, scores = fraud()
+    page.set_viewport_size({"width": 500, "height": 700})
+    screen, _ = exported(W(truth, y_score=scores, tab="curves"))
+    target = screen.root.locator(surface).first
+    target.scroll_into_view_if_needed()
+    (x, y), before = centre(target), page.evaluate("scrollY")
+    screen.swipe((x + 80, y), (x + 80, y - 150))
+    assert page.evaluate("scrollY") > before
+    assert screen.threshold() == 0.5
+
+
+def test_the_saved_threshold_can_be_typed_again(exported):
+    truth, scores = fraud(20_000)
+    screen, _ = exported(W(truth, y_score=scores, threshold=0.123456))
+    screen.drag_threshold(0.7)
+    screen.type_threshold(0.123456)
+    assert screen.threshold() == 0.123456
+    assert "needs Python" not in screen.text()
+
+
+def test_a_picture_takes_control_characters_in_its_caption(exported):
+    truth, scores = fraud()
+    screen, _ = exported(W(truth, y_score=scores, display_labels=["ok", "\x1b[1mfraud"]))
+    picture = ElementTree.fromstring(download(screen, "SVG"))
+    assert any(text.startswith("Score of  [1mfraud") for text in picture.itertext())
+    assert Image.open(io.BytesIO(download(screen, "PNG"))).width > 500
+
+
+def test_a_picture_of_many_classes_is_whole_while_one_is_selected(exported):
+    w = W(*families()[:2])
+    whole = download(exported(w)[0], "SVG")
+    w.selected_class = 3
+    is_same = download(exported(w)[0], "SVG") == whole
+    assert is_same

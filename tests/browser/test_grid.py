@@ -199,3 +199,19 @@ def test_a_doubtful_positive_class_is_pointed_out_until_it_is_chosen(lab):
     expect(screen.root).to_contain_text("but it is 99% of the rows")
     screen.choose("Positive: ok", "ok")
     expect(screen.root).not_to_contain_text("assumed")
+
+
+def test_arrow_keys_pass_over_a_menus_disabled_buttons(lab):
+    screen = lab.show(ANIMALS)
+    screen.choose("More options", "Focus or merge classes…")
+    menu = screen.root.get_by_role("dialog")
+    expect(menu.get_by_role("button", name="ant")).to_be_focused()
+    menu.get_by_role("button", name="eel").press("ArrowDown")
+    expect(menu.get_by_label("Name of the group")).to_be_focused()
+
+
+def test_a_positive_class_out_of_focus_is_not_called_negative(lab):
+    screen = lab.show(TEXTBOOK + "; w.focus_labels = ['ill']")
+    assert screen.counts() == [[50, 10], [5, 100]]
+    expect(screen.cell(0, 0)).to_contain_text("True negative")
+    expect(screen.cell(1, 0)).not_to_contain_text("True negative")

@@ -169,3 +169,24 @@ def test_the_slider_drives_a_larger_grid(lab, classes):
     assert screen.figure("macro_f1") == lab.value("f\"{w.summary['macro_f1']:.3f}\"")
     recalls = lab.value("{str(label): f'{each:.3f}' for label, each in w.metrics.recall.items()}")
     assert screen.metric("recall") == [recalls[name] for name in screen.names()]
+
+
+def test_families_follow_the_threshold(lab):
+    screen = lab.show(
+        "truth, scores = softmax_scores(5000, 40, skill=3); w = W(truth, y_score=scores)"
+    )
+    families = screen.root.get_by_title("Focus on these classes")
+    screen.button("Families").click()
+    expect(families.first).to_be_visible()
+    screen.slider.press("End")
+    expect(families).to_have_count(0)
+
+
+def test_a_tip_leaves_with_the_canvas(lab):
+    screen = lab.show(MANY)
+    screen.root.locator(".cmw-plot").hover()
+    tip = screen.root.get_by_role("tooltip")
+    expect(tip).to_be_visible()
+    lab.execute("w.update([0, 1, 2], [0, 1, 1], labels=None, display_labels=None)")
+    expect(screen.root.locator(".cmw-cell")).to_have_count(9)
+    expect(tip.filter(has_text="predicted")).to_be_hidden()

@@ -234,3 +234,31 @@ def test_intervals_and_a_users_metric(lab):
         bounds = lab.value(f"'%.3f–%.3f' % tuple(w.model.intervals().loc[(1, '{name}')])")
         expect(screen.root.locator(f".cmw-headline [data-metric={name}]")).to_contain_text(bounds)
     lab.execute("unregister_metric('payoff')")
+
+
+def test_the_goal_that_is_searched_for_is_the_one_on_show(lab):
+    screen = lab.show(FRAUD + "; w.costs = {'fp': 1, 'fn': 9}")
+    goal = screen.root.get_by_label("Goal")
+    screen.choose("Find threshold")
+    goal.select_option("Cost")
+    lab.page.keyboard.press("Escape")
+    lab.execute("w.costs = None")
+    expect(screen.root.locator("[data-metric=cost]")).to_have_count(0)
+    screen.choose("Find threshold")
+    shown = goal.locator(":checked").text_content()
+    screen.button("Find").click()
+    expect(screen.root.locator(".cmw-effect")).to_contain_text(f"Best {shown}")
+
+
+def test_the_scores_can_go_during_a_drag(lab):
+    screen = lab.show(FRAUD)
+    further = screen.along_track(0.6)
+    screen.drag_threshold(0.3, release=False)
+    lab.expect("w.threshold", screen.threshold())
+    lab.execute("w.update(truth, truth)")
+    expect(screen.slider).to_have_count(0)
+    lab.page.mouse.move(*further)
+    lab.page.mouse.up()
+    screen.settle()
+    assert lab.value("w.threshold") is None
+    assert not screen.root.get_by_role("status").first.text_content()

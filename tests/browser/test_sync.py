@@ -146,3 +146,32 @@ def test_random_actions_keep_screen_model_and_brute_force_equal(lab, seed):
             lambda shown=screen: (shown.threshold(), shown.counts()) == lab.value("expected()"),
             True,
         )
+
+
+SHAPES = """
+truth, scores = fraud(300)
+names, many = animals(300)
+wide = softmax_scores(2000, 60)
+shapes = [
+    ConfusionMatrix(truth, y_score=scores, data=customers(300), costs={"fn": 3}),
+    ConfusionMatrix(names, names[::-1]),
+    ConfusionMatrix(wide[0], y_score=wide[1]),
+    ConfusionMatrix.from_counts([[5]]),
+    {"old": ConfusionMatrix(names, y_score=many), "new": ConfusionMatrix(names, y_score=many**2)},
+    ConfusionMatrix(truth, truth, data=customers(300)),
+    ConfusionMatrix(names, y_score=many, pos_label="cat"),
+]
+w = W(shapes[0])
+"""
+
+
+@pytest.mark.parametrize("tab", ["rows", "metrics", "curves", "slices"])
+def test_an_open_tab_survives_data_of_any_shape(lab, tab):
+    screen = lab.show(SHAPES)
+    for shape in [1, 2, 3, 4, 5, 6, 2, 0, 3, 0, 4, 0, 5, 0, 2, 1]:
+        lab.execute(f"w.tab, w.selected_class, w.show_intervals = {tab!r}, w.labels[-1], True")
+        screen.settle()
+        screen.root.locator(".cmw-figure").last.focus()
+        lab.execute(f"w.update(shapes[{shape}])")
+        eventually(lambda: screen.figure("accuracy"), lab.value("f'{w.summary.accuracy:.3f}'"))
+        assert not lab.errors

@@ -151,3 +151,65 @@ def test_a_long_query_reports_in_the_widget_and_can_be_interrupted(lab):
     screen.button("Rows").click()
     screen.drag_threshold(0.3)
     lab.expect("w.threshold", screen.threshold())
+
+
+def test_rows_follow_the_focus(lab):
+    screen = lab.show("truth, scores = animals(); w = W(truth, y_score=scores, tab='rows')")
+    panel = screen.root.locator(".cmw-panel")
+    expect(panel).to_contain_text("600 rows")
+    screen.choose("More options", "Focus or merge classes…", "ant", "Focus")
+    expect(panel).to_contain_text(f"{lab.value('int((truth == ANIMALS[0]).sum())')} rows")
+    screen.button("1 of 5 classes", exact=False).click()
+    expect(panel).to_contain_text("600 rows")
+
+
+def test_the_sort_menu_names_the_order_of_the_rows(lab):
+    screen = lab.show(
+        "truth, scores = fraud(); w = W(truth, y_score=scores, sample_weight=scores, tab='rows')"
+    )
+    chosen = screen.root.get_by_label("Sort rows by").locator(":checked")
+    screen.button("Weight").click()
+    expect(chosen).to_have_text("Weight")
+
+
+def test_rows_sorted_by_score_outlive_the_scores(lab):
+    screen = lab.show(FRAUD + "; w.tab = 'rows'")
+    screen.root.get_by_label("Sort rows by").select_option("Nearest the threshold")
+    lab.execute("w.update(truth, (scores > 0.5).astype(int))")
+    expect(screen.slider).to_have_count(0)
+    expect(screen.root.get_by_label("Sort rows by").locator(":checked")).to_have_text("Wrong first")
+    expect(screen.root.locator(".cmw-panel tbody [data-tone=worse]")).to_have_count(10)
+
+
+def test_slices_show_after_an_update_leaves_fewer_pages(lab):
+    screen = lab.show("""
+        truth, scores = fraud()
+        shops = lambda count: pd.DataFrame({"shop": [f"s{row % count}" for row in range(2000)]})
+        w = W(truth, y_score=scores, data=shops(15), tab="slices", slice_by="shop")
+    """)
+    screen.button("Last page").click()
+    lab.execute("w.update(truth, y_score=scores, data=shops(4))")
+    eventually(lambda: sorted(first_column(screen)), ["s0", "s1", "s2", "s3"])
+
+
+def test_a_search_stops_filtering_when_its_field_goes(lab):
+    screen = lab.show("tags = lambda count: np.tri(count, dtype=bool); w = W(tags(20), tags(20))")
+    screen.root.get_by_label("Search by name").fill("17")
+    lab.execute("w.update(tags(6), tags(6))")
+    expect(screen.root.get_by_label("Search by name")).to_have_count(0)
+    expect(screen.root.locator(".cmw-link")).to_have_count(6)
+
+
+def test_a_drag_goes_on_when_its_curve_is_drawn_anew(lab):
+    screen = lab.show(FRAUD + "; w.tab = 'curves'")
+    note = screen.root.locator("figcaption").first
+    expect(note).to_contain_text("AUC")
+    x, y = centre(screen.root.locator(".cmw-chart > svg").nth(2))
+    screen.drag((x, y), (x + 40, y), release=False)
+    held = screen.threshold()
+    lab.execute("w.show_intervals = True")
+    expect(note).to_contain_text("(")
+    lab.page.mouse.move(x + 45, y)
+    lab.page.mouse.up()
+    assert held < screen.threshold() < held + 0.1
+    lab.expect("w.threshold", screen.threshold())

@@ -1,6 +1,6 @@
 import type { Signal } from "@preact/signals-core";
 import { clamp } from "../../numbers";
-import { listen } from "../../scope";
+import { listen, onDispose, watch } from "../../scope";
 import { div } from "../../ui/dom";
 import { dragging } from "../../ui/drag";
 import type { Context } from "../context";
@@ -48,6 +48,11 @@ export function pointerControls(
     hovered.value = null;
     store.tip.hide();
   };
+  // The cell that was pointed at may not outlive these lines.
+  watch(() => {
+    void store.lines.value;
+    onDispose(() => hovered.peek() && leave());
+  });
   let from = view.peek();
   const pan = dragging({
     slack: 3,
@@ -56,8 +61,8 @@ export function pointerControls(
       leave();
     },
     move: (_, dx, dy) => viewport.moveTo(from.y - dy / from.pitch, from.x - dx / from.pitch),
-    end(event, hasMoved) {
-      const target = !hasMoved && under(event);
+    end(event, outcome) {
+      const target = outcome === "click" && under(event);
       if (target) choose(target);
     },
   });

@@ -28,7 +28,9 @@ export function finder(store: Context): HTMLElement {
       isSearching.value ? (...cell) => cell.some((code) => found.value.has(code)) : undefined,
     ),
   );
-  const clusters = remote(store.link, () => (showsFamilies.value ? { ask: "clusters" } : null));
+  const clusters = remote(store.link, () =>
+    showsFamilies.value ? { ask: "clusters", settings: store.atThreshold() } : null,
+  );
 
   const classes = () =>
     isSearching.value && [

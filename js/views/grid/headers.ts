@@ -93,12 +93,12 @@ export function classHeader(
       header.classList.add("cmw-held");
       drop.value = steps ? { code: actual[of[code] + steps], isAfter: steps > 0 } : null;
     },
-    end(event, hasMoved) {
+    end(_, outcome) {
       header.style.translate = "";
       header.classList.remove("cmw-held");
       drop.value = null;
-      if (!hasMoved) store.select(code);
-      else if (event.type === "pointerup") moveClass(store, code, steps);
+      if (outcome === "click") store.select(code);
+      else if (outcome === "drag") moveClass(store, code, steps);
     },
   });
   const header = h(

@@ -12,11 +12,16 @@ const MOST_NAMED = 40;
 const CANVAS_SIDE = 800;
 const ON_PAPER: Look = { palette: LIGHT, emphasis: null };
 
+const shortName = (store: Store, code: number) => store.name(code).replace(/^(.{27})..+/su, "$1…");
+
+/** XML refuses most control characters. */
+const printable = (text: string) => text.replace(/\p{Cc}/gu, " ");
+
 function captionLines(store: Store): string[] {
   const { slider, slice, positive } = store.scene.value;
   const { normalize } = store.sheet.value;
   const threshold = format.threshold(store.frame.value.threshold);
-  const subject = positive === null ? "Top score" : `Score of ${store.name(positive).slice(0, 28)}`;
+  const subject = positive === null ? "Top score" : `Score of ${shortName(store, positive)}`;
   const about = [
     slider && `${subject} ≥ ${threshold}`,
     store.reference.value && "Change",
@@ -35,11 +40,7 @@ export function picture(store: Store): Blob {
   const isNamed = across.length <= MOST_NAMED;
   const paint = painter(store, ON_PAPER);
   const cells = isNamed ? down.map((_, y) => across.map((_, x) => paint(...turn(y, x)))) : [];
-  const short = (code: number) =>
-    store
-      .name(code)
-      .replace(/\p{Cc}/gu, " ")
-      .replace(/^(.{27})..+/u, "$1…");
+  const short = (code: number) => shortName(store, code);
   const widest = (texts: string[]) => Math.max(0, ...texts.map((text) => format.textWidth(text)));
   const pitch = isNamed
     ? Math.max(across.length > 4 ? 36 : 130, widest(cells.flat().map(({ text }) => text)) + 14)
@@ -55,7 +56,11 @@ export function picture(store: Store): Blob {
     top + down.length * pitch + 20 * captions.length + 20,
   ];
   const text = (x: number, y: number, content: string, more: object = {}) =>
-    svg("text", { x, y, dy: "0.35em", "text-anchor": "middle", fill: LIGHT.ink, ...more }, content);
+    svg(
+      "text",
+      { x, y, dy: "0.35em", "text-anchor": "middle", fill: LIGHT.ink, ...more },
+      printable(content),
+    );
   const middle = (line: number) => (line + 0.5) * pitch;
   const canvas = h("canvas");
   if (!isNamed) paintCanvas(canvas, store, ON_PAPER, CANVAS_SIDE, { x: 0, y: 0, pitch }, 2);

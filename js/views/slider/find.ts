@@ -8,7 +8,7 @@ import type { Metric } from "../../wire";
 import type { Context } from "../context";
 
 // Last time's goal is still there when the form opens again.
-const forms = new WeakMap<Context, Record<string, ReturnType<typeof blankForm>>>();
+const forms = new WeakMap<Context, Map<boolean, Form>>();
 
 const blankLimit = (metric: string, side = "at_least") => ({ metric, side, text: signal("") });
 
@@ -20,14 +20,11 @@ const blankForm = (isTop: boolean) => ({
     : [blankLimit("recall"), blankLimit("flagged", "at_most")],
   isConfident: false,
 });
+type Form = ReturnType<typeof blankForm>;
 
 /** Asks Python for the best threshold, which it searches over every distinct score. */
 export function findForm(store: Context, menu: Menu): Child {
   const isTop = store.scene.value.positive === null;
-  const kept = forms.get(store) ?? {};
-  kept[String(isTop)] ??= blankForm(isTop);
-  forms.set(store, kept);
-  const form = kept[String(isTop)];
   // Averages and ordinal kappas say little that is new about two classes.
   const isSpare = (name: string) =>
     /^(n|support|prevalence|baseline_accuracy)$/.test(name) ||
@@ -42,6 +39,13 @@ export function findForm(store: Context, menu: Menu): Child {
     usable.filter(({ better, isAmount, name }) => better && (!isAmount || name === "cost")),
   );
   if (!isTop) goals.splice(goals.findIndex(([name]) => name === "f1") + 1, 0, ["f", "F-beta"]);
+  const isOffered = ({ goal, limits }: Form) =>
+    goals.some(([name]) => name === goal.peek()) &&
+    limits.every(({ metric }) => usable.some(({ name }) => name === metric));
+  const kept = forms.get(store) ?? new Map<boolean, Form>();
+  const last = kept.get(isTop);
+  const form = last && isOffered(last) ? last : blankForm(isTop);
+  forms.set(store, kept.set(isTop, form));
   const [problem, isSearching] = [signal(""), signal(false)];
   const isLate = overdue(() => isSearching.value);
 

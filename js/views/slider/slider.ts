@@ -62,7 +62,7 @@ function thresholdField(store: Context): HTMLElement {
     const typed = parseNumber(field.value);
     if (Number.isNaN(typed)) {
       store.message.value = `“${field.value}” is not a threshold. Type a number such as 0.25.`;
-    } else if (store.hasPython || store.stops.value.at(typed)) {
+    } else if (store.hasPython || store.frameAt(typed)) {
       store.setThreshold(typed);
     } else {
       store.setThreshold(store.stops.value.nearest(typed).threshold);

@@ -47,6 +47,7 @@ export function track(store: Context): HTMLElement {
   const position = () => `${axis.value.scale.position(store.frame.value.threshold) * 100}%`;
 
   const follow = ({ clientX }: PointerEvent) => {
+    if (!area.isConnected) return;
     const { left, width } = area.getBoundingClientRect();
     const [at, all] = [(clientX - left) / width, positions.value];
     // The ends are where everything passes and where nothing does, however far off those are.
@@ -58,15 +59,12 @@ export function track(store: Context): HTMLElement {
   const onpointerdown = dragging({
     start(event) {
       event.preventDefault();
-      store.link.isDragging = true;
+      store.grabThreshold();
       thumb.focus({ preventScroll: true, focusVisible: false } as FocusOptions);
       if (event.target !== thumb) follow(event);
     },
     move: follow,
-    end() {
-      store.link.isDragging = false;
-      store.set({ threshold: store.settings.threshold.value });
-    },
+    end: (_, outcome) => store.releaseThreshold(outcome === "cancel"),
   });
   const onkeydown = (event: KeyboardEvent) => {
     const { thresholds } = store.stops.value;

@@ -27,13 +27,14 @@ export function classTable(
 ): Child {
   const [search, page] = [signal(""), signal(0)];
   const sort = signal<[name: string, sign: number]>(["", 1]);
+  const hasPages = () => store.size.value > PAGE;
   // Sorted when asked, and not again under the pointer as the threshold moves.
   const codes = computed(() => {
     const [[name, sign], ranks] = [sort.value, unpack(store.scene.value.nameRanks)];
     const found = matching(
       store,
       [...new Set([...(store.settings.focus_labels.value ?? []), ...store.order.value])],
-      search.value,
+      hasPages() ? search.value : "",
     );
     const frame = untracked(() => store.frame.value);
     return name
@@ -81,7 +82,7 @@ export function classTable(
   return [
     show(
       () =>
-        store.size.value > PAGE &&
+        hasPages() &&
         div(
           "cmw-line",
           searchField(search),

@@ -75,12 +75,18 @@ function charts(store: Context, code: number | null, [report, rival]: ScoreRepor
   };
   const trace = isOwn ? own : report && traceOf(report);
   if (!trace) return [];
-  const pick = (place: number, isFinal: boolean) => {
-    store.link.isDragging = isOwn && !isFinal;
-    if (isOwn) store.setThreshold(trace.thresholds[place]);
-    else if (isFinal && store.hasPython)
-      store.set({ pos_label: code, threshold: toWire(trace.thresholds[place]) });
-  };
+  const pick: Chart["pick"] = isOwn
+    ? {
+        start: store.grabThreshold,
+        move: (place) => store.setThreshold(trace.thresholds[place]),
+        end: (place) => store.releaseThreshold(place === null),
+      }
+    : {
+        end(place) {
+          if (place !== null && store.hasPython)
+            store.set({ pos_label: code, threshold: toWire(trace.thresholds[place]) });
+        },
+      };
   const now = (name: string) =>
     store.frame.value.value(name, store.metric(name).perClass ? (code ?? 0) : 0);
   const names = rival ? [models[basis.model_name ?? 0], models[basis.compare_to ?? 0]] : [];

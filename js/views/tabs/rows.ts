@@ -13,10 +13,27 @@ export type Change = Signal<"flipped" | "fixed" | "broke" | null>;
 type Order = [by: string | number, descending: boolean];
 
 const LONG_TEXT = 90;
+const WRONG_FIRST: Order = ["wrong", false];
+
+/** What the rows can be sorted by. A column of the data goes by its place. */
+function orders(store: Context) {
+  const { slider, weights, columns } = store.scene.value;
+  return [
+    ["wrong", slider ? "Most confidently wrong" : "Wrong first"],
+    slider && ["nearest", "Nearest the threshold"],
+    slider && ["score", "Score"],
+    ["index", "Index"],
+    ["actual", "Actual"],
+    ["predicted", "Predicted"],
+    weights && ["weight", "Weight"],
+    ...columns.entries(),
+  ].filter(Boolean) as [Order[0], string][];
+}
 
 export function rowsTab(store: Context, change: Change): Child {
-  const { selected_cell, selected_class, pinned_threshold, compare_to } = store.settings;
-  const [order, page] = [signal<Order>(["wrong", false]), signal(0)];
+  const { selected_cell, selected_class, focus_labels, pinned_threshold, compare_to } =
+    store.settings;
+  const [order, page] = [signal(WRONG_FIRST), signal(0)];
   const changes = computed((): [Change["value"], string][] => {
     if (!store.hasPython) return [];
     if (compare_to.value !== null)
@@ -31,6 +48,7 @@ export function rowsTab(store: Context, change: Change): Child {
   );
   const subject = computed(() => ({
     ...store.atThreshold(),
+    focus_labels: focus_labels.value,
     selected_class: selected_class.value,
     selected_cell: selected_cell.value,
     pinned_threshold: pinned_threshold.value,
@@ -40,12 +58,7 @@ export function rowsTab(store: Context, change: Change): Child {
     page.value = 0;
   });
   watch(() => {
-    if (
-      typeof order.peek()[0] === "number" &&
-      !store.scene.value.columns[order.peek()[0] as number]
-    )
-      order.value = ["wrong", false];
-    void store.scene.value;
+    if (!orders(store).some(([by]) => by === order.peek()[0])) order.value = WRONG_FIRST;
   });
   const rows = remote(store.link, () => ({
     ask: "rows",
@@ -58,26 +71,9 @@ export function rowsTab(store: Context, change: Change): Child {
     },
   }));
 
-  const sorter = () => {
-    const { slider, columns } = store.scene.value;
-    const orders: [Order[0], string][] = [
-      ["wrong", slider ? "Most confidently wrong" : "Wrong first"],
-      ...(slider
-        ? [
-            ["nearest", "Nearest the threshold"],
-            ["score", "Score"],
-          ]
-        : []),
-      ["index", "Index"],
-      ["actual", "Actual"],
-      ["predicted", "Predicted"],
-      ...columns.entries(),
-    ] as [Order[0], string][];
-    return (
-      store.hasPython &&
-      select("Sort rows by", orders, order.value[0], (by) => put(order, [by, false]))
-    );
-  };
+  const sorter = () =>
+    store.hasPython &&
+    select("Sort rows by", orders(store), order.value[0], (by) => put(order, [by, false]));
   const summary = () => {
     const answer = rows.answer.value;
     if (!answer) return null;

@@ -60,6 +60,7 @@ export function slicesTab(store: Context): Child {
       range(answer.names.length),
       (row) => sign * Number(keys[key]?.[row] ?? row),
     );
+    const start = PAGE * Math.min(page.value, Math.ceil(rows.length / PAGE) - 1);
     const header = (title: string, own: string) =>
       sortHeader(title, own, own === key ? sign : 0, () =>
         put(sort, own !== key ? [own, 1] : sign > 0 ? [own, -1] : ["", 1]),
@@ -132,7 +133,7 @@ export function slicesTab(store: Context): Child {
               ]),
             ),
           ),
-          h("tbody", {}, rows.slice(page.value * PAGE, (page.value + 1) * PAGE).map(row)),
+          h("tbody", {}, rows.slice(start, start + PAGE).map(row)),
           h(
             "tfoot",
             {},
@@ -150,7 +151,7 @@ export function slicesTab(store: Context): Child {
           !key && "Worst first, allowing for size. ",
           "● marks a gap that is larger than its 95% interval. Click a slice to filter by it.",
         ),
-        pager(page.value * PAGE, PAGE, rows.length, page),
+        pager(start, PAGE, rows.length, page),
       ),
     ];
   };
