@@ -60,7 +60,8 @@ def chunks(length: int, width: int = 1) -> list[slice]:
 
 
 def over_chunks(work: Callable[[slice], Result], length: int, width: int = 1) -> list[Result]:
-    return in_parallel(work, chunks(length, width), length * width)
+    # A pass over the values is lighter than a sort, and needs more of them to repay a thread.
+    return in_parallel(work, chunks(length, width), length * width // 5)
 
 
 def fill(work: Callable[[slice], Any], length: int, dtype: DTypeLike, width: int = 1) -> Array:

@@ -1,11 +1,14 @@
 """Codes for the text columns of Arrow and Polars, with no Python string for each row."""
 
+import sys
 from typing import Any
 
 import narwhals.stable.v2 as nw
+import numpy as np
 
 from .._chunks import Array, code_dtype
 from .factor import Factor, check_count, check_head
+from .repeats import by_repeats
 
 
 def from_arrow_text(text: Any, name: str, most: int | None) -> Factor:
@@ -18,6 +21,17 @@ def from_arrow_text(text: Any, name: str, most: int | None) -> Factor:
 
 
 def from_polars_text(text: nw.Series[Any], name: str, most: int | None) -> Factor:
+    # The way to Polars' memory is through PyArrow, which a Polars user need not have.
+    if text.null_count() or not len(text) or not hasattr(sys.modules.get("pyarrow"), "string_view"):
+        return _by_enum(text, name, most)
+    # Each row has a view of 16 bytes: a short text itself, or where a longer one lies.
+    newest = nw.get_native_namespace(text).CompatLevel.newest()
+    views = text.to_native().to_arrow(compat_level=newest)
+    cells = np.frombuffer(views.buffers()[1], "V16", len(views), 16 * views.offset)
+    return by_repeats(cells, lambda rows: _by_enum(text[rows], name, most))
+
+
+def _by_enum(text: nw.Series[Any], name: str, most: int | None) -> Factor:
     """Polars has no factorize, but a cast to the values that a sample shows comes close."""
     native, enum = text.to_native(), nw.get_native_namespace(text).Enum
     values = native.gather_every(max(1, len(text) // 20_000)).unique().drop_nulls().sort().to_list()

@@ -41,6 +41,13 @@ TEXT = {
     "pandas string views": lambda values: pd.Series(
         pd.arrays.ArrowExtensionArray(pa.array(values, pa.string_view()))
     ),
+    "polars, sliced from chunks": lambda values: pl.concat(
+        [
+            pl.Series(["a label from before the slice", *values[:9]]),
+            pl.Series(values[9:], dtype=str),
+        ]
+    )[1:],
+    "polars, sliced": lambda values: pl.Series(["before", *values])[1:],
     "polars categorical": lambda values: pl.Series(values, dtype=pl.Categorical),
 }
 
