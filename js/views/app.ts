@@ -76,7 +76,7 @@ export function app(host: Host): HTMLElement {
 /** Keys pressed in the widget are its own, except those that run or save a notebook. */
 function keepKeys(root: HTMLElement, store: Context) {
   const isHosts = (event: KeyboardEvent) =>
-    (event.key === "Enter" && (event.shiftKey || event.ctrlKey)) ||
+    (event.key === "Enter" && (event.shiftKey || event.ctrlKey || event.metaKey || event.altKey)) ||
     (event.key === "s" && (event.ctrlKey || event.metaKey));
   // JupyterLab looks for this on the focused element itself, before the event reaches it.
   listen<KeyboardEvent>(

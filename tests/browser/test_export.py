@@ -61,6 +61,10 @@ def test_the_page_opens_as_the_widget_is_and_works_alone(exported, page):
     assert screen.counts() == table(w.model.at(w.model.best_threshold()).reordered([0]))
     screen.button("Curves").click()
     expect(screen.root).to_contain_text(f"AUC {w.model.score_metrics.roc_auc[1]:.3f}")
+    interval = "({:.3f}–{:.3f})".format(*w.model.intervals().loc[1, "roc_auc"])
+    assert interval not in screen.text()
+    screen.choose("More options", "Show 95% intervals")
+    expect(screen.root).to_contain_text(interval)
     assert [screen.button(name).count() for name in ("Rows", "Slices", "Find threshold")] == [
         0,
         0,

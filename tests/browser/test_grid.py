@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from .notebook import eventually
 from .screen import centre
 
 TEXTBOOK = "w = W.from_counts([[50, 10], [5, 100]], ['ill', 'well'])"
@@ -170,6 +171,16 @@ def test_the_keyboard_alone_works_and_triggers_no_shortcut(lab):
     lab.expect("w.show_intervals", True)
     expect(screen.button("More options")).to_be_focused()
     assert lab.cell_count() == cells
+
+
+def test_keys_that_run_a_cell_reach_the_notebook(lab):
+    screen = lab.show(ANIMALS)
+    cells = lab.cell_count()
+    screen.button("More options").focus()
+    for key in ["Tab", "Alt+Enter"]:
+        lab.page.keyboard.press(key)
+    eventually(lab.cell_count, cells + 1)
+    assert lab.value("w.selected_cell, w.selected_class") == (None, None)
 
 
 def test_labels_stay_text_and_notices_show(lab):

@@ -30,7 +30,12 @@ export const gridKeys =
     const [dy, dx] = STEPS[event.key] ?? [0, 0];
     const code = y < 0 ? across[x] : down[y];
     const isClass = code < store.size.value;
-    if (event.ctrlKey || event.metaKey || (event.shiftKey && event.key === "Enter")) return;
+    if (
+      event.ctrlKey ||
+      event.metaKey ||
+      ((event.shiftKey || event.altKey) && event.key === "Enter")
+    )
+      return;
     if ((dy || dx) && (event.shiftKey || event.altKey)) {
       const isColumn = y < 0 || (dx !== 0 && x >= 0 && x < across.length);
       const own = isColumn ? across[x] : down[y];

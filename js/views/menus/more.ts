@@ -80,6 +80,7 @@ function codePanel(store: Context): Child {
     const copy = async ({ currentTarget }: Event) => {
       getSelection()?.selectAllChildren(source);
       // Without a secure page there is no clipboard, and the selection is ready for Ctrl+C.
+      if (!navigator.clipboard) return;
       await navigator.clipboard.writeText(text ?? "");
       (currentTarget as HTMLElement).textContent = "Copied";
     };

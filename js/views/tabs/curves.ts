@@ -137,6 +137,8 @@ function charts(store: Context, code: number | null, [report, rival]: ScoreRepor
     );
   };
 
+  // An exported page has the interval whether or not it is asked for.
+  const aucBounds = store.settings.show_intervals.value ? report?.aucInterval : undefined;
   const all =
     code === null
       ? [
@@ -144,7 +146,7 @@ function charts(store: Context, code: number | null, [report, rival]: ScoreRepor
           overThreshold("Metrics", ["covered_accuracy", "coverage"], ["Value", UNIT]),
         ]
       : [
-          against("ROC", "fpr", "recall", figure("AUC", "roc_auc", report?.aucInterval), DIAGONAL),
+          against("ROC", "fpr", "recall", figure("AUC", "roc_auc", aucBounds), DIAGONAL),
           against("Precision–recall", "recall", "precision", figure("AP", "average_precision")),
           overThreshold("Metrics", ["precision", "recall", "f1"], ["Value", UNIT]),
         ];
