@@ -1,4 +1,4 @@
-"""The light theme's cell colours, for static views. A browser test holds them to `js/colour.ts`."""
+"""The light theme's cell colours, for static views. A test holds them to `js/ui/colour.ts`."""
 
 import numpy as np
 

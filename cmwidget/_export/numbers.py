@@ -1,4 +1,4 @@
-"""Numbers as people read them. `js/format.ts` writes the rounded values the same way."""
+"""Numbers as people read them. `js/ui/format.ts` writes the rounded values the same way."""
 
 import numpy as np
 

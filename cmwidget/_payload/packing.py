@@ -14,7 +14,7 @@ Json = dict[str, Any]
 
 
 def pack(values: Any, single: bool | None = None) -> str:
-    """An array as its item size and its deflated floats in base64. `js/unpack.ts` reads it."""
+    """An array as its item size and its deflated floats in base64, for `js/state/packing.ts`."""
     exact = np.ascontiguousarray(values, "<f8")
     with np.errstate(over="ignore"):
         narrow = exact.astype("<f4")

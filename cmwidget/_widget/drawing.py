@@ -77,7 +77,6 @@ class Drawing:
             "models": [text(name, 100) for name in view.models if name is not None],
             "slice": chosen and f"{text(chosen[0], 100)}: {slice_name(chosen[1])}",
             "groups": _groups(view),
-            "hasImages": view.images is not None,
         }
         self._lists_key = lists_key
 
