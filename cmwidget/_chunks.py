@@ -86,12 +86,4 @@ def recode(codes: Array, new_code: Array) -> Array:
     if np.array_equal(new_code, np.arange(len(new_code))):
         return codes.astype(dtype, copy=False)
     lookup = new_code.astype(dtype)
-    if codes.dtype == dtype == np.uint8:
-        # Twice as fast as `take`, which first widens every code to eight bytes.
-        table = lookup.tobytes().ljust(256)[:256]
-        return fill(
-            lambda rows: np.frombuffer(codes[rows].tobytes().translate(table), dtype),
-            len(codes),
-            dtype,
-        )
     return fill(lambda rows: lookup.take(codes[rows]), len(codes), dtype)

@@ -7,7 +7,7 @@ from typing import Any, final
 import numpy as np
 import pandas as pd
 
-from .._chunks import Array, over_chunks, recode
+from .._chunks import Array, fill, over_chunks, recode
 
 MAX_CLASSES = 100_000
 
@@ -45,7 +45,8 @@ class Factor:
         return replace(self, codes=recode(self.codes, new_code), values=values)
 
     def take(self, rows: Array) -> "Factor":
-        taken = replace(self, codes=self.codes[rows])
+        codes = fill(lambda part: self.codes.take(rows[part]), len(rows), self.codes.dtype)
+        taken = replace(self, codes=codes)
         return taken if self.declared else taken.keeping(taken.seen())
 
 
