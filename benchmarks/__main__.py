@@ -25,6 +25,7 @@ TABLES: dict[str, Table] = {
     "labels": timings(counting.from_labels),
     "text": timings(counting.from_text),
     "scores": timings(counting.from_scores),
+    "matrices": timings(counting.from_score_matrices),
     "multilabel": timings(counting.from_label_sets),
     "ranking": timings(analysis.ranking),
     "rows": timings(analysis.rows_and_slices),

@@ -10,6 +10,7 @@ import scors
 from rapidstats import metrics as rapid
 from scipy import stats
 from sklearn import metrics as sk
+from sklearn.calibration import calibration_curve
 
 from cmwidget import ConfusionMatrix, ConfusionMatrixWidget
 from tests.samples import fraud, softmax_scores
@@ -43,6 +44,12 @@ def ranking() -> Iterator[Row]:
         peer = {"A loop over scors, AUC only": partial(_loop_over_scors, labels, matrix)}
         work = f"One-against-rest AUC and AP, {rows_text(rows)} × {classes:,}"
         yield against(work, partial(_ranked, labels, matrix), peer, 4)
+
+    model = partial(ConfusionMatrix, truth, y_score=scores, threshold=0.5)
+    peer = {"rapidstats": partial(rapid.brier_loss, truth, scores)}
+    yield against("Brier score, 10M scores", lambda: model().metric("brier"), peer)
+    peer = {"scikit-learn": partial(calibration_curve, truth, scores, n_bins=10)}
+    yield against("`calibration()`, 10M scores", lambda: model().calibration(), peer)
 
     every = {
         "rapidstats at all thresholds": lambda: rapid.confusion_matrix_at_thresholds(truth, scores)

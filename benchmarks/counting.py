@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,9 @@ from rapidstats import metrics as rapid
 from sklearn import metrics as sk
 
 from cmwidget import ConfusionMatrix
-from tests.samples import fraud
+from tests.samples import fraud, softmax_scores
 
-from .measure import Row, against, read, rows_text
+from .measure import Limit, Row, Work, against, best_time, read, rows_text
 
 
 def labels(rows: int, classes: int) -> tuple[Any, Any]:
@@ -38,33 +39,46 @@ def group_by(truth: Any, guess: Any, weights: Any = None) -> Any:
     return groups.len() if weights is None else groups.agg(pl.col("w").sum())
 
 
+def _counts_only(*columns: Any) -> dict[str, Work]:
+    return {"Polars `group_by`, counts only": partial(group_by, *columns)}
+
+
 def from_labels() -> Iterator[Row]:
-    for rows, classes in [(100, 2), (1000, 10), (50_000, 1000)]:
+    for rows, classes in [(100, 2), (1000, 10), (50_000, 1000), (10**6, 20_000)]:
         pair = labels(rows, classes)
         peer = {"scikit-learn matrix and report": partial(matrix_and_report, *pair)}
         yield against(f"{rows_text(rows)} integer labels, {classes:,} classes", ours(*pair), peer)
-    for rows, classes in [(10**6, 30), (10**7, 2), (10**7, 10), (10**7, 30), (10**7, 1000)]:
+    for rows, classes in [(10**5, 10), *product((10**6, 10**7), (2, 10, 30, 1000))]:
         pair = labels(rows, classes)
-        peers = {"Polars `group_by`, counts only": partial(group_by, *pair)}
+        peers = _counts_only(*pair)
         if classes == 2:
             peers["rapidstats `confusion_matrix`"] = partial(rapid.confusion_matrix, *pair)
         work = f"{rows_text(rows)} integer labels, {classes:,} classes"
-        yield against(work, ours(*pair), peers, 4 if classes == 10 else 2)
-    truth, guess = labels(10**7, 10)
+        yield against(work, ours(*pair), peers, 4 if (rows, classes) == (10**7, 10) else 2)
     weights = np.random.default_rng(0).random(10**7)
-    peer = {"Polars `group_by`, sums only": partial(group_by, truth, guess, weights)}
-    yield against(
-        "10M integer labels with weights", ours(truth, guess, sample_weight=weights), peer
-    )
-    pair = labels(10**6, 20_000)
-    peer = {"scikit-learn matrix and report": partial(matrix_and_report, *pair)}
-    yield against("1M integer labels, 20,000 classes", ours(*pair), peer)
+    for classes in (2, 10, 1000):
+        pair = labels(10**7, classes)
+        peer = {"Polars `group_by`, sums only": partial(group_by, *pair, weights)}
+        work = f"10M integer labels with weights, {classes:,} classes"
+        yield against(work, ours(*pair, sample_weight=weights), peer)
+    truth, guess = labels(10**7, 30)
+    every_seventh = np.arange(10**7) % 7 == 0
+    for kind, pair in {
+        "ids up to 10¹³": (truth * 10**12, guess * 10**12),
+        "floats, some predictions missing": (truth * 1.0, np.where(every_seventh, np.nan, guess)),
+        "pandas nullable integers": [pd.Series(each, dtype="Int64") for each in (truth, guess)],
+    }.items():
+        yield against(f"10M labels as {kind}", ours(*pair), _counts_only(*pair))
+    pair = np.where(every_seventh, -100, truth), guess
+    yield against("10M labels, some ignored", ours(*pair, ignore_label=-100), _counts_only(*pair))
 
 
 _CONTAINERS: dict[str, Callable[[Any], Any]] = {
     "pandas strings": lambda text: pd.Series(text, dtype="str"),
+    "pandas objects": lambda text: pd.Series(text, dtype=object),
     "pandas categoricals": lambda text: pd.Series(text, dtype="category"),
     "Polars strings": lambda text: pl.Series(text.tolist()),
+    "Polars categoricals": lambda text: pl.Series(text.tolist(), dtype=pl.Categorical),
     "Arrow strings": pa.array,
     "object arrays": lambda text: text.astype(object),
     "NumPy strings": np.array,
@@ -87,10 +101,22 @@ def from_text() -> Iterator[Row]:
             if container.startswith("pandas"):
                 peer, target = {"`pd.crosstab`": partial(pd.crosstab, *pair)}, 2
             elif container.startswith(("Polars", "Arrow")):
-                peer, target = {"Polars `group_by`, counts only": partial(group_by, *pair)}, 2
+                peer, target = _counts_only(*pair), 2
             else:
                 peer, target = {"scikit-learn matrix": partial(sk.confusion_matrix, *pair)}, 10
             yield against(f"1M labels as {container}, {shape}", ours(*pair), peer, target)
+
+
+def from_score_matrices() -> Iterator[Row]:
+    for rows, classes in [(10**6, 3), (10**6, 10), (50_000, 1000)]:
+        truth, scores = softmax_scores(rows, classes)
+        peer = {"`argmax` and Polars `group_by`": partial(_top_class_counts, truth, scores)}
+        yield against(f"{rows_text(rows)} × {classes:,} scores", ours(truth, y_score=scores), peer)
+    yield Limit("One `copy()` of the last of these", best_time(scores.copy) * 1000, "ms")
+
+
+def _top_class_counts(truth: Any, scores: Any) -> Any:
+    return group_by(truth, scores.argmax(axis=1))
 
 
 def from_scores() -> Iterator[Row]:

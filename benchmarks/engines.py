@@ -27,11 +27,17 @@ _ENGINES = {
         "pl.scan_parquet(files)",
         "pl.scan_parquet(files).group_by('y', (pl.col('p') * 1000).floor()).len().collect(engine='streaming')",
     ),
-    "Dask": (
-        "import dask.dataframe as dd",
-        "dd.read_parquet(files)",
-        "dd.read_parquet(files).assign(p=lambda rows: rows.p * 1000 // 1).groupby(['y', 'p']).size().compute()",
-    ),
+    **{
+        name: (
+            "import dask.dataframe as dd",
+            frame,
+            f"{frame}.assign(p=lambda rows: rows.p * 1000 // 1).groupby(['y', 'p']).size().compute()",
+        )
+        for name, frame in {
+            "Dask, 10M to a partition": "dd.read_parquet(files)",
+            "Dask, 1M to a partition": "dd.read_parquet(files, split_row_groups=True)",
+        }.items()
+    },
     "Spark": (
         "import os; os.environ['SPARK_LOCAL_IP'] = '127.0.0.1'; from pyspark.sql import SparkSession, functions as F; "
         "spark = SparkSession.builder.master('local[2]').config('spark.ui.enabled', False)"
@@ -46,9 +52,9 @@ from benchmarks.memory import peak_megabytes
 from cmwidget import ConfusionMatrixWidget
 {start}
 files = {files!r}
-ours = min(timeit.repeat(lambda: ConfusionMatrixWidget.from_frame({frame}, 'y', y_score='p'), number=1, repeat=2))
+ours = min(timeit.repeat(lambda: ConfusionMatrixWidget.from_frame({frame}, 'y', y_score='p'), number=1, repeat=3))
 peak = peak_megabytes()
-print(ours, peak, min(timeit.repeat(lambda: {query}, number=1, repeat=2)))
+print(ours, peak, min(timeit.repeat(lambda: {query}, number=1, repeat=3)))
 """
 
 

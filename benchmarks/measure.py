@@ -8,8 +8,8 @@ from typing import Any
 
 Work = Callable[[], Any]
 
-_SECONDS_EACH = 0.6
-_MOST_RUNS = 200
+_SECONDS_EACH = 1.5
+_MOST_RUNS = 500
 
 
 @dataclass(frozen=True)
