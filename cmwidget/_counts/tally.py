@@ -32,7 +32,13 @@ def tally(
         added.update((name, values[rows]) for name, values in amounts.items())
         return {**added, "square": np.square(added["count"])} if squares else added
 
-    if cell_count <= max(_FEW_CELLS, min(4 * length, _MOST_DENSE_CELLS)):
+    if size == 2 and not amounts and predicted.max(initial=0) < 2:
+        counts = np.sum(
+            over_chunks(lambda rows: _two_by_two(actual[rows], predicted[rows]), length), axis=0
+        )
+        cells = np.flatnonzero(counts)
+        sums = [counts[cells]]
+    elif cell_count <= max(_FEW_CELLS, min(4 * length, _MOST_DENSE_CELLS)):
         dense = _dense_sums(keys_of, added_by, length, cell_count)
         cells = np.flatnonzero(dense[0] != 0)
         sums = [values.take(cells) for values in dense]
@@ -46,6 +52,12 @@ def tally(
         cells, sums = keys[starts], [np.diff(starts, append=length)]
     columns = [values.astype(np.float64)[:, None] for values in sums]
     return Tables(size, *cells_of(size, cells), dict(zip(added_by(slice(0)), columns, strict=True)))
+
+
+def _two_by_two(actual: Array, predicted: Array) -> list[Any]:
+    """By cell key, with no row abstained. Three counts of ones give all four cells."""
+    ones, flagged, both = map(np.count_nonzero, (actual, predicted, actual & predicted))
+    return [len(actual) - ones - flagged + both, flagged - both, 0, ones - both, both]
 
 
 def _dense_sums(

@@ -19,11 +19,11 @@ def by_offset(array: Array) -> Factor | None:
         if not abs(low) < 2**31 or not high - low < min(2**16, 8 * len(array)):
             return None
         values: list[Any] = list(range(int(low), int(high) + 1))
-        codes, low, high = _offsets(numbers, values)
-        if values[0] <= low and high <= values[-1]:
-            labels = list(map(bool, values)) if array.dtype == bool else values
-            factor = Factor(codes, labels)
+        if (codes := _offsets(numbers, values[0], len(values))) is not None:
+            factor = Factor(codes, list(map(bool, values)) if array.dtype == bool else values)
             return factor.keeping(factor.seen())
+        extents = over_chunks(lambda rows: _extent(numbers[rows]), len(numbers))
+        low, high = float(np.min(extents)), float(np.max(extents))
     return None
 
 
@@ -34,15 +34,19 @@ def _extent(numbers: Array) -> tuple[float, float]:
     return float(numbers.min()), float(numbers.max())
 
 
-def _offsets(numbers: Array, values: list[int]) -> tuple[Array, float, float]:
-    """Codes that are right if the numbers lie among `values`, and where they really lie."""
-    codes = np.empty(len(numbers), code_dtype(len(values)))
+def _offsets(numbers: Array, low: int, count: int) -> Array | None:
+    """Each number less `low`, if all are among the `count` whole numbers from there."""
+    codes = np.empty(len(numbers), code_dtype(count))
+    # Read as unsigned, a negative integer is a huge one, so that one pass checks both ends.
+    is_one_pass = low == 0 and numbers.dtype in (np.int32, np.int64)
 
-    def narrow(rows: slice) -> tuple[float, float]:
+    def fits(rows: slice) -> bool:
         part = numbers[rows]
         with np.errstate(invalid="ignore"):
-            codes[rows] = part.astype(np.int64, copy=False) - values[0] if values[0] else part
-        return _extent(part)
+            codes[rows] = part.astype(np.int64, copy=False) - low if low else part
+        if is_one_pass:
+            return bool(part.view(f"u{part.itemsize}").max() < count)
+        least, most = _extent(part)
+        return low <= least and most < low + count
 
-    extents = over_chunks(narrow, len(numbers))
-    return codes, float(np.min(extents)), float(np.max(extents))
+    return codes if all(over_chunks(fits, len(numbers))) else None

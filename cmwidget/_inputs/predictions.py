@@ -167,7 +167,8 @@ def read_predictions(
     problem = read_problem(truth, guess, score_columns, options)
     classes, scores, notices = problem.classes, None, problem.notices
     if matrix is not None:
-        scores = snapshot(matrix, problem.columns, len(classes), problem.lone_negative)
+        with_top = len(problem.columns) > 2 and options.pos_label is None
+        scores = snapshot(matrix, problem.columns, len(classes), problem.lone_negative, with_top)
         notices += two_values_notice(scores.values)
     return Predictions(
         classes,

@@ -142,27 +142,41 @@ def _first_highest(block: Array) -> tuple[Array, Array]:
 
 
 def snapshot(
-    matrix: Array, columns: list[int], class_count: int, lone_negative: int | None = None
+    matrix: Array,
+    columns: list[int],
+    class_count: int,
+    lone_negative: int | None = None,
+    with_top: bool = False,
 ) -> Scores:
+    """`with_top` finds each row's top class now, while its scores are in the cache."""
     precision = matrix.dtype if matrix.dtype.kind == "f" else np.dtype(np.float64)
     # float16 sorts slowly, and float32 holds each of its values.
     dtype = np.promote_types(precision, np.float32)
     values = np.empty(matrix.shape, dtype, "F" if matrix.shape[1] <= _NARROW else "C")
+    top_rows, classes = len(matrix) * with_top, np.array(columns)
+    top_class, top_score = np.empty(top_rows, code_dtype(class_count)), np.empty(top_rows, dtype)
 
     def copy(rows: slice) -> tuple[float, float, bool]:
         block = values[rows]
         block[:] = matrix[rows]
         low = block.min()
-        if low == low:
+        if low != low:
+            return np.fmin.reduce(block, axis=None), np.fmax.reduce(block, axis=None), True
+        if not with_top:
             return low, block.max(), False
-        return np.fmin.reduce(block, axis=None), np.fmax.reduce(block, axis=None), True
+        place, top_score[rows] = _first_highest(block)
+        top_class[rows] = classes.take(place)
+        return low, top_score[rows].max(), False
 
     lows, highs, missing = zip(*over_chunks(copy, *matrix.shape), strict=True)
     low, high = float(np.fmin.reduce(lows)), float(np.fmax.reduce(highs))
     if low != low:
         low, high = 0.0, 1.0
     scoring = Scoring(tuple(columns), precision, low, high, lone_negative)
-    return Scores(values, scoring, class_count, any(missing))
+    scores = Scores(values, scoring, class_count, any(missing))
+    if with_top and not scores.has_missing:
+        vars(scores)["top"] = top_class, top_score
+    return scores
 
 
 def as_compared(thresholds: Any, precision: np.dtype[Any]) -> Array:

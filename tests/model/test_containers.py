@@ -144,6 +144,15 @@ def test_numbers_of_any_width(dtype, classes):
     assert cells_of(cm.matrix) == brute.cells((truth + shift).tolist(), (guess + shift).tolist())
 
 
+@pytest.mark.parametrize("dtype", ["i4", "i8", ">i8", "f8"])
+@pytest.mark.parametrize("stray", [-1, -256, 2, 256, 2**31 - 1])
+def test_one_stray_label_among_zeros_and_ones(dtype, stray):
+    truth, guess = np.random.default_rng(0).integers(2, size=(2, 50_000)).astype(dtype)
+    assert cells_of(ConfusionMatrix(truth, guess).matrix) == brute.cells(truth, guess)
+    guess[12_347] = stray
+    assert cells_of(ConfusionMatrix(truth, guess).matrix) == brute.cells(truth, guess)
+
+
 @pytest.mark.parametrize("hold", ANY.values(), ids=ANY)
 def test_scores_and_weights_in_any_container(hold):
     scores, weights = hold([0.1, 0.7, None, 0.4]), hold([1, 2, 3, 4])

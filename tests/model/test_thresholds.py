@@ -153,3 +153,18 @@ def test_the_model_imports_nothing_that_it_does_not_need():
         "'matplotlib', 'duckdb'} & set(sys.modules)), end='')"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == ""
+
+
+@pytest.mark.parametrize("width", [3, 40, 41])
+@pytest.mark.parametrize("has_missing", [False, True])
+def test_the_top_class_of_a_long_matrix_with_ties(width, has_missing):
+    random = np.random.default_rng(width)
+    truth = random.integers(width, size=60_000)
+    scores = random.integers(9, size=(60_000, width)) / 8
+    if has_missing:
+        scores[-7, 1] = np.nan
+    expected = np.where(scores.max(axis=1) >= 0.7, scores.argmax(axis=1), width)
+    found = ConfusionMatrix(truth, y_score=scores, threshold=0.7).matrix.to_numpy()
+    counted = np.bincount(truth * (width + 1) + expected, minlength=width * (width + 1))
+    assert np.array_equal(found, counted.reshape(width, -1)[:, : found.shape[1]])
+    assert found.sum() == 60_000
