@@ -84,6 +84,8 @@ def _with_gaps(series: nw.Series[Any], name: str, most: int | None) -> Factor:
 
 
 def _from_array(array: Array, name: str, most: int | None) -> Factor:
+    if not array.dtype.isnative:
+        array = array.astype(array.dtype.newbyteorder())
     kind = array.dtype.kind
     if len(array) and kind in "biuf" and (factor := by_offset(array)):
         return factor
