@@ -5,6 +5,7 @@ import { createStore } from "../state/store";
 import { DARK, LIGHT, type Palette } from "../ui/colour";
 import { div, h, setAttribute, show, when } from "../ui/dom";
 import { FONT } from "../ui/format";
+import { isNotebookKey } from "../ui/keys";
 import { hostIsDark } from "../ui/theme";
 import { createTip } from "../ui/tip";
 import type { Host } from "../wire";
@@ -75,9 +76,6 @@ export function app(host: Host): HTMLElement {
 
 /** Keys pressed in the widget are its own, except those that run or save a notebook. */
 function keepKeys(root: HTMLElement, store: Context) {
-  const isHosts = (event: KeyboardEvent) =>
-    (event.key === "Enter" && (event.shiftKey || event.ctrlKey || event.metaKey || event.altKey)) ||
-    (event.key === "s" && (event.ctrlKey || event.metaKey));
   // JupyterLab looks for this on the focused element itself, before the event reaches it.
   listen<KeyboardEvent>(
     window,
@@ -85,7 +83,7 @@ function keepKeys(root: HTMLElement, store: Context) {
     (event) => {
       const target = event.composedPath()[0] as Element;
       if (target instanceof Element && root.contains(target)) {
-        setAttribute(target, "data-lm-suppress-shortcuts", !isHosts(event));
+        setAttribute(target, "data-lm-suppress-shortcuts", !isNotebookKey(event));
       }
     },
     { capture: true },
@@ -96,6 +94,6 @@ function keepKeys(root: HTMLElement, store: Context) {
       store.emphasis.value = null;
       store.select(null);
     }
-    if (!isHosts(event)) event.stopPropagation();
+    if (!isNotebookKey(event)) event.stopPropagation();
   });
 }

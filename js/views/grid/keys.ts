@@ -1,6 +1,7 @@
 import type { Signal } from "@preact/signals-core";
 import { clamp } from "../../numbers";
 import type { Store } from "../../state/store";
+import { isNotebookKey } from "../../ui/keys";
 import { layoutOf } from "./cell";
 import { groupsOf, moveClass, toggleGroup } from "./headers";
 
@@ -30,12 +31,7 @@ export const gridKeys =
     const [dy, dx] = STEPS[event.key] ?? [0, 0];
     const code = y < 0 ? across[x] : down[y];
     const isClass = code < store.size.value;
-    if (
-      event.ctrlKey ||
-      event.metaKey ||
-      ((event.shiftKey || event.altKey) && event.key === "Enter")
-    )
-      return;
+    if (event.ctrlKey || event.metaKey || isNotebookKey(event)) return;
     if ((dy || dx) && (event.shiftKey || event.altKey)) {
       const isColumn = y < 0 || (dx !== 0 && x >= 0 && x < across.length);
       const own = isColumn ? across[x] : down[y];
