@@ -81,6 +81,8 @@ class Scores:
     # What the estimator itself predicted, and the threshold that it says it uses.
     decisions: Array | None = None
     own_threshold: float | None = None
+    # `top`, where it was found before these scores were made.
+    known_top: tuple[Array, Array] | None = None
 
     def of_class(self, code: int) -> Array:
         """A class's score. A merged class scores as the best of its members."""
@@ -109,25 +111,24 @@ class Scores:
 
     @cached_property
     def top(self) -> tuple[Array, Array]:
-        return self.best()
+        return self.known_top or self.best()
 
     def take(self, rows: Array) -> "Scores":
         decisions = None if self.decisions is None else self.decisions[rows]
         # `take` would first copy all the values, unless they lie in the order that it reads.
         by_column = self.values.flags.f_contiguous
         values = self.values.T.take(rows, axis=1).T if by_column else self.values.take(rows, axis=0)
-        return replace(self, values=values, decisions=decisions)
+        return replace(self, values=values, decisions=decisions, known_top=None)
 
     def recoded(self, new_code: Array) -> "Scores":
-        recoded = replace(
+        top = vars(self).get("top", self.known_top)
+        return replace(
             self,
             scoring=self.scoring.recoded(new_code),
             class_count=int(new_code[-1]),
             decisions=None if self.decisions is None else recode(self.decisions, new_code),
+            known_top=top and (recode(top[0], new_code), top[1]),
         )
-        if "top" in vars(self):
-            vars(recoded)["top"] = recode(self.top[0], new_code), self.top[1]
-        return recoded
 
 
 def _first_highest(block: Array) -> tuple[Array, Array]:
@@ -173,10 +174,8 @@ def snapshot(
     if low != low:
         low, high = 0.0, 1.0
     scoring = Scoring(tuple(columns), precision, low, high, lone_negative)
-    scores = Scores(values, scoring, class_count, any(missing))
-    if with_top and not scores.has_missing:
-        vars(scores)["top"] = top_class, top_score
-    return scores
+    top = (top_class, top_score) if with_top and not any(missing) else None
+    return Scores(values, scoring, class_count, any(missing), known_top=top)
 
 
 def as_compared(thresholds: Any, precision: np.dtype[Any]) -> Array:
