@@ -58,11 +58,6 @@ def _factorize(column: Any, name: str, most: int | None) -> Factor:
         return _by_hashing(column, name, most)
     series = as_foreign(column)
     if isinstance(series, nw.Series) and not series.dtype.is_nested():
-        is_wide = series.dtype in (nw.Int128, nw.UInt128)
-        if (series.dtype.is_integer() and not is_wide) or series.dtype == nw.Boolean:
-            return _with_gaps(series, name, most)
-        if series.dtype.is_float():
-            return _from_array(series.to_numpy(), name, most)
         return _from_series(series, name, most)
     array = stacked(as_array(column, name), name)
     if array.shape[1:] not in ((), (1,)):
@@ -86,6 +81,8 @@ def _with_gaps(series: nw.Series[Any], name: str, most: int | None) -> Factor:
 def _from_array(array: Array, name: str, most: int | None) -> Factor:
     if not array.dtype.isnative:
         array = array.astype(array.dtype.newbyteorder())
+    if array.dtype == np.float16:
+        array = array.astype(np.float32)
     kind = array.dtype.kind
     if len(array) and kind in "biuf" and (factor := by_offset(array)):
         return factor
@@ -93,10 +90,9 @@ def _from_array(array: Array, name: str, most: int | None) -> Factor:
         return by_repeats(array, lambda rows: _from_objects(array[rows], name, most))
     if kind == "T":
         return _by_dictionary(array.tolist(), name, most)
-    hashable = array.astype(np.float32) if array.dtype == np.float16 else array
     if kind not in "iuf" or array.itemsize > 8:
-        return _by_hashing(hashable, name, most)
-    return by_repeats(hashable, lambda rows: _by_hashing(hashable[rows], name, most))
+        return _by_hashing(array, name, most)
+    return by_repeats(array, lambda rows: _by_hashing(array[rows], name, most))
 
 
 def _from_objects(array: Array, name: str, most: int | None) -> Factor:
@@ -139,6 +135,11 @@ def _missing_last(codes: Array, count: int) -> Array:
 
 
 def _from_series(series: nw.Series[Any], name: str, most: int | None) -> Factor:
+    is_wide = series.dtype in (nw.Int128, nw.UInt128)
+    if (series.dtype.is_integer() and not is_wide) or series.dtype == nw.Boolean:
+        return _with_gaps(series, name, most)
+    if series.dtype.is_float():
+        return _from_array(series.to_numpy(), name, most)
     native = series.to_native()
     if series.dtype == nw.Enum:
         values = series.cat.get_categories().to_list()

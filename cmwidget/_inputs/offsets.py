@@ -10,8 +10,6 @@ from .factor import Factor
 
 def by_offset(array: Array) -> Factor | None:
     """None for fractions, missing values and long ranges."""
-    if array.dtype == np.float16:
-        return None
     numbers = array.view(np.uint8) if array.dtype == bool else array
     # A sample usually spans the range, and then the column is read only once.
     low, high = _extent(numbers[:: max(1, len(array) // 4096)])
