@@ -11,7 +11,7 @@ from .._chunks import Array
 from .._inputs.scores import Rule, as_compared
 from .decisions import Decisions
 from .sorting import partition, sort_within
-from .tables import Measure, Tables, add_rows, cell_keys, cells_of
+from .tables import Measure, Tables, add_rows, cell_keys, cells_of, distinct_cells
 
 
 @final
@@ -69,9 +69,7 @@ class Sweep:
     @cached_property
     def cells(self) -> tuple[Array, Array, Array]:
         """The distinct cells' actual and predicted codes, and each group's two cells."""
-        keys = np.tile(self.actual, 2) * (self.size + 1) + np.append(self.above, self.below)
-        distinct, of_group = np.unique(keys, return_inverse=True)
-        return *cells_of(self.size, distinct), of_group
+        return distinct_cells(self.size, np.tile(self.actual, 2), np.append(self.above, self.below))
 
     def cuts(self, thresholds: Any, passing_ties: bool = True) -> Array:
         """For each group and threshold, the place of the first row that passes."""

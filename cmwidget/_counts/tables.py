@@ -68,9 +68,15 @@ def add_rows(targets: Array, values: Array, length: int) -> Array:
 
 def gather(size: int, actual: Array, predicted: Array, sums: Mapping[Measure, Array]) -> Tables:
     """Tables from entries that may name a cell more than once."""
+    actual, predicted, cell = distinct_cells(size, actual, predicted)
+    added = {measure: add_rows(cell, values, len(actual)) for measure, values in sums.items()}
+    return Tables(size, actual, predicted, added)
+
+
+def distinct_cells(size: int, actual: Array, predicted: Array) -> tuple[Array, Array, Array]:
+    """The actual and predicted codes of the cells that the entries name, and each entry's cell."""
     keys, cell = np.unique(actual.astype(np.int64) * (size + 1) + predicted, return_inverse=True)
-    added = {measure: add_rows(cell, values, len(keys)) for measure, values in sums.items()}
-    return Tables(size, *cells_of(size, keys), added)
+    return *cells_of(size, keys), cell
 
 
 def cell_keys(size: int, actual: Array, predicted: Array) -> Array:

@@ -42,7 +42,7 @@ def shown_codes(evaluation: Evaluation) -> Array:
 
 def grid_of(evaluation: Evaluation) -> Grid:
     shown, table = shown_codes(evaluation), evaluation.table
-    rows = [*map(evaluation.classes.values.__getitem__, shown.tolist())]
+    rows = [evaluation.classes.values[code] for code in shown.tolist()]
     if evaluation.focus is not None:
         rows.append(OTHER)
     place = np.append(np.full(table.size, len(shown)), len(rows))

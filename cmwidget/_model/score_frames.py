@@ -31,11 +31,7 @@ def scored_codes(evaluation: Evaluation) -> Array:
 def score_metrics_frame(evaluation: Evaluation) -> pd.DataFrame:
     codes, source = scored_codes(evaluation), evaluation.source
     # Many short rankings share the threads. A long one has them to itself.
-    size = (
-        len(source.predictions) * len(codes)
-        if isinstance(source, InMemory) and len(codes) > 2
-        else 0
-    )
+    size = source.rows_in_memory * len(codes) if len(codes) > 2 else 0
     found = in_parallel(lambda code: rank_metrics(source.ranking(code)), codes.tolist(), size)
     index = evaluation.classes.index.take(codes).rename("class")
     frame = pd.DataFrame(list(map(astuple, found)), index, ["roc_auc", "average_precision"])
@@ -75,9 +71,11 @@ def score_summary_series(evaluation: Evaluation, per_class: pd.DataFrame) -> pd.
 
 def score_metric(evaluation: Evaluation, name: Any) -> float | None:
     """An overall metric of the scores by name, or None if the name is not one."""
-    if isinstance(name, str) and name in LOSSES:
+    if not isinstance(name, str):
+        return None
+    if name in LOSSES:
         return losses(evaluation, [name])[name]
-    match = re.fullmatch(r"top_([1-9]\d*)_accuracy", name) if isinstance(name, str) else None
+    match = re.fullmatch(r"top_([1-9]\d*)_accuracy", name)
     return match and top_k(evaluation, [int(match[1])])[name]
 
 

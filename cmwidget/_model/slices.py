@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .._chunks import Array, in_parallel
-from .._counts.tables import Tables, gather
+from .._counts.tables import Tables, distinct_cells
 from .._inputs.classes import label_index
 from .._metrics.counts import Counts
 from .._metrics.intervals import (
@@ -39,7 +39,7 @@ class Sliced:
     @cached_property
     def counts(self) -> Counts:
         """Every slice's table, side by side."""
-        size = int(self.whole.counts.n[0])
+        size = self.whole.source.rows_in_memory
         tables = in_parallel(lambda value: self.parts[value].table, list(self.parts), size)
         return self.whole.counts_of(_side_by_side(tables))
 
@@ -87,16 +87,13 @@ def _side_by_side(tables: list[Tables]) -> Tables:
         np.concatenate([getattr(table, axis) for table in tables])
         for axis in ("actual", "predicted")
     )
-    cells = gather(size, actual, predicted, {})
-    cell = (cells.actual * (size + 1) + cells.predicted).searchsorted(
-        actual * (size + 1) + predicted
-    )
+    actual, predicted, cell = distinct_cells(size, actual, predicted)
     sums = {}
     for measure in dict.fromkeys(measure for table in tables for measure in table.sums):
-        sums[measure] = np.zeros((len(cells.actual), width))
+        sums[measure] = np.zeros((len(actual), width))
         values = [table.sums.get(measure, table.counts)[:, 0] for table in tables]
         sums[measure][cell, column] = np.concatenate(values)
-    return replace(cells, sums=sums)
+    return Tables(size, actual, predicted, sums)
 
 
 def sliced(evaluation: Evaluation, column: Any, bins: int | None) -> Sliced:

@@ -34,6 +34,7 @@ class InMemory(Source):
         self.left_out, self.whole = predictions.left_out, predictions.whole
         self.scoring = predictions.scores and predictions.scores.scoring
         self.weighted = predictions.weights is not None
+        self.rows_in_memory = len(predictions)
         self._kept: dict[str, dict[Hashable, Any]] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -72,6 +72,8 @@ class Source(ABC):
     whole: bool
     has_rows = False
     weighted = False
+    # How much work there is for our own threads. An engine has its own.
+    rows_in_memory = 0
     # Whether what needs every distinct score (AUC, the best threshold) has them all.
     holds_every_score = True
 

@@ -149,6 +149,15 @@ def test_slices(reader, write, column):
     assert_same(in_memory[last].at(0.7), on_engine[last].at(0.7))
 
 
+def test_one_query_counts_the_slices_of_many_rows(write, scans):
+    truth, scores = fraud(500_000)
+    frame = pd.DataFrame({"y": truth, "p": scores, "fold": np.arange(500_000) % 4})
+    slices = ConfusionMatrix.from_frame(pl.scan_parquet(write(frame)), "y", y_score="p").by("fold")
+    del scans[:]
+    assert slices.summary["n"].tolist() == [125_000] * 4
+    assert len(scans) == 1
+
+
 def test_the_rows_tab_fetches_one_page(reader, write, scans):
     frame = binary_frame()
     models = both(frame, reader(write(frame)), "label", y_score=ODD)
