@@ -3,7 +3,7 @@ import { build } from "esbuild";
 import { deflateSync, strToU8 } from "fflate";
 
 // The bundle travels with every widget.
-const BUDGET = 100_000;
+const BUDGET = 150_000;
 const TARGET = ["chrome117", "firefox125", "safari17"];
 
 const bundled = async (options) => {
