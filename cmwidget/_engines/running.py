@@ -45,8 +45,6 @@ def open_frame(frame: Any) -> tuple[LazyFrame, list[Any]]:
 
     Engines read dots, quotes and stars in a name as syntax, so no name goes into a query.
     """
-    if isinstance(frame, str | os.PathLike | list | tuple):
-        frame = _read_parquet(frame)
     lazy = nw.from_native(frame)
     with reporting():
         names = lazy.collect_schema().names()
@@ -57,25 +55,6 @@ def open_frame(frame: Any) -> tuple[LazyFrame, list[Any]]:
     if lazy.implementation.is_spark_like():
         return nw.from_native(frame.toDF(*plain)), names
     return lazy.rename(dict(zip(names, plain, strict=True))), names
-
-
-def _read_parquet(paths: Any) -> Any:
-    try:
-        import duckdb
-    except ImportError:
-        raise ImportError("A Parquet path needs DuckDB: pip install duckdb pyarrow") from None
-
-    files = [
-        os.path.expanduser(path) for path in (paths if isinstance(paths, list | tuple) else [paths])
-    ]
-    files = [
-        os.path.join(path, "**", "*.parquet") if os.path.isdir(path) else path for path in files
-    ]
-    connection = duckdb.connect()
-    connection.execute("SET enable_progress_bar = false")
-    with reporting():
-        # By name, so that files whose columns differ in order or in width are read rightly.
-        return connection.read_parquet(files, union_by_name=True)
 
 
 def collect(frame: LazyFrame) -> Frame:

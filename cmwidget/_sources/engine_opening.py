@@ -9,6 +9,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from .._engines.coding import Coding
+from .._engines.parquet import with_paths_read
 from .._engines.query import Groups, Query, Reading
 from .._engines.running import collect, open_frame
 from .._inputs.factor import Factor
@@ -41,7 +42,7 @@ def open_on_engine(
             f"On a query engine y_score takes at most {_MOST_SCORE_COLUMNS} columns. "
             "Pass the top class as y_pred."
         )
-    lazy, names = open_frame(frame)
+    lazy, names = open_frame(with_paths_read(frame))
     query = Query(lazy, names, lazy.collect_schema()).with_roles(
         y_true, y_pred, columns, sample_weight
     )
