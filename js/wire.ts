@@ -101,6 +101,8 @@ export interface Scene {
   stops: WireStops;
   models: string[];
   slice: string | null;
+  /** The model and the slice in words, for whatever is saved. Empty for a lone, whole model. */
+  subject?: string;
   groups: Group[];
   /** Set where rows have several labels. */
   multilabel?: { ownThresholds: Record<number, Num> };

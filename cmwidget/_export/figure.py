@@ -1,5 +1,6 @@
 """A model as a Matplotlib figure."""
 
+from textwrap import wrap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -84,7 +85,8 @@ def as_figure(
         evaluation.positive is not None or size > len(grid.rows)
     )
     caption = [rule_sentence(evaluation).rstrip(".") if is_cut else "", NORMALIZATIONS[normalize]]
-    ax.set_title(" · ".join(filter(None, caption)), size=8, loc="left", y=1, **_PLAIN)
+    lines = [*wrap(shortened(str(evaluation.subject), 150), 50), " · ".join(filter(None, caption))]
+    ax.set_title("\n".join(filter(None, lines)), size=8, loc="left", y=1, **_PLAIN)
     if is_own:
         _make_room(ax)
     return ax.figure.figure

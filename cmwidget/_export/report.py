@@ -62,7 +62,8 @@ def headline(evaluation: Evaluation) -> list[str]:
         f"(baseline {_value(evaluation, 'baseline_accuracy')})",
         *(f"{find_metric(name).title} {_value(evaluation, name)}" for name in names),
     ]
-    return [f"{rows} {rule_sentence(evaluation)}".strip(), " · ".join(figures)]
+    lines = [shortened(str(evaluation.subject), 400), f"{rows} {rule_sentence(evaluation)}".strip()]
+    return [*filter(None, lines), " · ".join(figures)]
 
 
 def small_grid(evaluation: Evaluation) -> Grid | None:

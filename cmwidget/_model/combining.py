@@ -29,7 +29,7 @@ def pooled(first: Evaluation, second: Evaluation) -> Evaluation:
             f"One model's pos_label is {quoted(first.pos_label)} and the other's is "
             f"{quoted(second.pos_label)}. Give both the same, as with with_pos_label()."
         )
-    total = replace(total, threshold=None)
+    total = replace(total, threshold=None, subject=first.subject + second.subject)
     if first.positive == second.positive and (named or source.scoring):
         total = replace(total, assumed=first.assumed and second.assumed)
     else:

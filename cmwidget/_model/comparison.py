@@ -121,9 +121,10 @@ class Comparison:
     def __repr__(self) -> str:
         old, new = (each.counts.correct[0] / each.counts.n[0] for each in (self._old, self._new))
         return (
+            f"{self._new.subject}\n"
             f"Accuracy goes from {old:.3f} to {new:.3f}. The new model fixed {self.fixed:,} rows "
             f"and broke {self.broke:,} (McNemar p = {self.p_value:.3g})."
-        )
+        ).lstrip()
 
 
 def _source(evaluation: Evaluation) -> InMemory:

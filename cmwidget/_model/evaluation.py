@@ -21,6 +21,7 @@ from .._metrics.counts import Counts
 from .._sentinels import ABSTAINED, OTHER
 from .._sources.pooling import with_classes
 from .._sources.source import Cut, Source
+from .subject import Subject
 
 NO_SCORES = "This model has no scores, and so no threshold. Build it from y_score."
 
@@ -42,6 +43,7 @@ class Evaluation:
     focus: tuple[int, ...] | None = None
     # How the input was read, so that a later batch can be read the same way.
     options: ClassOptions = ClassOptions()  # noqa: RUF009
+    subject: Subject = Subject()  # noqa: RUF009
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Evaluation, tuple(getattr(self, field.name) for field in fields(self))

@@ -99,9 +99,12 @@ def _side_by_side(tables: list[Tables]) -> Tables:
 def sliced(evaluation: Evaluation, column: Any, bins: int | None) -> Sliced:
     sources = evaluation.source.split(column, bins)
     values = list(sources)
-    return Sliced(
-        evaluation, Parts(values, lambda place: replace(evaluation, source=sources[values[place]]))
-    )
+
+    def part(place: int) -> Evaluation:
+        subject = evaluation.subject.within(column, values[place])
+        return replace(evaluation, source=sources[values[place]], subject=subject)
+
+    return Sliced(evaluation, Parts(values, part))
 
 
 class Slices(Mapping[Any, Model]):

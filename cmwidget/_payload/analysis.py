@@ -1,7 +1,6 @@
 """What the closed tabs and menus show. Each is computed when the browser asks for it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +14,7 @@ from .._metrics.search import Goal
 from .._model.evaluation import Evaluation
 from .._model.score_frames import losses, top_k
 from .._model.slices import Sliced
+from .._model.subject import slice_name
 from .._model.thresholds import best_thresholds
 from .._model.uncertainty import auc_bounds, bounds_by_metric, check_counts_are_rows
 from .packing import Json, number, numbers, pack, pack_metric, rates, text
@@ -100,20 +100,6 @@ def clusters_payload(evaluation: Evaluation) -> Json:
     return {"order": pack(found.order), "families": families}
 
 
-def slice_name(value: Any) -> str:
-    if not isinstance(value, pd.Interval):
-        return "(missing)" if value is None else text(value, 200)
-    low, high = (
-        str(bound).removesuffix(" 00:00:00")
-        if isinstance(bound, pd.Timestamp)
-        else f"{bound:,.6g}"
-        if abs(bound) < 1e6
-        else f"{bound:,.0f}"
-        for bound in (value.left, value.right)
-    )
-    return f"{low} to {high}" if value.closed == "both" else f"{low} to under {high}"
-
-
 def slices_payload(
     slices: Sliced, metrics: Sequence[Metric], ranked_by: Metric, code: int | None
 ) -> Json:
@@ -133,7 +119,7 @@ def slices_payload(
     return {
         "count": len(values),
         "places": order.tolist(),
-        "names": [slice_name(values[place]) for place in order],
+        "names": [text(slice_name(values[place]), 200) for place in order],
         "sizes": numbers(slices.counts.n[order]),
         "columns": [column(metric) for metric in metrics],
     }

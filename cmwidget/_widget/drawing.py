@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from .._metrics.metric import Metric
-from .._payload.analysis import slice_name
 from .._payload.packing import Json, number, text
 from .._payload.scene import scene_metrics, scene_payload
 from .._payload.stops import stops_payload
@@ -64,8 +63,7 @@ class Drawing:
         scene, self._stops = scene_payload(evaluation, metrics)
         groups = view.groups and list(view.groups.labels)
         lists_key = (evaluation.classes.values, list(view.models), scene["columns"], groups)
-        chosen = view.selected_slice
-        if chosen:
+        if view.selected_slice:
             scene["notices"] += [
                 text(notice) for notice in view.whole.notices if notice not in evaluation.notices
             ]
@@ -75,7 +73,8 @@ class Drawing:
             "lists": self._scene["lists"] + (lists_key != self._lists_key),
             "basis": basis,
             "models": [text(name, 100) for name in view.models if name is not None],
-            "slice": chosen and f"{text(chosen[0], 100)}: {slice_name(chosen[1])}",
+            "slice": text(evaluation.subject.slice, 300) or None,
+            "subject": text(evaluation.subject, 400),
             "groups": _groups(view),
         }
         self._lists_key = lists_key

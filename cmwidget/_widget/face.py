@@ -40,7 +40,7 @@ class ModelWidget(SyncedWidget[AnyView]):
         *,
         examples_per_cell: int = 0,
         title: str = "Confusion matrix",
-        note: str = "",
+        note: str | None = None,
     ) -> None:
         """Write one file that works without Python or a network, and opens as the widget is now.
 

@@ -19,6 +19,7 @@ from .._payload.multilabel import (
 from .._payload.packing import Json, number
 from .building import lacks_names
 from .face import HOST_OPTIONS, ModelWidget, taken
+from .saving import answered
 from .setting import Setting, optional
 from .settings import AS_NUMBER, SETTINGS, item
 from .view import USUAL_METRICS
@@ -160,7 +161,7 @@ class MultilabelWidget(ModelWidget[LabelView]):
             "ask": "mix_ups",
             "settings": {"threshold": number(self.threshold), "selected_class": self._view.opened},
         }
-        saved = {"state": self._wire(self._view), "answers": [question | self._answer(question)]}
+        saved = {"state": self._wire(self._view), "answers": [answered(self, self._view, question)]}
         if detail := self.detail:
             saved["detail"] = detail._saved(examples_per_cell)
         return saved

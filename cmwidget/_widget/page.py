@@ -21,7 +21,7 @@ _PAGE = """<!doctype html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="{policy}">
-<title>{title}</title>
+<title>{tab_title}</title>
 <style>
 :root {{ color-scheme: {scheme}; font-family: system-ui, sans-serif; }}
 main {{ max-width: 1040px; margin: 24px auto; padding: 0 8px; }}
@@ -42,15 +42,17 @@ h1 {{ font-size: 18px; font-weight: 600; }}
 """
 
 
-def write_page(path: Any, saved: Json, fallback: str, title: str, note: str) -> None:
+def write_page(path: Any, saved: Json, fallback: str, title: str, note: str | None) -> None:
     script = BUNDLE + _START
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     theme = saved["state"]["theme"]
+    subject = saved["state"]["_scene"].get("subject")
     page = _PAGE.format(
         policy=f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
         "img-src data: blob:",
         title=escape(title),
-        note=escape(note),
+        tab_title=escape(f"{title} · {subject}" if subject else title),
+        note=escape(note or ""),
         scheme="light dark" if theme == "auto" else theme,
         fallback=fallback,
         # With no "<" in it, no label can end the script element.

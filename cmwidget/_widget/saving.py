@@ -3,7 +3,7 @@
 from numbers import Integral
 from typing import Any
 
-from .._payload.packing import Json, number
+from .._payload.packing import Json, number, text
 from .._payload.rows import page_payload
 from .._sources.source import RowOrder, RowQuery
 from .view import View
@@ -17,7 +17,7 @@ def saved_answers(widget: Any, view: View, examples_per_cell: int) -> list[Json]
     if not isinstance(examples_per_cell, Integral) or examples_per_cell < 0:
         raise ValueError(f"examples_per_cell must be 0 or more, not {examples_per_cell!r}.")
     evaluation = view.evaluation
-    here = {"threshold": number(evaluation.threshold)}
+    here = {} if evaluation.threshold is None else {"threshold": number(evaluation.threshold)}
     questions: list[Json] = [{"ask": "clusters"}] if len(evaluation.classes) > 2 else []
     questions.append({"ask": "intervals", "settings": here})
     if view.rival:
@@ -37,10 +37,19 @@ def saved_answers(widget: Any, view: View, examples_per_cell: int) -> list[Json]
             {"ask": "scores", "with": {"code": code, "interval": True}}
             for code in dict.fromkeys(codes)
         ]
-    answers = [question | widget._answer(question) for question in questions]
+    answers = [answered(widget, view, question) for question in questions]
     for answer in answers:
         answer.get("with", {}).pop("interval", None)
     return answers + (_examples(view, int(examples_per_cell), here) if examples_per_cell else [])
+
+
+def answered(widget: Any, view: Any, question: Json) -> Json:
+    """A refusal is saved in the answer's place. Anything else, such as Ctrl-C, ends the export."""
+    try:
+        answer = widget._answers[question["ask"]](widget, view, **question.get("with", {}))
+    except ValueError as refusal:
+        return question | {"error": text(refusal)}
+    return question | {"answer": answer}
 
 
 def _examples(view: View, count: int, here: Json) -> list[Json]:

@@ -13,6 +13,7 @@ from .._metrics.metric import Metric
 from .._metrics.registry import find_metric
 from .._model.evaluation import Evaluation
 from .._model.groups import Groups, Path
+from .._model.slices import sliced
 from .._sentinels import ABSTAINED, OTHER
 from .._sources.slicing import DEFAULT_BINS
 from .._sources.source import RowQuery
@@ -47,19 +48,22 @@ class View:
     @cached_property
     def evaluation(self) -> Evaluation:
         """The chosen model, on the chosen slice."""
-        return self._sliced(self.whole)
+        return self._sliced(self.model_name)
 
     @cached_property
     def rival(self) -> Evaluation | None:
         """The model that this one is compared with."""
-        return None if self.compare_to is None else self._sliced(self.shown[self.compare_to])
+        return None if self.compare_to is None else self._sliced(self.compare_to)
 
-    def _sliced(self, evaluation: Evaluation) -> Evaluation:
+    def _sliced(self, name: str | None) -> Evaluation:
+        evaluation = self.shown[name]
+        if name is not None:
+            evaluation = replace(evaluation, subject=replace(evaluation.subject, model=name))
         if self.selected_slice is None:
             return evaluation
         column, value = self.selected_slice
         bins = DEFAULT_BINS if value is None or isinstance(value, pd.Interval) else None
-        return replace(evaluation, source=evaluation.source.split(column, bins)[value])
+        return sliced(evaluation, column, bins).parts[value]
 
     @property
     def selection(self) -> RowQuery:

@@ -17,16 +17,23 @@ const shortName = (store: Store, code: number) => store.name(code).replace(/^(.{
 /** XML refuses most control characters. */
 const printable = (text: string) => text.replace(/\p{Cc}/gu, " ");
 
+/** Which model, slice and threshold the numbers are of. */
+export function subjectOf(store: Store): string {
+  const { slider, subject, positive } = store.scene.value;
+  const score = positive === null ? "Top score" : `Score of ${shortName(store, positive)}`;
+  const rule = slider && `${score} ≥ ${format.threshold(store.frame.value.threshold)}`;
+  return [subject, rule].filter(Boolean).join(" · ");
+}
+
 function captionLines(store: Store): string[] {
-  const { slider, slice, positive } = store.scene.value;
+  const { positive, models, basis } = store.scene.value;
   const { normalize } = store.sheet.value;
-  const threshold = format.threshold(store.frame.value.threshold);
-  const subject = positive === null ? "Top score" : `Score of ${shortName(store, positive)}`;
+  const before = store.reference.value;
+  const rival = models[basis.compare_to ?? -1];
   const about = [
-    slider && `${subject} ≥ ${threshold}`,
-    store.reference.value && "Change",
+    subjectOf(store),
+    before && `Change from ${rival ?? `threshold ${format.threshold(before.threshold)}`}`,
     normalize && NORMALIZATIONS[normalize],
-    slice,
   ];
   const figures = headlineMetrics(store).map(
     (metric) => `${metric.title} ${valueText(store, metric, metric.perClass ? positive : null)}`,

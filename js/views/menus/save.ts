@@ -2,7 +2,7 @@ import type { Store } from "../../state/store";
 import { type Child, div, h } from "../../ui/dom";
 import { action, type Menu } from "../../ui/popover";
 import { layoutOf } from "../grid/cell";
-import { asPng, picture } from "./picture";
+import { asPng, picture, subjectOf } from "./picture";
 
 const MOST_DENSE = 2000;
 
@@ -10,7 +10,9 @@ export function saveItems(store: Store, menu: Menu): Child {
   const item = (label: string, file: string, make: () => Blob | Promise<Blob>) =>
     action(menu, label, async () => {
       const href = URL.createObjectURL(await make());
-      h("a", { href, download: file }).click();
+      const words = store.scene.value.subject?.match(/[\p{L}\p{N}]+/gu) ?? [];
+      const suffix = ["", ...words].join("-").slice(0, 60);
+      h("a", { href, download: file.replace(".", `${suffix}.`) }).click();
       setTimeout(() => URL.revokeObjectURL(href), 10_000);
     });
   return div(
@@ -18,7 +20,7 @@ export function saveItems(store: Store, menu: Menu): Child {
     item("PNG", "confusion-matrix.png", () => asPng(picture(store))),
     item("SVG", "confusion-matrix.svg", () => picture(store)),
     item("Matrix CSV", "confusion-matrix.csv", () => csv(matrixRows(store))),
-    item("Metrics CSV", "metrics.csv", () => csv(metricRows(store))),
+    item("Metrics CSV", "metrics.csv", () => csv(withSubject(store, metricRows(store)))),
   );
 }
 
@@ -33,6 +35,11 @@ function csv(rows: (string | number)[][]): Blob {
   return new Blob(["\ufeff", ...rows.map((row) => `${row.map(field)}\r\n`)], { type: "text/csv" });
 }
 
+function withSubject(store: Store, rows: (string | number)[][]) {
+  const subject = subjectOf(store);
+  return subject ? rows.map((row, place) => [...row, place ? subject : "about"]) : rows;
+}
+
 function matrixRows(store: Store) {
   const { down, across, cellAt, titles } = layoutOf(store);
   const sheet = store.sheet.value;
@@ -43,10 +50,12 @@ function matrixRows(store: Store) {
       store.name(lines.predicted[columns[place]]),
       sheet.now.counts[place],
     ]);
-    return [["actual", "predicted", "count"], ...cells.filter((cell) => cell[2])];
+    const filled = cells.filter((cell) => cell[2]);
+    return withSubject(store, [["actual", "predicted", "count"], ...filled]);
   }
+  const corner = [titles.join(" \\ "), subjectOf(store)].filter(Boolean).join(" · ");
   return [
-    [titles.join(" \\ "), ...across.map(store.name)],
+    [corner, ...across.map(store.name)],
     ...down.map((code, y) => [
       store.name(code),
       ...across.map((_, x) => sheet.count(cellAt(y, x))),

@@ -1,0 +1,52 @@
+"""Which model and which rows some numbers are of, so that a part never looks like the whole."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Subject:
+    model: str = ""
+    slice: str = ""
+
+    def within(self, column: Any, value: Any) -> "Subject":
+        """`column` is a name, or the values themselves."""
+        name = column if isinstance(column, str | int) else getattr(column, "name", None)
+        own = slice_name(value) if name in (None, "") else f"{name}: {slice_name(value)}"
+        return replace(self, slice=f"{self.slice}, {own}" if self.slice else own)
+
+    def __add__(self, other: "Subject") -> "Subject":
+        slices = dict.fromkeys([self.slice, other.slice])
+        return Subject(
+            self.model if self.model == other.model else "",
+            " + ".join(slices) if all(slices) else "",
+        )
+
+    def __str__(self) -> str:
+        parts = [self.model and f"Model {self.model}", self.slice and f"Only {self.slice}"]
+        return " · ".join(filter(None, parts))
+
+
+def slice_name(value: Any) -> str:
+    if value is None:
+        return "(missing)"
+    if not isinstance(value, pd.Interval):
+        return _value_text(value)
+    low, high = _bound_text(value.left), _bound_text(value.right)
+    if low == high:
+        low, high = str(value.left), str(value.right)
+    return f"{'over ' * value.open_left}{low} to {'under ' * value.open_right}{high}"
+
+
+def _value_text(value: Any) -> str:
+    if isinstance(value, pd.Timestamp | pd.Timedelta):
+        return str(value).removesuffix(" 00:00:00")
+    return str(value) if str(value).strip() else f"“{value}”" if value else "(empty)"
+
+
+def _bound_text(bound: Any) -> str:
+    if isinstance(bound, pd.Timestamp | pd.Timedelta):
+        return _value_text(bound)
+    return f"{bound:,.6g}" if abs(bound) < 1e6 else f"{bound:,.0f}"
