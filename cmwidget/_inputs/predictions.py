@@ -162,7 +162,7 @@ def read_predictions(
     score_columns = (
         None
         if matrix is None
-        else ScoreColumns(matrix.shape[1], _score_names(y_score), matrix.view)
+        else ScoreColumns(matrix.shape[1], _score_names(y_score, matrix), matrix.view)
     )
     problem = read_problem(truth, guess, score_columns, options)
     classes, scores, notices = problem.classes, None, problem.notices
@@ -209,9 +209,11 @@ def without_label(factor: Factor, ignored: Any) -> Factor:
     )
 
 
-def _score_names(y_score: Any) -> list[Any] | None:
+def _score_names(y_score: Any, matrix: Array) -> list[Any] | None:
     name = getattr(y_score, "name", None)
-    return column_names(y_score) or ([name] if isinstance(name, str) else None)
+    names = column_names(y_score) or ([name] if isinstance(name, str) else [])
+    # A column of vectors has one name, which is that of no class.
+    return names if len(names) == matrix.shape[1] else None
 
 
 def _score_matrix(y_score: Any) -> Array:

@@ -12,6 +12,7 @@ from .._engines.coding import Coding
 from .._engines.parquet import with_paths_read
 from .._engines.query import Groups, Query, Reading
 from .._engines.running import collect, open_frame
+from .._engines.vectors import with_score_columns
 from .._inputs.factor import Factor
 from .._inputs.predictions import check_one_kind, check_weight_range, without_label
 from .._inputs.problem import ClassOptions, read_problem
@@ -19,8 +20,6 @@ from .._inputs.score_columns import ScoreColumns
 from .._inputs.scores import Scoring, two_values_notice
 from .on_engine import OnEngine
 
-# Each column is a term in the query, and engines plan thousands of terms slowly.
-_MOST_SCORE_COLUMNS = 200
 _SAMPLE_ROWS = 1000
 
 
@@ -34,15 +33,8 @@ def open_on_engine(
     options: ClassOptions,
 ) -> OnEngine:
     check_one_kind(y_pred, y_score)
-    columns = (
-        [] if y_score is None else [y_score] if isinstance(y_score, str | int) else list(y_score)
-    )
-    if len(columns) > _MOST_SCORE_COLUMNS:
-        raise ValueError(
-            f"On a query engine y_score takes at most {_MOST_SCORE_COLUMNS} columns. "
-            "Pass the top class as y_pred."
-        )
-    lazy, names = open_frame(with_paths_read(frame))
+    opened = open_frame(with_paths_read(frame))
+    lazy, names, columns, score_names = with_score_columns(*opened, y_score)
     query = Query(lazy, names, lazy.collect_schema()).with_roles(
         y_true, y_pred, columns, sample_weight
     )
@@ -68,7 +60,7 @@ def open_on_engine(
     if y_pred is not None:
         guess = _labels(groups, "guess", query.dtype(y_pred, "y_pred"))
         guess = without_label(guess, options.ignore_label).take(kept)
-    scores = ScoreColumns(len(columns), columns, partial(_sample, query)) if columns else None
+    scores = ScoreColumns(len(columns), score_names, partial(_sample, query)) if columns else None
     problem = read_problem(truth.take(kept), guess, scores, options)
     classes, rows = problem.classes, groups.numbers("rows")
     source = OnEngine(
