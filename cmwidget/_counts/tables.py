@@ -9,7 +9,8 @@ import numpy as np
 from .._chunks import Array, code_dtype
 
 # What is added up in a cell: weights, squared weights (for intervals) or per-row costs.
-Measure = Literal["count", "square", "cost"]
+# A table of shares also has its cells "resized": as they would be with other class sizes.
+Measure = Literal["count", "square", "cost", "resized"]
 
 
 class Summable(Protocol):

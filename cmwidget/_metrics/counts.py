@@ -105,10 +105,16 @@ class Counts:
         return replace(self, measure="square") if self.tables.has("square") else self
 
     @cached_property
+    def resized(self) -> "Counts | None":
+        """Where only shares are known, the same shares of classes that have other sizes."""
+        is_of_shares = self.measure == "count" and self.tables.has("resized")
+        return replace(self, measure="resized") if is_of_shares else None
+
+    @cached_property
     def cost(self) -> Array:
         assert self.costs is not None
         tables = self.tables
-        cost = tables.total(self.costs.rate(tables.actual, tables.predicted))
+        cost = self.total(self.costs.rate(tables.actual, tables.predicted))
         if tables.has("cost"):
             cost = cost + tables.total(np.ones(len(tables.actual)), "cost")
         return cost

@@ -37,7 +37,12 @@ class Metric:
 
     def of(self, counts: Counts | Outcomes) -> Array:
         with np.errstate(divide="ignore", invalid="ignore"):
-            return self.compute(*self.arguments(counts))
+            values = self.compute(*self.arguments(counts))
+        if not isinstance(counts, Counts) or counts.resized is None:
+            return values
+        # Whatever changes with the sizes of the classes is unknown where they are.
+        is_known = np.isclose(values, self.of(counts.resized), rtol=1e-10, atol=1e-14)
+        return np.where(is_known, values, np.nan)
 
     def arguments(self, counts: Counts | Outcomes) -> tuple[Any, ...]:
         if not isinstance(counts, Counts):

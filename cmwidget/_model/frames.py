@@ -83,11 +83,14 @@ def matrix_frame(evaluation: Evaluation) -> pd.DataFrame:
 
 
 def metrics_frame(
-    outcomes: Outcomes, order: Array, index: pd.Index, whole: bool, metrics: Sequence[Metric] = ()
+    counts: Counts | Outcomes,
+    order: Array,
+    index: pd.Index,
+    whole: bool,
+    metrics: Sequence[Metric] = (),
 ) -> pd.DataFrame:
-    ordered = Outcomes(*(part[order, 0] for part in outcomes))
     columns = {
-        metric.name: as_counts(metric.of(ordered), whole and metric.is_amount)
+        metric.name: as_counts(metric.of(counts)[order, 0], whole and metric.is_amount)
         for metric in metrics or per_class_metrics()
     }
     return pd.DataFrame(columns, index.take(order).rename("class"), copy=False)
@@ -149,5 +152,5 @@ def rows_frame(evaluation: Evaluation, rows: Rows, **more: Any) -> pd.DataFrame:
 
 
 def class_metrics(evaluation: Evaluation, metrics: Sequence[Metric] = ()) -> pd.DataFrame:
-    outcomes, source = evaluation.counts.classes, evaluation.source
-    return metrics_frame(outcomes, evaluation.order, source.classes.index, source.whole, metrics)
+    counts, source = evaluation.counts, evaluation.source
+    return metrics_frame(counts, evaluation.order, source.classes.index, source.whole, metrics)

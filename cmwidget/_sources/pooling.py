@@ -51,6 +51,8 @@ def pool(first: Source, second: Source) -> Source:
         )
     tables = [first.table(None), second.table(None)]
     measures = dict.fromkeys(measure for table in tables for measure in table.sums)
+    if "resized" in measures:
+        raise ValueError("A table of shares has no class sizes, so it cannot be added. Add counts.")
     if "cost" in measures:
         raise ValueError("A model with per-row costs can only be added to one that has rows.")
     pooled = gather(
