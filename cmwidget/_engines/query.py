@@ -62,6 +62,8 @@ class Query:
     frame: LazyFrame
     names: list[Any]
     schema: Mapping[str, Any]
+    # A relation of DuckDB 1.3 or 1.4 does not keep its own connection open.
+    connection: Any = None
     score_count: int = 0
     cost_columns: Mapping[str, Any] = field(default_factory=dict)
     _results: dict[Any, Groups] = field(default_factory=dict)

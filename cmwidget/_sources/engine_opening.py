@@ -33,9 +33,9 @@ def open_on_engine(
     options: ClassOptions,
 ) -> OnEngine:
     check_one_kind(y_pred, y_score)
-    opened = open_frame(with_paths_read(frame))
-    lazy, names, columns, score_names = with_score_columns(*opened, y_score)
-    query = Query(lazy, names, lazy.collect_schema()).with_roles(
+    frame, connection = with_paths_read(frame, [y_true, y_pred, y_score, sample_weight, costs])
+    lazy, names, columns, score_names = with_score_columns(*open_frame(frame), y_score)
+    query = Query(lazy, names, lazy.collect_schema(), connection).with_roles(
         y_true, y_pred, columns, sample_weight
     )
     if isinstance(costs, Mapping):
