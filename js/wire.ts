@@ -99,6 +99,8 @@ export interface Scene {
   costs: { named?: Record<Outcome, number | null>; cells?: Packed } | null;
   slider: Slider | null;
   stops: WireStops;
+  /** Set where the stops and bars hide rows' weights or amounts. A live view asks for all. */
+  isThinned?: boolean;
   models: string[];
   slice: string | null;
   /** The model and the slice in words, for whatever is saved. Empty for a lone, whole model. */
@@ -165,6 +167,7 @@ export interface Answers {
   set_cost: null;
   merge: null;
   confirm_positive: null;
+  stops: { revision: number; stops: WireStops; axes: Slider["axes"]; pinned?: WireStops | null };
   optima: {
     marks: { metric: string; threshold: Num }[];
     stops: WireStops | null;

@@ -137,6 +137,11 @@ class Histogram:
     def sweep(self) -> Sweep:
         return self._sweep(self.actual, self.decisions)
 
+    @cached_property
+    def sweep_sizes(self) -> Array:
+        unweighted = replace(self, amounts={"count": Amounts(self.rows, self.rows)})
+        return unweighted.sweep.amounts["count"].above
+
     @property
     def ranking(self) -> Ranking:
         """The positive class against the rest, with the scores in a bin counted as tied."""

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from .._chunks import Array
 from .._counts.stops import axes_for, choose_stops
+from .._export.numbers import rounded_rates
 from .._metrics.clustering import cluster
 from .._metrics.metric import Metric
 from .._metrics.registry import find_metric
@@ -18,6 +20,7 @@ from .._model.subject import slice_name
 from .._model.thresholds import best_thresholds
 from .._model.uncertainty import auc_bounds, bounds_by_metric, check_counts_are_rows
 from .packing import Json, number, numbers, pack, pack_metric, rates, text
+from .spacing import Spacing, spacing_of
 from .stops import stops_payload
 
 CONFIDENCE = 0.95
@@ -54,14 +57,23 @@ def intervals_payload(evaluation: Evaluation, metrics: Sequence[Metric]) -> Json
     return {name: pack_metric(listed[name], np.array(pair)) for name, pair in bounds.items()}
 
 
-def scores_payload(evaluation: Evaluation, code: int | None, with_interval: bool) -> Json:
-    """The curves and the threshold-free metrics of one class's score, or of the top score."""
+def scores_payload(
+    evaluation: Evaluation, code: int | None, with_interval: bool, saved: Sequence[float] | None
+) -> Json:
+    """The curves and the threshold-free metrics of one class's score, or of the top score.
+
+    For a file that must hide weights, `saved` is the thresholds that it has of this model.
+    """
     own = evaluation
     if code is not None and code != evaluation.positive:
         own = evaluation.with_positive(evaluation.classes.values[code])
     sweep, scoring = own.sweep, own.scoring
     axes = axes_for(sweep, scoring)
     thresholds = own.source.answerable(own.rule, choose_stops(sweep, axes, 400))
+    spacing = saved is not None and spacing_of(own)
+    if spacing:
+        shown = saved if saved and own is evaluation else []
+        thresholds = np.array(shown) if shown else spacing.kept([], thresholds, by_side=True)
     counts = own.counts_of(own.source.tables(own.rule, thresholds))
     figures = losses(evaluation) | top_k(evaluation)
     payload: Json = {"thresholds": pack(thresholds), "calibration": None, "aucInterval": None}
@@ -84,14 +96,23 @@ def scores_payload(evaluation: Evaluation, code: int | None, with_interval: bool
             payload["aucInterval"] = rates(auc_bounds(own, code, CONFIDENCE))
     if scoring.are_probabilities:
         payload["calibration"] = {
-            name: pack(calibration(sweep, axis.edges(10).round(14))[1:], single=True)
+            name: _calibration(own, axis.edges(10).round(14), spacing or None)
             for name, axis in axes.items()
         }
+    if spacing:
+        series = {name: rounded_rates(values) for name, values in series.items()}
     payload["series"] = {name: pack(values, single=True) for name, values in series.items()}
     payload["figures"] = {
         name: rates(value)[0] for name, value in figures.items() if value == value
     }
     return payload
+
+
+def _calibration(evaluation: Evaluation, edges: Array, spacing: Spacing | None) -> str:
+    points = np.array(calibration(evaluation.sweep, edges)[1:])
+    if spacing:
+        points = np.where(spacing.sparse_bins(edges), np.nan, points)
+    return pack(points, single=True)
 
 
 def clusters_payload(evaluation: Evaluation) -> Json:

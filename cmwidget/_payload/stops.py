@@ -1,6 +1,7 @@
 """Counts and metrics at a run of thresholds: all that a drag needs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from .._metrics.counts import Counts, Outcomes
 from .._metrics.metric import Metric
 from .._model.evaluation import Evaluation
 from .packing import Json, pack, pack_metric
+from .spacing import Spacing
 
 _MOST_STOPS, _FEWEST_STOPS = 1000, 8
 # All stops together hold about this many numbers, so they thin out as classes grow.
@@ -70,9 +72,22 @@ def slider_payload(sweep: Sweep, scoring: Scoring) -> Json:
     }
 
 
-def _histogram(sweep: Sweep, axis: Axis) -> Json:
+def evened_slider(slider: Json, spacing: Spacing, kept: Array) -> Json:
+    """The slider with bars that say no more of the weights than the `kept` thresholds do."""
+    if not spacing.hides_weights:
+        return slider
+    axes = {
+        name: Axis(name == "logit", own["low"], own["high"]) for name, own in slider["axes"].items()
+    }
+    evened = partial(spacing.evened, kept)
+    return slider | {
+        "axes": {name: _histogram(spacing.sweep, axis, evened) for name, axis in axes.items()}
+    }
+
+
+def _histogram(sweep: Sweep, axis: Axis, running: Callable[[Array], Array] | None = None) -> Json:
     inner = sweep.cuts(axis.edges(_BARS)[1:-1].round(14))
     cuts = np.column_stack([sweep.starts[:-1], inner, sweep.starts[1:]])
-    bars = np.diff(sweep.split(cuts)[1]) * sweep.scored[:, None]
+    bars = np.diff(running(cuts) if running else sweep.split(cuts)[1]) * sweep.scored[:, None]
     sides = [bars[side].sum(axis=0) for side in (sweep.belongs_above, ~sweep.belongs_above)]
     return {"low": axis.low, "high": axis.high, "bars": pack(sides, single=True)}

@@ -141,6 +141,9 @@ class OnEngine(Source):
     def sweep(self, rule: Rule) -> Sweep:
         return self.histogram(rule).sweep
 
+    def sweep_sizes(self, rule: Rule) -> Array | int:
+        return self.histogram(rule).sweep_sizes
+
     def _inexact(self, rule: Rule, thresholds: Array) -> Array:
         return thresholds[~self.histogram(rule).is_exact_at(thresholds)]
 

@@ -103,6 +103,10 @@ class Source(ABC):
     def sweep(self, rule: Rule) -> Sweep:
         self._refuse("scores")
 
+    def sweep_sizes(self, rule: Rule) -> Array | int:
+        """How many rows each score of the sweep stands for."""
+        return 1
+
     def ranking(self, code: int) -> Ranking:
         self._refuse("scores")
 

@@ -49,12 +49,16 @@ def slices(widget: Any, view: View, column: int, metrics: list[str], code: int |
     return analysis.slices_payload(parts, found, found[0], code)
 
 
-def scores(widget: Any, view: View, code: int | None, interval: bool) -> list[Json]:
+def scores(
+    widget: Any, view: View, code: int | None, interval: bool, saved: list[float] | None = None
+) -> list[Json]:
     """Of this model, and then of the one that it is compared with."""
     rival = view.rival
     has_scores = rival and rival.source.scoring and (code in rival.positive_choices or code is None)
-    models = [view.evaluation, *([rival] if rival and has_scores else [])]
-    return [analysis.scores_payload(model, code, interval) for model in models]
+    reports = [analysis.scores_payload(view.evaluation, code, interval, saved)]
+    if rival and has_scores:
+        reports.append(analysis.scores_payload(rival, code, interval, saved and []))
+    return reports
 
 
 def search(widget: Any, view: View, metric: str, limits: Json, confident: bool) -> Any:
@@ -128,6 +132,7 @@ ANSWERS: dict[str, Callable[..., Any]] = {
     "set_cost": set_cost,
     "merge": merge,
     "confirm_positive": lambda widget, view: widget.set_trait("pos_label", widget.pos_label),
+    "stops": lambda widget, view: widget._drawing.every_stop(view),
     "optima": lambda widget, view: analysis.optima_payload(view.evaluation, metrics_of(view)),
     "intervals": lambda widget, view: analysis.intervals_payload(view.evaluation, metrics_of(view)),
     "clusters": lambda widget, view: analysis.clusters_payload(view.evaluation),

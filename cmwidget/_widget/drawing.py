@@ -5,14 +5,18 @@ from typing import Any
 import numpy as np
 
 from .._metrics.metric import Metric
+from .._model.evaluation import Evaluation
 from .._payload.packing import Json, number, text
 from .._payload.scene import scene_metrics, scene_payload
-from .._payload.stops import stops_payload
+from .._payload.spacing import Spacing, spacing_of
+from .._payload.stops import evened_slider, stops_payload
 from .settings import SETTINGS
 from .view import View
 
 # The settings that only Python can apply. The browser says so while it waits for them.
 _BASIS = ("model_name", "compare_to", "expanded_groups", "pos_label", "selected_slice")
+# Thinned stops are sent again whenever the threshold moves.
+_MOST_IN_TRAITS = 50
 
 
 def metrics_of(view: View) -> tuple[Metric, ...]:
@@ -30,6 +34,9 @@ class Drawing:
         self._exact_key: Any = None
         self._stops: set[float] = set()
         self._exact_stops: set[float] = set()
+        self._spacing: Spacing | None = None
+        self._thinned: tuple[Json, set[float]] = {}, set()
+        self._thinned_key: Any = None
 
     def of(self, view: View) -> Json:
         evaluation, metrics = view.evaluation, metrics_of(view)
@@ -40,10 +47,19 @@ class Drawing:
             self._draw_scene(view, metrics, basis)
             self._scene_key, self.found = key, None
         found = self.found[0] if self.found else None
-        wanted = {evaluation.threshold, view.pinned_threshold, found} - {None} - self._stops
+        scene, wanted = self._scene, {evaluation.threshold, view.pinned_threshold, found} - {None}
+        if self._needs_thinning(evaluation):
+            at = (scene["revision"], evaluation.threshold, view.pinned_threshold)
+            if at != self._thinned_key:
+                self._thinned, self._thinned_key = self.thinned(view, [], _MOST_IN_TRAITS), at
+            # A view keeps the first scene of a revision, so it reads these from `_exact`.
+            scene, wanted = self._thinned[0], wanted & self._thinned[1]
+        else:
+            wanted -= self._stops
         rival = view.rival
         exact_key = (self._scene["revision"], rival and (rival.source, rival.cut), self.found)
-        if exact_key != self._exact_key or not wanted <= self._exact_stops:
+        has_stops = wanted == self._exact_stops if self._spacing else wanted <= self._exact_stops
+        if exact_key != self._exact_key or not has_stops:
             thresholds = np.array(sorted(wanted))  # type: ignore[type-var]
             self._exact = {
                 "revision": self._scene["revision"],
@@ -56,7 +72,40 @@ class Drawing:
                 "rivalThreshold": rival and number(rival.threshold),
             }
             self._exact_key, self._exact_stops = exact_key, set(thresholds.tolist())
-        return {"_scene": self._scene, "_exact": self._exact}
+        return {"_scene": scene, "_exact": self._exact}
+
+    def _needs_thinning(self, evaluation: Evaluation) -> bool:
+        if evaluation.threshold is None:
+            self._spacing = None
+        elif self._spacing is None or self._spacing.sweep is not evaluation.sweep:
+            self._spacing = spacing_of(evaluation)
+        return bool(self._spacing)
+
+    def thinned(self, view: View, marks: list[float], most: int) -> tuple[Json, set[float]]:
+        """The scene as it may be saved, around the present threshold, and the stops that it has."""
+        evaluation, spacing, every = view.evaluation, self._spacing, sorted(self._stops)
+        assert spacing
+        assert evaluation.threshold is not None
+        pin = [] if view.pinned_threshold is None else [view.pinned_threshold]
+        wanted = [*pin, *marks, every[-1], *every[:: -(-len(every) // most)]]
+        kept = spacing.kept([evaluation.threshold], np.array(wanted))
+        return self._scene | {
+            "stops": stops_payload(evaluation, metrics_of(view), kept),
+            "slider": evened_slider(self._scene["slider"], spacing, kept),
+            "isThinned": True,
+        }, set(kept.tolist())
+
+    def every_stop(self, view: View) -> Json:
+        """What thinning left out, for a live view. An answer is a message, and is never saved."""
+        scene, pin = self._scene, view.pinned_threshold
+        return {
+            "revision": scene["revision"],
+            "stops": scene["stops"],
+            "axes": scene["slider"]["axes"],
+            "pinned": None
+            if pin is None
+            else stops_payload(view.evaluation, metrics_of(view), np.array([pin])),
+        }
 
     def _draw_scene(self, view: View, metrics: tuple[Metric, ...], basis: Json) -> None:
         evaluation = view.evaluation

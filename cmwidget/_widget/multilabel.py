@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from .._api.confusion_matrix import ConfusionMatrix
 from .._api.multilabel_matrix import OPTIONS, MultilabelMatrix
 from .._inputs.classes import label_list
@@ -17,6 +19,8 @@ from .._payload.multilabel import (
     shared_stops,
 )
 from .._payload.packing import Json, number
+from .._payload.spacing import Spacing
+from .._payload.stops import evened_slider
 from .building import lacks_names
 from .face import HOST_OPTIONS, ModelWidget, taken
 from .saving import answered
@@ -98,7 +102,10 @@ class MultilabelWidget(ModelWidget[LabelView]):
     """
 
     _settings = _SETTINGS
-    _answers = {"mix_ups": lambda widget, view: mix_ups_payload(view.evaluation, view.opened)}  # noqa: RUF012
+    _answers = {  # noqa: RUF012
+        "mix_ups": lambda widget, view: mix_ups_payload(view.evaluation, view.opened),
+        "stops": lambda widget, view: widget._every_stop(),
+    }
 
     def __init__(self, y_true: Any, y_pred: Any = None, **options: Any) -> None:
         view = LabelView(_model_of(y_true, y_pred, options))
@@ -113,6 +120,8 @@ class MultilabelWidget(ModelWidget[LabelView]):
     def _forget(self) -> None:
         self._detail_key: Any = None
         self._stops: Any = None
+        self._spacing: Spacing | None = None
+        self._thinned: tuple[Any, Json] = None, {}
         self._scene_key: Any = (None,)
         self._exact_key: Any = None
         self._parts: Json = {"_scene": {"revision": 0, "lists": 0}}
@@ -177,15 +186,19 @@ class MultilabelWidget(ModelWidget[LabelView]):
             is_new = scene_key[0] is not self._scene_key[0]
             if is_new:
                 self._stops = None if evaluation.threshold is None else shared_stops(evaluation)
+                weighted = evaluation.labelled.rows.weights is not None
+                self._spacing = self._stops and Spacing(evaluation.labelled.pooled, weighted)
             counters = {"revision": scene["revision"] + 1, "lists": scene["lists"] + is_new}
             scene, self._scene_key = (
                 label_scene(evaluation, metrics, self._stops) | counters,
                 scene_key,
             )
-        is_off_stop = self._stops is not None and evaluation.threshold not in self._stops[0]
+        is_off_stop = self._stops is not None and (
+            bool(self._spacing) or evaluation.threshold not in self._stops[0]
+        )
         detail = self._opened(view)
         exact_key = (scene["revision"], is_off_stop and [evaluation.threshold], detail)
-        exact = self._parts.get("_exact")
+        exact: Json = self._parts.get("_exact", {})
         if exact_key != self._exact_key:
             stops = label_stops(evaluation, metrics, None) if is_off_stop else None
             exact, self._exact_key = (
@@ -193,7 +206,22 @@ class MultilabelWidget(ModelWidget[LabelView]):
                 exact_key,
             )
         self._parts = {"_scene": scene, "_exact": exact}
-        return self._parts
+        if not self._spacing:
+            return self._parts
+        # Labels share their rows, so no second threshold is safe to save beside the present one.
+        if self._thinned[0] is not exact:
+            slider = evened_slider(scene["slider"], self._spacing, np.array([evaluation.threshold]))
+            own = {"stops": exact["stops"], "slider": slider, "isThinned": True}
+            self._thinned = exact, scene | own
+        return {"_scene": self._thinned[1], "_exact": exact}
+
+    def _every_stop(self) -> Json:
+        scene = self._parts["_scene"]
+        return {
+            "revision": scene["revision"],
+            "stops": scene["stops"],
+            "axes": scene["slider"]["axes"],
+        }
 
     def _opened(self, view: LabelView) -> Json | None:
         """Bring the one binary widget to the opened label and its threshold."""

@@ -9,38 +9,58 @@ from .._sources.source import RowOrder, RowQuery
 from .view import View
 
 _MOST_CURVES = 24
+_MOST_STOPS = 500
 _MOST_EXAMPLE_CELLS = 1000
 
 
-def saved_answers(widget: Any, view: View, examples_per_cell: int) -> list[Json]:
-    """Each with the arguments that it answers, and its threshold if it holds only there."""
+def saved_page(widget: Any, view: View, examples_per_cell: int) -> Json:
+    """Each answer has the arguments that it is for, and its threshold if it holds only there."""
     if not isinstance(examples_per_cell, Integral) or examples_per_cell < 0:
         raise ValueError(f"examples_per_cell must be 0 or more, not {examples_per_cell!r}.")
-    evaluation = view.evaluation
+    evaluation, state = view.evaluation, widget._wire(view)
     here = {} if evaluation.threshold is None else {"threshold": number(evaluation.threshold)}
     questions: list[Json] = [{"ask": "clusters"}] if len(evaluation.classes) > 2 else []
     questions.append({"ask": "intervals", "settings": here})
     if view.rival:
         questions.append({"ask": "changes", "settings": here})
-    if evaluation.threshold is not None:
-        codes = [evaluation.positive]
-        if not evaluation.scoring.is_binary:
-            choices = evaluation.positive_choices
-            selected = [evaluation.classes.codes.get(view.selected_class)]
-            codes += (
-                choices
-                if len(choices) <= _MOST_CURVES
-                else [code for code in selected if code in choices]
-            )
-        questions.append({"ask": "optima"})
-        questions += [
-            {"ask": "scores", "with": {"code": code, "interval": True}}
-            for code in dict.fromkeys(codes)
-        ]
     answers = [answered(widget, view, question) for question in questions]
-    for answer in answers:
-        answer.get("with", {}).pop("interval", None)
-    return answers + (_examples(view, int(examples_per_cell), here) if examples_per_cell else [])
+    if evaluation.threshold is not None:
+        optima = answered(widget, view, {"ask": "optima"})
+        kept = _thin(widget, view, state, optima) if state["_scene"].get("isThinned") else None
+        own = {"interval": True, "saved": kept if evaluation.source.weighted else None}
+        answers.append(optima)
+        for code in _curve_codes(view):
+            question = {"ask": "scores", "with": {"code": code, **own}}
+            answers.append(answered(widget, view, question) | {"with": {"code": code}})
+    if examples_per_cell:
+        answers += _examples(view, int(examples_per_cell), here)
+    else:
+        state["_scene"] = state["_scene"] | {"hasRows": False, "columns": []}
+    return {"state": state, "answers": answers}
+
+
+def _thin(widget: Any, view: View, state: Json, optima: Json) -> list[float]:
+    """Leave one run of stops in the page, and only the marks and the pin that are among them."""
+    marks = optima.get("answer", {}).get("marks", [])
+    scene, kept = widget._drawing.thinned(
+        view, [float(mark["threshold"]) for mark in marks], _MOST_STOPS
+    )
+    if marks:
+        marks = [mark for mark in marks if float(mark["threshold"]) in kept]
+        optima["answer"] |= {"marks": marks, "stops": None}
+    state |= {"_scene": scene, "_exact": state["_exact"] | {"stops": None}}
+    if view.pinned_threshold not in kept:
+        state["pinned_threshold"] = None
+    return sorted(kept)
+
+
+def _curve_codes(view: View) -> list[int | None]:
+    evaluation = view.evaluation
+    choices = [] if evaluation.scoring.is_binary else evaluation.positive_choices
+    if len(choices) > _MOST_CURVES:
+        selected = evaluation.classes.codes.get(view.selected_class)
+        choices = [code for code in choices if code == selected]
+    return list(dict.fromkeys([evaluation.positive, *choices]))
 
 
 def answered(widget: Any, view: Any, question: Json) -> Json:

@@ -28,7 +28,7 @@ from .building import (
 from .drawing import Drawing
 from .face import HOST_OPTIONS, ModelWidget, taken
 from .rebuilding import opening_view, unmerged, updated
-from .saving import saved_answers
+from .saving import saved_page
 from .settings import SETTINGS
 from .view import View
 
@@ -168,11 +168,7 @@ class ConfusionMatrixWidget(ModelWidget[View]):
         self._change(change)
 
     def _saved(self, examples_per_cell: int) -> Json:
-        view = self._view
-        state = self._wire(view)
-        if not examples_per_cell:
-            state["_scene"] = {**state["_scene"], "hasRows": False, "columns": []}
-        return {"state": state, "answers": saved_answers(self, view, examples_per_cell)}
+        return saved_page(self, self._view, examples_per_cell)
 
     def to_figure(self, ax: "Axes | None" = None) -> "Figure":
         """The matrix as it is shown, as a Matplotlib figure, drawn on `ax` if given."""

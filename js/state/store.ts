@@ -1,5 +1,5 @@
 import { computed, signal } from "@preact/signals-core";
-import type { Cell, Host, Metric, Outcome, Settings } from "../wire";
+import type { Cell, Host, Metric, Outcome, Settings, Slider } from "../wire";
 import { Link } from "./link";
 import { toWire, unpack } from "./packing";
 import { remote } from "./remote";
@@ -19,7 +19,22 @@ export const outcomeOf = ([actual, predicted]: Cell, code: number): Outcome =>
 export function createStore(host: Host) {
   const link = new Link(host);
   const { settings, scene } = link;
-  const stops = computed(() => Stops.of(scene.value.stops));
+  const unthinned = remote(link, () =>
+    scene.value.isThinned && !host.isPage
+      ? { ask: "stops", settings: { pinned_threshold: settings.pinned_threshold.value } }
+      : null,
+  ).answer;
+  const full = computed(() =>
+    unthinned.value?.revision === scene.value.revision ? unthinned.value : null,
+  );
+  const stops = computed(() => Stops.of((full.value ?? scene.value).stops));
+  // A drag in an opened label makes scene after scene, all with the same bars.
+  let lastAxes: [number, Slider["axes"]] | undefined;
+  const axes = computed(() => {
+    const { lists, slider, multilabel } = scene.value;
+    if (full.value) lastAxes = [lists, full.value.axes];
+    return (full.value || multilabel) && lastAxes?.[0] === lists ? lastAxes[1] : slider?.axes;
+  });
   const exact = computed(() =>
     link.exact.value?.revision === scene.value.revision ? link.exact.value : null,
   );
@@ -28,7 +43,13 @@ export function createStore(host: Host) {
   );
 
   const frameAt = (threshold: number) =>
-    [scene.value.stops, exact.value?.stops, optima.answer.value?.stops]
+    [
+      full.value?.stops,
+      scene.value.stops,
+      exact.value?.stops,
+      optima.answer.value?.stops,
+      full.value?.pinned,
+    ]
       .map((wire) => wire && Stops.of(wire).at(threshold))
       .find(Boolean);
   const wanted = computed(() =>
@@ -103,6 +124,7 @@ export function createStore(host: Host) {
     settings,
     scene,
     stops,
+    axes,
     frame,
     frameAt,
     reference,

@@ -63,4 +63,7 @@ class Browser:
         return self.ask("rows", settings, by=by, descending=descending, page=page, change=change)
 
     def stops(self):
-        return Stops(self.state["_scene"]["stops"], len(self.state["_scene"]["names"]))
+        """Those of a live view."""
+        scene = self.state["_scene"]
+        full = self.ask("stops") if scene.get("isThinned") else scene
+        return Stops(full["stops"], len(scene["names"]))

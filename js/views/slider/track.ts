@@ -12,7 +12,8 @@ import type { Context } from "../context";
 import { marks } from "./marks";
 
 export function scoreAxis(store: Store) {
-  const { axes, opensOn } = store.scene.value.slider as Slider;
+  const { opensOn } = store.scene.value.slider as Slider;
+  const axes = store.axes.value as Slider["axes"];
   const chosen = store.settings.score_axis.value;
   const wanted = chosen === "auto" ? opensOn : chosen;
   const name = axes[wanted] ? wanted : "linear";
