@@ -140,6 +140,8 @@ export interface SliceTable {
   places: number[];
   names: string[];
   sizes: number[];
+  /** 1 or -1 where the first metric is above or below the whole's by more than chance. */
+  differs: number[];
   columns: ({ metric: string } & Record<
     "values" | "low" | "high" | "gaps" | "whole" | "spread",
     Num[]

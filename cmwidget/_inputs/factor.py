@@ -54,6 +54,8 @@ def plain_label(value: Any) -> Any:
     """A label as a plain Python value. Whole floats are integers that met a missing value."""
     if isinstance(value, np.datetime64):
         return pd.Timestamp(value)
+    if isinstance(value, np.timedelta64):
+        return pd.Timedelta(value)
     if isinstance(value, np.generic) or (hasattr(value, "item") and not np.ndim(value)):
         value = value.item()
     return int(value) if isinstance(value, float) and value.is_integer() else value

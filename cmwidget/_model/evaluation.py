@@ -10,7 +10,7 @@ import numpy as np
 
 from .._chunks import Array
 from .._counts.sweep import Sweep
-from .._counts.tables import Tables
+from .._counts.tables import Summable, Tables
 from .._inputs.classes import Classes, check_one_type, natural_key, sort_key
 from .._inputs.costs import Costs, NamedCosts, read_costs
 from .._inputs.factor import plain_label
@@ -19,7 +19,9 @@ from .._inputs.problem import ClassOptions
 from .._inputs.scores import Rule, Scoring, read_threshold
 from .._metrics.counts import Counts
 from .._sentinels import ABSTAINED, OTHER
+from .._sources.in_memory import InMemory
 from .._sources.pooling import with_classes
+from .._sources.slicing import alone
 from .._sources.source import Cut, Source
 from .subject import Subject
 
@@ -46,7 +48,11 @@ class Evaluation:
     subject: Subject = Subject()  # noqa: RUF009
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Evaluation, tuple(getattr(self, field.name) for field in fields(self))
+        own = self
+        if self.subject.slice and isinstance(self.source, InMemory):
+            rows, costs = alone(self.source.predictions, self.costs)
+            own = replace(self, source=InMemory(rows), costs=costs)
+        return Evaluation, tuple(getattr(own, field.name) for field in fields(own))
 
     @property
     def classes(self) -> Classes:
@@ -78,7 +84,7 @@ class Evaluation:
     def counts(self) -> Counts:
         return self.counts_of(self.table)
 
-    def counts_of(self, tables: Tables) -> Counts:
+    def counts_of(self, tables: Summable) -> Counts:
         return Counts(tables, self.zero_division, self.costs)
 
     @property

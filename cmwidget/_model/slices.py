@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from .._chunks import Array, in_parallel
-from .._counts.tables import Tables, distinct_cells
+from .._chunks import Array, chunks, in_parallel
+from .._counts.stacked import Stacked
 from .._inputs.classes import label_index
 from .._metrics.counts import Counts
+from .._metrics.gaps import chance_of_gap
 from .._metrics.intervals import (
     Bounds,
     overall_bounds,
@@ -28,6 +29,10 @@ from .uncertainty import has_interval
 
 Model = TypeVar("Model")
 
+# The share of columns of pure noise in which any slice is marked. It leaves room under 5% for
+# weights, with which the test is approximate.
+_FALSE_ALARMS = 0.025
+
 
 @dataclass(frozen=True, eq=False)
 class Sliced:
@@ -37,37 +42,62 @@ class Sliced:
     parts: Mapping[Any, Evaluation]
 
     @cached_property
-    def counts(self) -> Counts:
-        """Every slice's table, side by side."""
-        size = self.whole.source.rows_in_memory
+    def _batches(self) -> list[Stacked]:
+        size, classes = self.whole.source.rows_in_memory, len(self.whole.classes)
         tables = in_parallel(lambda value: self.parts[value].table, list(self.parts), size)
-        return self.whole.counts_of(_side_by_side(tables))
+        return [Stacked.of(tables[batch]) for batch in chunks(len(tables), classes)]
 
-    def values(self, metric: Metric, code: int | None, counts: Counts | None = None) -> Array:
-        counts = counts or self.counts
-        if not metric.per_class:
-            return metric.of(counts)
-        if code is None:
-            raise ValueError(f"{metric.name} belongs to one class. Pass label, or use an average.")
-        return metric.of(counts.of_class(code))
+    def each(self, compute: Callable[[Counts], Any]) -> Array:
+        """A value for each slice, along the last axis. Averages take memory, so in batches."""
+        found = in_parallel(
+            lambda batch: compute(self.whole.counts_of(batch)),
+            self._batches,
+            len(self.parts) * len(self.whole.classes),
+        )
+        return np.concatenate(found, axis=-1)
+
+    @property
+    def sizes(self) -> Array:
+        return self.each(lambda counts: counts.n)
+
+    def values(self, metric: Metric, code: int | None) -> Array:
+        return self.each(partial(_value, metric, code))
+
+    def of_whole(self, metric: Metric, code: int | None) -> Array:
+        return _value(metric, code, self.whole.counts)
 
     def bounds(self, metric: Metric, code: int | None, confidence: float) -> Bounds:
-        counts = self.counts
+        def of_counts(counts: Counts) -> Bounds:
+            if metric.per_class and code is not None:
+                own = counts.of_class(code)
+                squares = own if counts.squares is counts else counts.squares.of_class(code)
+                return per_class_bounds([metric], own, squares, confidence)[0]
+            return share_bounds(metric, counts, counts.squares, confidence)
+
         if not has_interval(metric):
             return self.values(metric, code), self.values(metric, code)
-        if metric.per_class and code is not None:
-            own = counts.of_class(code)
-            squares = own if counts.squares is counts else counts.squares.of_class(code)
-            return per_class_bounds([metric], own, squares, confidence)[0]
-        if metric.parts:
-            return share_bounds(metric, counts, counts.squares, confidence)
+        if metric.per_class or metric.parts:
+            low, high = self.each(of_counts)
+            return low, high
         draws = 8_000_000 // len(self.parts)
         each = [
-            overall_bounds([metric], part.counts, confidence, draws)[0]
+            overall_bounds([metric], self.whole.counts_of(part.table), confidence, draws)[0]
             for part in self.parts.values()
         ]
         low, high = np.array(each)[..., 0].T
         return low, high
+
+    def differs(self, metric: Metric, code: int | None, bounds: Bounds) -> Array:
+        """1 or -1 for a slice whose `bounds` lie above or below the whole, and not by chance.
+
+        Only shares have an exact test, so another metric needs a gap in one of the usual shares.
+        """
+        usual = ["accuracy", *["recall", "precision"] * (code is not None)]
+        shares = [metric] if metric.parts else list(map(find_metric, usual))
+        whole, value = self.whole.counts, self.of_whole(metric, code)
+        chances = self.each(lambda own: [chance_of_gap(each, code, own, whole) for each in shares])
+        is_real = (chances * chances.size < _FALSE_ALARMS).any(axis=0)
+        return is_real * ((bounds[0] > value).astype(int) - (bounds[1] < value))
 
     def worst_first(self, metric: Metric, code: int | None, confidence: float) -> Array:
         """By the best that each slice could plausibly be, so that bad luck alone ranks no slice.
@@ -80,20 +110,14 @@ class Sliced:
         return np.lexsort((sign * self.values(metric, code), -low if sign < 0 else high))
 
 
-def _side_by_side(tables: list[Tables]) -> Tables:
-    width, size = len(tables), tables[0].size
-    column = np.repeat(np.arange(width), [len(table.actual) for table in tables])
-    actual, predicted = (
-        np.concatenate([getattr(table, axis) for table in tables])
-        for axis in ("actual", "predicted")
-    )
-    actual, predicted, cell = distinct_cells(size, actual, predicted)
-    sums = {}
-    for measure in dict.fromkeys(measure for table in tables for measure in table.sums):
-        sums[measure] = np.zeros((len(actual), width))
-        values = [table.sums.get(measure, table.counts)[:, 0] for table in tables]
-        sums[measure][cell, column] = np.concatenate(values)
-    return Tables(size, actual, predicted, sums)
+def _value(metric: Metric, code: int | None, counts: Counts) -> Array:
+    if metric.name == "cost" and counts.costs is None:
+        raise ValueError('This model has no costs. Pass costs={"fp": 1, "fn": 5}.')
+    if not metric.per_class:
+        return metric.of(counts)
+    if code is None:
+        raise ValueError(f"{metric.name} belongs to one class. Pass label, or use an average.")
+    return metric.of(counts.of_class(code))
 
 
 def sliced(evaluation: Evaluation, column: Any, bins: int | None) -> Sliced:
@@ -138,14 +162,15 @@ class Slices(Mapping[Any, Model]):
         whole = self._sliced.whole
         metrics = overall_metrics(with_cost=whole.costs is not None)
         metrics += per_class_metrics() if whole.positive is not None else []
-        is_count = {metric: metric.is_amount and metric.name != "cost" for metric in metrics}
+        values = self._sliced.each(
+            lambda counts: [_value(metric, whole.positive, counts) for metric in metrics]
+        )
         return self._frame(
             {
                 metric.name: as_counts(
-                    self._sliced.values(metric, whole.positive),
-                    whole.source.whole and is_count[metric],
+                    own, whole.source.whole and metric.is_amount and metric.name != "cost"
                 )
-                for metric in metrics
+                for metric, own in zip(metrics, values, strict=True)
             }
         )
 
@@ -166,7 +191,7 @@ class Slices(Mapping[Any, Model]):
         code = whole.positive if label is None else whole.classes.code(label, "label")
         values = slices.values(entry, code)
         low, high = slices.bounds(entry, code, confidence)
-        columns = {"n": as_counts(slices.counts.n, whole.source.whole), entry.name: values}
-        gap = values - slices.values(entry, code, whole.counts)
+        columns = {"n": as_counts(slices.sizes, whole.source.whole), entry.name: values}
+        gap = values - slices.of_whole(entry, code)
         frame = self._frame({**columns, "low": low, "high": high, "gap": gap})
         return frame.iloc[slices.worst_first(entry, code, confidence)]

@@ -126,11 +126,12 @@ def slices_payload(
 ) -> Json:
     order = slices.worst_first(ranked_by, code, CONFIDENCE)[:_MOST_SLICES]
     values = list(slices.parts)
+    bounds = {metric: slices.bounds(metric, code, CONFIDENCE) for metric in metrics}
 
     def column(metric: Metric) -> Json:
         own = slices.values(metric, code)
-        whole = slices.values(metric, code, slices.whole.counts)
-        low, high = slices.bounds(metric, code, CONFIDENCE)
+        whole = slices.of_whole(metric, code)
+        low, high = bounds[metric]
         defined = pd.Series(own)
         lists = {"values": own[order], "low": low[order], "high": high[order]}
         lists |= {"gaps": (own - whole)[order], "whole": whole}
@@ -141,6 +142,7 @@ def slices_payload(
         "count": len(values),
         "places": order.tolist(),
         "names": [text(slice_name(values[place]), 200) for place in order],
-        "sizes": numbers(slices.counts.n[order]),
+        "sizes": numbers(slices.sizes[order]),
+        "differs": slices.differs(ranked_by, code, bounds[ranked_by])[order].tolist(),
         "columns": [column(metric) for metric in metrics],
     }

@@ -26,6 +26,8 @@ from .slicing import (
 )
 from .source import Cut
 
+_EPOCH = pd.Timestamp(0)
+
 
 @dataclass(frozen=True, eq=False)
 class EngineSlices:
@@ -61,9 +63,12 @@ def slices_of(query: Query, coding: Coding, name: Any, bins: int | None) -> Engi
         column = column.cast(nw.Datetime("us"))
     elif getattr(dtype, "time_zone", None):
         column = column.dt.replace_time_zone(None)
+    elif dtype == nw.Duration:
+        # As times, since DuckDB's own durations come back as calendar offsets.
+        column = column + nw.lit(_native(_EPOCH))
     elif dtype == nw.Decimal:
-        column = column.cast(nw.Float64)
-    is_measured = dtype.is_numeric() or dtype in (nw.Date, nw.Datetime)
+        column, dtype = column.cast(nw.Float64), nw.Float64()
+    is_measured = dtype.is_numeric() or dtype in (nw.Date, nw.Datetime, nw.Duration)
     ranges = _ranges(query, column, bins) if is_measured and (bins or dtype.is_float()) else None
     if ranges:
         steps = [(column >= nw.lit(_native(each.left))).cast(nw.Int32) for each in ranges[1:]]
@@ -74,8 +79,15 @@ def slices_of(query: Query, coding: Coding, name: Any, bins: int | None) -> Engi
     check_slice_count(len(keys))
     keys.sort(key=list(dtype.categories).index if dtype == nw.Enum else mixed_key)
     values = [ranges[int(key)] if ranges else plain_label(key) for key in keys]
+    values = list(map(_since_epoch, values)) if dtype == nw.Duration else values
     missing = [None] * bool(found.null_count())
     return EngineSlices(query, column, keys + missing, values + missing)
+
+
+def _since_epoch(time: Any) -> Any:
+    if isinstance(time, pd.Interval):
+        return pd.Interval(time.left - _EPOCH, time.right - _EPOCH, time.closed)
+    return time - _EPOCH
 
 
 def _native(bound: Any) -> Any:

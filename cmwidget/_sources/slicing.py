@@ -1,6 +1,7 @@
 """A column as slices of the rows. Missing values are the slice None."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -11,10 +12,12 @@ from .._chunks import Array, code_dtype, fill
 from .._counts.sorting import partition
 from .._inputs.arrays import as_array, as_foreign
 from .._inputs.classes import natural_key
+from .._inputs.costs import Costs, NamedCosts
 from .._inputs.factor import Factor, plain_label
 from .._inputs.factorize import factorize
 from .._inputs.messages import quoted, suggestion
-from .._inputs.predictions import Predictions
+from .._inputs.predictions import Origin, Predictions
+from .._inputs.row_data import RowData
 
 Part = TypeVar("Part")
 
@@ -79,6 +82,28 @@ def slice_rows(rows: Predictions, column: Any, bins: int | None) -> tuple[list[A
     return [values[code] for code in order], [found[code] for code in order]
 
 
+def alone(rows: Predictions, costs: Costs | None) -> tuple[Predictions, Costs | None]:
+    """A slice with nothing left of the other rows, which it otherwise shares with the whole."""
+    origin, places = rows.origin, rows.caller_positions(np.arange(len(rows)))
+    index = pd.Index(places) if origin.index is None else _trimmed(origin.index.take(places))
+    data = None
+    if origin.data is not None:
+        frame = origin.data.take(places)
+        for place, (_, column) in enumerate(frame.items()):
+            if isinstance(column.dtype, pd.CategoricalDtype):
+                frame.isetitem(place, column.cat.remove_unused_categories())
+        data = RowData(frame)
+    if isinstance(costs, NamedCosts):
+        costs = replace(costs, per_row={name: own[places] for name, own in costs.per_row.items()})
+    return replace(rows, origin=Origin(len(rows), index, data), positions=None), costs
+
+
+def _trimmed(index: pd.Index) -> pd.Index:
+    if isinstance(index, pd.MultiIndex):
+        return pd.MultiIndex.from_tuples(index.tolist(), names=index.names)
+    return index.remove_unused_categories() if isinstance(index, pd.CategoricalIndex) else index
+
+
 def check_slice_count(count: int) -> None:
     if count > MAX_SLICES:
         raise ValueError(
@@ -88,17 +113,27 @@ def check_slice_count(count: int) -> None:
 
 
 def _measurements(column: Any) -> Array | None:
-    """The column as numbers or times, if that is what it holds."""
+    """The column as numbers, times or durations, if that is what it holds."""
     series = as_foreign(column)
     dtype = getattr(column if series is None else series, "dtype", None)
     if dtype is None:
         column = pd.Series(as_array(column, "The column to slice by").ravel()).infer_objects()
     elif series is not None:
-        is_measured = dtype.is_numeric() or dtype.is_temporal()
-        column = pd.Series(series.to_numpy()) if is_measured else None
-    kind = getattr(getattr(column, "dtype", None), "kind", "O")
+        if not (dtype.is_numeric() or dtype.is_temporal()):
+            return None
+        column = pd.Series(series.to_numpy())
+    kind = column.dtype.kind
+    if kind == "O":
+        held = pd.api.types.infer_dtype(column)
+        if held == "decimal":
+            return (
+                pd.Series(column).astype(object).astype("Float64").to_numpy(float, na_value=np.nan)
+            )
+        kind = {"date": "M", "timedelta": "m"}.get(held, kind)
     if kind == "M":
         return np.asarray(pd.DatetimeIndex(column).tz_localize(None))
+    if kind == "m":
+        return np.asarray(pd.TimedeltaIndex(column))
     if kind not in "iuf":
         return None
     values = as_array(column, "The column to slice by").ravel()
@@ -139,9 +174,10 @@ def bin_edges(sample: Array, bins: int | None) -> list[Any]:
     if not isinstance(count, int) or not 2 <= count <= 100:
         raise ValueError(f"bins must be a whole number from 2 to 100, but it is {quoted(bins)}.")
     marks = sample[np.linspace(0, len(sample) - 1, count + 1).astype(int)]
-    if sample.dtype.kind == "M":
-        unit = "D" if np.diff(marks).min() > np.timedelta64(3, "D") else "s"
-        edges = list(marks[1:-1].astype(f"M8[{unit}]").astype(sample.dtype))
+    if sample.dtype.kind in "Mm":
+        narrowest = np.diff(marks).min()
+        unit = next((unit for unit in ("D", "s") if narrowest > np.timedelta64(3, unit)), "us")
+        edges = list(marks[1:-1].astype(f"{sample.dtype.kind}8[{unit}]").astype(sample.dtype))
     else:
         distinct = np.unique(marks.astype(np.float64))
         room = np.minimum(np.diff(distinct, prepend=-np.inf), np.diff(distinct, append=np.inf))

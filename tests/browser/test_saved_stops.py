@@ -17,7 +17,8 @@ f = planted()
 w = W(f.y, y_score=f.p, sample_weight=f.own / 7, costs={"fn": f.own})
 """
 BROWSERS_COPY = """async (id) => {
-  const [view] = window.jupyterapp.shell.currentWidget.content.widgets.at(-1).outputArea.widgets;
+  const cells = window.jupyterapp.shell.currentWidget.content.widgets;
+  const [view] = cells.flatMap((cell) => cell.outputArea.widgets);
   const manager = await view.widgets.at(-1)._manager.promise;
   return JSON.stringify((await manager.get_state()).state[id].state);
 }"""
