@@ -18,6 +18,15 @@ CHUNK_ROWS = 1 << 17
 _THREADS = min(8, os.cpu_count() or 1)
 
 
+def could_start(start_thread: Callable[[], object]) -> bool:
+    """Starts a thread where that is possible. In Pyodide it is not."""
+    try:
+        start_thread()
+    except RuntimeError:
+        return False
+    return True
+
+
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], size: int) -> list[Result]:
     """`work` on every item, in order. `size` is the number of values that they touch in all."""
     if _THREADS == 1 or len(items) < 2 or size < 3 * CHUNK_ROWS:
@@ -40,7 +49,7 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], size: int
     # The caller works as well, since starting and waking a thread costs as much as a chunk.
     with ThreadPoolExecutor(_THREADS - 1) as pool:
         for _ in range(min(_THREADS, len(items)) - 1):
-            pool.submit(take_turns)
+            could_start(lambda: pool.submit(take_turns))
         take_turns()
     if errors:
         raise errors[min(errors)]

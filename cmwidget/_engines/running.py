@@ -12,6 +12,8 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 
+from .._chunks import could_start
+
 LazyFrame = nw.LazyFrame[Any]
 Frame = nw.DataFrame[Any]
 
@@ -70,6 +72,9 @@ def collect(frame: LazyFrame) -> Frame:
 def _stoppable(run: Callable[[], Frame], stop: Callable[[], None]) -> Frame:
     """DuckDB 2 can miss an interrupt while it waits for its threads, so we do the waiting."""
     with ThreadPoolExecutor(1) as pool:
+        # An empty job starts the thread, if there can be one.
+        if not could_start(lambda: pool.submit(int)):
+            return run()
         running = pool.submit(run)
         try:
             while not wait([running], 0.1).done:
@@ -98,7 +103,7 @@ def reporting() -> Iterator[None]:
         report("")
 
     ticker = threading.Thread(target=contextvars.copy_context().run, args=[tick], daemon=True)
-    ticker.start()
+    is_ticking = could_start(ticker.start)
     try:
         yield
     except Exception as error:
@@ -108,4 +113,5 @@ def reporting() -> Iterator[None]:
         raise EngineError(f"{type(error).__name__}: {error}") from error
     finally:
         finished.set()
-        ticker.join()
+        if is_ticking:
+            ticker.join()

@@ -5,6 +5,8 @@ import threading
 import time
 from collections.abc import Callable
 
+from .._chunks import could_start
+
 _BURST = 30
 _SECONDS_PER_SEND = 0.05
 
@@ -27,11 +29,16 @@ class Throttle:
                 self._allowance -= 1
                 self.flush()
             elif self._timer is None:
-                # The kernel finds a message's cell through the context.
-                context = contextvars.copy_context()
-                self._timer = threading.Timer(2 * _SECONDS_PER_SEND, context.run, [self.flush])
-                self._timer.daemon = True
-                self._timer.start()
+                self._flush_later()
+
+    def _flush_later(self) -> None:
+        # The kernel finds a message's cell through the context.
+        context = contextvars.copy_context()
+        self._timer = threading.Timer(2 * _SECONDS_PER_SEND, context.run, [self.flush])
+        self._timer.daemon = True
+        # Python in a browser has no threads, and no server to set a limit either.
+        if not could_start(self._timer.start):
+            self.flush()
 
     def flush(self) -> None:
         with self._lock:
