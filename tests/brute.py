@@ -7,6 +7,11 @@ import numpy as np
 from cmwidget import ABSTAINED
 
 
+def passes(score, threshold):
+    """On an array, since NumPy 1 widens a lone float32 before it compares."""
+    return (np.array([score]) >= threshold)[0]
+
+
 def predict(scores, threshold, columns, pos_label=None, negative=None):
     """`columns` has the class of each score column."""
     predictions = []
@@ -15,8 +20,8 @@ def predict(scores, threshold, columns, pos_label=None, negative=None):
         if np.isnan(own.astype(float)).any():
             predictions.append(ABSTAINED)
         elif pos_label is None:
-            predictions.append(columns[row.argmax()] if row.max() >= threshold else ABSTAINED)
-        elif row[columns.index(pos_label)] >= threshold:
+            predictions.append(columns[row.argmax()] if passes(row.max(), threshold) else ABSTAINED)
+        elif passes(row[columns.index(pos_label)], threshold):
             predictions.append(pos_label)
         else:
             others = [place for place, label in enumerate(columns) if label != pos_label]

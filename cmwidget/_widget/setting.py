@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 import numpy as np
-from traitlets import TraitType
 
 from .._inputs.messages import quoted
+from .host_versions import AnyTrait
 
 AnyView = TypeVar("AnyView")
 
@@ -68,7 +68,7 @@ def choice(name: str, options: tuple[Any, ...]) -> Setting[Any]:
     return Setting(lambda view: view.looks.get(name, options[0]), write)
 
 
-class SettingTrait(TraitType[Any, Any]):
+class SettingTrait(AnyTrait):
     """All traits change together before any observer runs, so none sees a half-made view."""
 
     allow_none = True

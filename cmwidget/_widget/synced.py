@@ -6,12 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar, Generic
 
-import anywidget
 import traitlets
-from ipywidgets.widgets.widget import JUPYTER_WIDGETS_ECHO
 
 from .._engines.running import progress
 from .._payload.packing import Json, text
+from .host_versions import HostWidget
 from .setting import AnyView, Setting, SettingTrait, is_same
 from .throttle import Throttle
 
@@ -23,7 +22,7 @@ def _reason(error: BaseException) -> str:
     return "Interrupted." if isinstance(error, KeyboardInterrupt) else text(error) or repr(error)
 
 
-class SyncedWidget(anywidget.AnyWidget, Generic[AnyView]):
+class SyncedWidget(HostWidget, Generic[AnyView]):
     """It sends whatever the browser does not have yet, and nothing else.
 
     That one rule never writes a dragged value back, and corrects any value that was refused.
@@ -105,9 +104,6 @@ class SyncedWidget(anywidget.AnyWidget, Generic[AnyView]):
         with self._lock:
             return wired | self._drawn(view)
 
-    def _should_send_property(self, key: str, value: Any) -> bool:
-        return key not in self._settings and super()._should_send_property(key, value)
-
     def get_state(self, key: Any = None, drop_defaults: bool = False) -> Json:
         keys = list(self.keys if key is None else [key] if isinstance(key, str) else key)
         own = [name for name in keys if name in self._settings or name in ("_scene", "_exact")]
@@ -121,8 +117,10 @@ class SyncedWidget(anywidget.AnyWidget, Generic[AnyView]):
     def send_state(self, key: Iterable[str] | str | None = None) -> None:
         if self.comm is None:
             return
-        if key is None or key:
-            super().send_state(key)
+        if key is None:
+            super().send_state()
+        elif others := ({key} if isinstance(key, str) else set(key)) - self._settings.keys():
+            super().send_state(others)
         self._throttle.request()
 
     def _send_changes(self) -> None:
@@ -135,15 +133,14 @@ class SyncedWidget(anywidget.AnyWidget, Generic[AnyView]):
         }
         if changed:
             self._known |= changed
-            self._send({"method": "update", "state": changed, "buffer_paths": []})
+            super().send_state(list(changed))
 
     def set_state(self, sync_data: Json) -> None:
         if self._current is None:
             return
         synced = {name for name, setting in self._settings.items() if setting.synced}
         sent = {name: value for name, value in sync_data.items() if name in synced}
-        if sent and JUPYTER_WIDGETS_ECHO:
-            self._send({"method": "echo_update", "state": sent, "buffer_paths": []})
+        self._echo(sent)
         with self._reporting_here():
             self._change(lambda view: self._taking(view, sync_data, sent))
 

@@ -37,7 +37,7 @@ LABELS = ANY | {
 }
 TEXT = {
     "numpy text": np.array,
-    "numpy strings": lambda values: np.array(values, "T"),
+    "numpy strings": lambda values: pytest.importorskip("numpy", "2").array(values, "T"),
     "pandas string views": lambda values: pd.Series(
         pd.arrays.ArrowExtensionArray(pa.array(values, pa.string_view()))
     ),

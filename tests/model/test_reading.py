@@ -113,7 +113,7 @@ READ = {
     "a missing score in the other column": (
         lambda: CM([0, 1, 0, 0], y_score=[[0.8, 0.2], [0.3, 0.7], [None, 0.9], [None, 0.6]]),
         [0, 1], [[1, 2], [0, 1]]),
-    "sparse counts": (lambda: CM.from_counts(sparse.eye_array(3)), [0, 1, 2], PERFECT),
+    "sparse counts": (lambda: CM.from_counts(sparse.csr_array(np.eye(3))), [0, 1, 2], PERFECT),
     "our own matrix": (
         lambda: CM.from_counts(CM(list("aab"), ["a", None, "b"]).matrix),
         ["a", "b"], [[1, 0, 1], [0, 1, 0]]),

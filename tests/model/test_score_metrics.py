@@ -44,8 +44,10 @@ def test_the_curve_has_the_counts_at_every_distinct_score(case):
 def test_losses_and_top_k_equal_scikit_learn(classes):
     truth, scores = softmax_scores(classes=classes)
     weighted = {"sample_weight": np.random.default_rng(0).random(len(truth))}
+    # By class, since scikit-learn 1.6 has only the binary loss.
+    by_class = [sk.brier_score_loss(truth == k, scores[:, k], **weighted) for k in range(classes)]
     losses = [
-        sk.brier_score_loss(truth, scores, **weighted),
+        by_class[1] if classes == 2 else sum(by_class),
         sk.log_loss(truth, scores, **weighted),
     ]
     for y_score in (scores, scores[:, 1]) if classes == 2 else (scores,):

@@ -152,7 +152,7 @@ def test_bad_arguments_leave_no_widget_behind():
         widget(selected_class="cow")
     with pytest.raises(TypeError, match="already holds its data"):
         W(ConfusionMatrix([0, 1], [0, 1]), sample_weight=[1, 2])
-    assert not ipywidgets.widgets.widget._instances
+    assert not ipywidgets.Widget.get_manager_state()["state"]
 
 
 def test_what_the_browser_gets_wrong_is_sent_back_right():
@@ -254,7 +254,7 @@ def test_close_frees_everything():
     del w
     for _ in range(3):
         gc.collect()
-    assert not ipywidgets.widgets.widget._instances
+    assert not ipywidgets.Widget.get_manager_state()["state"]
     assert {each() for each in sources} <= {None, W}
 
 
@@ -324,4 +324,4 @@ def test_a_multilabel_widget_opens_a_label_in_the_ordinary_view():
     w.update(truth[:50], y_score=scores[:50])
     assert (w.thresholds, w.detail.summary["n"]) == ({2: 0.8}, 50)
     w.close()
-    assert not ipywidgets.widgets.widget._instances
+    assert not ipywidgets.Widget.get_manager_state()["state"]

@@ -34,7 +34,8 @@ class Browser:
     def __init__(self, widget):
         self.widget, self.state = widget, as_sent(widget.get_state())
         self.updates, self.news, self.replies = [], [], []
-        widget.comm.send = self._receive
+        # Without a kernel, ipywidgets 7 sends nothing as far as the comm.
+        widget.comm.send = widget._send = self._receive
 
     def _receive(self, data, **_):
         message = as_sent(data)
