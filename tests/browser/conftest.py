@@ -80,3 +80,12 @@ def page(browser):
     yield page
     context.close()
     assert not errors
+
+
+@pytest.fixture
+def tab(browser):
+    """A page for a host that a test starts, and that may be slow to open."""
+    page = browser.new_page(viewport={"width": 1150, "height": 1200})
+    page.set_default_timeout(60_000)
+    yield page
+    page.close()

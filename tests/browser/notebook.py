@@ -59,6 +59,10 @@ class Notebook:
         self.page.reload()
         self._wait_for_kernel()
 
+    def restart(self):
+        self.page.evaluate(f"{_PANEL}.sessionContext.restartKernel()")
+        self._wait_for_kernel()
+
     def set_theme(self, name):
         self.command("apputils:change-theme", {"theme": f"JupyterLab {name}"})
         self.page.locator(f"body[data-jp-theme-name='JupyterLab {name}']").wait_for(

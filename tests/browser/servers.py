@@ -1,5 +1,6 @@
 """Real notebook servers on loopback, and a real Chromium."""
 
+import importlib.util
 import os
 import secrets
 import shutil
@@ -8,6 +9,14 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+
+import pytest
+
+
+def needs(host):
+    """Skips a test whose host is not installed, except under CI, where it fails."""
+    may_skip = importlib.util.find_spec(host) is None and not os.environ.get("CI")
+    return pytest.mark.skipif(may_skip, reason=f"install the hosts extra to test {host}")
 
 
 def launch_chromium(playwright):

@@ -151,11 +151,9 @@ def convert(path, *options):
 
 def test_nbconvert_shows_the_table(page, tmp_path):
     write_notebook(tmp_path / "shared.ipynb", CELL)
-    convert(
-        tmp_path / "shared.ipynb", "--to=html", "--ExecutePreprocessor.store_widget_state=False"
-    )
+    convert(tmp_path / "shared.ipynb", "--to=html")
     page.goto((tmp_path / "shared.html").as_uri(), wait_until="domcontentloaded")
-    expect(page.locator("table").first).to_contain_text("=1+1")
+    expect(page.get_by_role("table").first).to_contain_text("=1+1")
     assert page.evaluate("window.hacked") is None
 
 

@@ -1,5 +1,3 @@
-import importlib.util
-
 import pytest
 from playwright.sync_api import expect
 
@@ -7,22 +5,9 @@ from cmwidget import ConfusionMatrixWidget
 
 from .notebook import Notebook, eventually, write_notebook
 from .screen import Screen
-from .servers import serve, serve_jupyter
+from .servers import needs, serve, serve_jupyter
 
 MAKE = "w = ConfusionMatrixWidget([0, 0, 1, 1], y_score=[0.1, 0.6, 0.4, 0.9], data=list('abcd'))"
-
-
-def needs(host):
-    is_absent = importlib.util.find_spec(host) is None
-    return pytest.mark.skipif(is_absent, reason=f"install the hosts extra to test {host}")
-
-
-@pytest.fixture
-def tab(browser):
-    page = browser.new_page(viewport={"width": 1150, "height": 1200})
-    page.set_default_timeout(60_000)
-    yield page
-    page.close()
 
 
 def use(screen):
