@@ -30,4 +30,5 @@ class HostWidget(anywidget.AnyWidget):
     def close(self) -> None:
         super().close()
         # Each version turns off only the one that it displays through.
-        vars(self).update(_ipython_display_=None, _repr_mimebundle_=None)
+        for method in ("_ipython_display_", "_repr_mimebundle_"):
+            setattr(self, method, None)
