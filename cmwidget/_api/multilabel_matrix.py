@@ -54,7 +54,7 @@ class MultilabelMatrix:
             y_true, y_pred, get("y_score"), get("sample_weight"), get("data"), named
         )
         order, zero_division = (
-            rows.classes.order(get("labels")),
+            rows.classes.order(named.labels),
             read_zero_division(get("zero_division", 0)),
         )
         evaluation = MultilabelEvaluation(

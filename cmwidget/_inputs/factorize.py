@@ -12,6 +12,7 @@ import pandas as pd
 
 from .._chunks import Array, code_dtype
 from .arrays import as_array, as_foreign, column_names, stacked
+from .arrow_types import dictionary_parts, is_dictionary
 from .factor import MAX_CLASSES, Factor, check_count, check_head, plain_label
 from .offsets import by_offset
 from .repeats import by_repeats
@@ -153,16 +154,20 @@ def _from_series(series: nw.Series[Any], name: str, most: int | None) -> Factor:
         return _from_objects(np.fromiter(series.to_list(), object), name, most)
     if series.dtype == nw.String and len(series):
         return from_arrow_text(native, name, most)
-    if not hasattr(native.type, "value_type"):
-        return _by_hashing(pd.arrays.ArrowExtensionArray(native), name, most)
-    categorical = native.to_pandas().array
-    factor = _factorize(categorical, name, most)
+    if is_dictionary(native):
+        return _from_arrow_dictionary(native, name)
+    return _by_hashing(pd.arrays.ArrowExtensionArray(native), name, most)
+
+
+def _from_arrow_dictionary(column: Any, name: str) -> Factor:
+    entries, places = dictionary_parts(column)
+    distinct = _by_dictionary(entries, name, None)
+    codes = distinct.codes[places]
+    if column.type.ordered:
+        return Factor(codes, distinct.values, declared=True, ordered=True)
     # An unordered dictionary lists its values as they came.
-    return (
-        factor
-        if categorical.ordered
-        else Factor(factor.codes, factor.values).keeping(factor.seen())
-    )
+    factor = Factor(codes, distinct.values)
+    return factor.keeping(factor.seen())
 
 
 def _is_read_by_arrow(column: Any) -> bool:

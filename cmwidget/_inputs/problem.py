@@ -1,5 +1,6 @@
 """The classes that the truth, the predictions, the score columns and the options add up to."""
 
+from collections.abc import Iterator, KeysView, ValuesView
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +34,12 @@ class ClassOptions:
     score_labels: Any = None
     pos_label: Any = None
     ignore_label: Any = None
+
+    def __post_init__(self) -> None:
+        # These are read more than once, and pickled with the model.
+        for name in ("labels", "display_labels", "score_labels"):
+            if isinstance(given := getattr(self, name), Iterator | KeysView | ValuesView):
+                object.__setattr__(self, name, list(given))
 
 
 @dataclass(frozen=True)

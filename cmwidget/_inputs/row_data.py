@@ -41,7 +41,7 @@ def _pandas_column(series: nw.Series[Any]) -> Any:
     # Narwhals' own conversion needs PyArrow, which a Polars user may not have.
     if series.dtype.is_integer() and series.null_count():
         return pd.array(series.to_list())
-    return series.to_list() if series.dtype.is_nested() else series.to_numpy()
+    return series.to_list() if series.dtype.is_nested() else as_array(series.to_native(), "data")
 
 
 def check_column(name: Any, columns: list[Any], argument: str) -> None:

@@ -47,6 +47,14 @@ def test_a_vector_column_in_parquet(write):
 
 
 @each_holder
+@pytest.mark.parametrize("y_score", ["p", ["p"]])
+def test_a_row_with_no_vector_abstains(hold, y_score):
+    table = table_of([0, 0, 1], [None, [0.7, 0.3], [0.2, 0.8]], pa.list_(pa.float32()))
+    cm = ConfusionMatrix.from_frame(hold(table), "y", y_score=y_score)
+    assert cm.matrix.to_numpy().tolist() == [[1, 0, 1], [0, 1, 0]]
+
+
+@each_holder
 def test_vectors_of_different_lengths_are_refused(hold):
     table = table_of([0, 1], [[0.5, 0.5], [0.2, 0.3, 0.5]], pa.list_(pa.float64()))
     with pytest.raises(ValueError, match="differ in length"):
@@ -69,3 +77,5 @@ def test_the_probability_column_of_spark_ml(spark_reader):
     expected = confusion_matrix(own["label"], own["prediction"])
     assert np.array_equal(cm.matrix, expected)
     assert cm.rows(0, 1)["prediction"].tolist() == [1] * expected[0, 1]
+    in_memory = ConfusionMatrix.from_frame(scored.toPandas(), "label", y_score="probability")
+    assert np.array_equal(in_memory.matrix, expected)
