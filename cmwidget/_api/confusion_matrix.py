@@ -119,13 +119,15 @@ class ConfusionMatrix:
         counts: Any,
         labels: Any = None,
         *,
-        row_axis: str = "actual",
+        row_axis: str | None = None,
         pos_label: Any = None,
         display_labels: Any = None,
         zero_division: float = 0,
         costs: Any = None,
     ) -> Self:
-        """From a table of counts, whose rows are the "actual" or the "predicted" classes.
+        """From a table of counts. Totals and rates beside them are dropped.
+
+        Its rows are the actual classes, unless its axes' names or `row_axis="predicted"` say not.
 
         >>> cm = ConfusionMatrix.from_counts([[50, 10], [5, 100]], ["ill", "well"], pos_label="ill")
         >>> round(float(cm.metrics.loc["ill", "recall"]), 3)

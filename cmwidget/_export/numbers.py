@@ -37,6 +37,8 @@ def rate_text(value: float) -> str:
 
 def count_text(value: float) -> str:
     """Whole counts in full. A weighted one has fewer decimals as it grows."""
+    if np.isnan(value):
+        return UNDEFINED
     if 0 < abs(value) < 0.1:
         return np.format_float_positional(value, 2, fractional=False, trim="-")
     decimals = int(abs(value) < 100) + int(abs(value) < 10_000)

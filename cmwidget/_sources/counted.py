@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from .._chunks import Array
-from .._counts.tables import Tables, gather
+from .._counts.tables import Measure, Tables, gather
 from .._inputs.classes import Classes
 from .._inputs.count_table import CountTable
 from .source import Cut, Source
@@ -14,13 +14,16 @@ from .source import Cut, Source
 class Counted(Source):
     def __init__(self, classes: Classes, table: Tables, left_out: float, notices: list[str]):
         self.classes, self.left_out, self.notices = classes, left_out, notices
-        self.whole = np.array_equal(np.rint(table.counts), table.counts)
+        is_whole = np.array_equal(np.rint(table.counts), table.counts)
+        self.whole = is_whole and not table.has("resized")
         self._table = table
 
     @classmethod
     def of(cls, given: CountTable) -> Self:
-        sums = given.counts[:, None]
-        table = gather(len(given.classes), given.actual, given.predicted, {"count": sums})
+        sums: dict[Measure, Array] = {"count": given.counts[:, None]}
+        if given.resized is not None:
+            sums["resized"] = given.resized[:, None]
+        table = gather(len(given.classes), given.actual, given.predicted, sums)
         return cls(given.classes, table, given.left_out, given.notices)
 
     def table(self, cut: Cut | None) -> Tables:

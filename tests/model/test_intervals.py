@@ -56,9 +56,9 @@ def test_a_perfect_small_sample_is_not_certain():
         assert intervals.loc[key, "high"] == 1
 
 
-def test_shares_do_not_say_how_many_rows_there_were():
+def test_fractions_do_not_say_how_many_rows_there_were():
     with pytest.raises(ValueError, match="fractions"):
-        ConfusionMatrix.from_counts([[0.4, 0.1], [0.2, 0.3]]).intervals()
+        ConfusionMatrix.from_counts([[4.5, 1], [2, 3.5]]).intervals()
 
 
 @pytest.mark.parametrize("weighted", [False, True])

@@ -186,7 +186,7 @@ REFUSED = {
     "ignore_label has int -100": lambda: CM(["a", "-100"], ["a", "a"], ignore_label=-100),
     "looks like a margin": lambda: CM.from_counts(
         pd.crosstab(np.array(list("aab")), np.array(list("abb")), margins=True, normalize="index")),
-    "index of counts has int": lambda: CM.from_counts(pd.DataFrame(np.eye(2), [1, 2], ["1", "2"])),
+    "axis of counts has int": lambda: CM.from_counts(pd.DataFrame(np.eye(2), [1, 2], ["a", "b"])),
     "labels hold inf": lambda: CM([0, np.inf], [0, 1]),
     "y_true has int 1 but y_true has str '1'": lambda: CM([1, "1"], [1, 1]),
     "pass that list as labels": lambda: CM(["a", "b"], ["a", "b"], display_labels=["b", "a"]),
@@ -209,7 +209,7 @@ REFUSED = {
     "square table": lambda: CM.from_counts([[1, 2, 3], [3, 4, 5]]),
     "differ in length": lambda: CM.from_counts([[1, 2], [3]]),
     "row_axis must be": lambda: CM.from_counts([[1, 2], [3, 4]], row_axis="true"),
-    "row_axis='predicted'": lambda: CM.from_counts(SCORED.matrix.T),
+    "row_axis='predicted'": lambda: CM.from_counts(SCORED.matrix.T, row_axis="actual"),
     "threshold is NaN": lambda: SCORED.at(np.nan),
     "threshold must be a number": lambda: SCORED.at("0.5"),
     "no scores": lambda: CM([0, 1], [0, 1], threshold=0.5),

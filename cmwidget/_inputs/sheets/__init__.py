@@ -1,0 +1,1 @@
+"""Tables of counts as people and other tools write them."""
