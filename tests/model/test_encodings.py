@@ -84,7 +84,13 @@ def test_an_arrow_encoding(encode, hold):
     for guess in ({"y_pred": "guess"}, {"y_score": "p", "pos_label": "b"}):
         cm = CM.from_frame(frame, "y", **guess)
         assert cells(cm) == [[1, 0, 1], [1, 1, 0]]
-    assert list(map(pd.isna, cm.rows()["guess"])) == [False, True, False, False]
+
+
+@pytest.mark.parametrize("encode", ENCODINGS.values(), ids=ENCODINGS)
+def test_an_arrow_encoding_in_rows_and_slices(encode):
+    table = pa.table({"y": list("aabb"), "guess": encode(["a", None, "a", "b"])})
+    cm = CM.from_frame(table, "y", "guess")
+    assert cm.rows()["guess"].isna().tolist() == [False, True, False, False]
     assert cells(cm.by("guess")["a"]) == [[1, 0], [1, 0]]
 
 
