@@ -164,7 +164,7 @@ def _with_full_vectors(array: Array) -> Array:
     return np.fromiter(vectors, object, len(vectors))
 
 
-def text_for_numbers(values: Array, name: str) -> str:
+def text_for_numbers(values: Iterable[Any], name: str) -> str:
     text = pd.Series([value for value in values if isinstance(value, str | bytes)], dtype=object)
     unreadable = text[pd.to_numeric(text, errors="coerce").isna()]
     example = (unreadable if len(unreadable) else text).iloc[0]

@@ -8,6 +8,7 @@ import numpy as np
 from .._chunks import Array
 from .classes import Classes, check_one_type, label_list, natural_key, sort_key
 from .factor import Factor
+from .messages import listed
 from .problem import ClassOptions, read_problem
 from .sheets.axis_names import with_actual_rows
 from .sheets.margins import without_margins
@@ -36,6 +37,8 @@ def read_counts(counts: Any, row_axis: str | None, options: ClassOptions) -> Cou
     places, amounts = _filled_cells(sheet)
     axes = [_factor(sheet.rows, sheet.columns), _factor(sheet.columns, sheet.rows)]
     check_one_type({"one axis of counts": axes[0].values, "the other": axes[1].values})
+    if labels is None:
+        _check_axes_meet(axes[0].values, axes[1].values)
     problem = read_problem(axes[0], axes[1], None, options)
     actual, predicted = (
         problem.classes.recoding(axis.values)[axis.codes[place]]
@@ -69,6 +72,15 @@ def _only_classes(sheet: Sheet, row_axis: str | None, labels: list[Any] | None) 
     if labels is None and is_from_file and (had_words or given.rows.is_header):
         return with_numbers_parsed(sheet)
     return sheet
+
+
+def _check_axes_meet(actual: list[Any], predicted: list[Any]) -> None:
+    if actual and predicted and set(actual).isdisjoint(predicted):
+        raise ValueError(
+            f"The axes of counts share no class: {listed(actual)} against {listed(predicted)}. "
+            "Give both the same labels, or list every class in labels. Read a file of numbers "
+            "alone with header=None."
+        )
 
 
 def _filled_cells(sheet: Sheet) -> tuple[tuple[Array, Array], Array]:

@@ -46,6 +46,7 @@ PLAIN = {
     "a class that pandas reads as missing": (",Mild,None\nMild,50,10\nNone,5,100", ["Mild", "None"]),
     "a class called error": (",error,ok\nerror,50,10\nok,5,100", ["error", "ok"]),
     "a last class called error": (",ok,error\nok,50,10\nerror,5,100", ["ok", "error"]),
+    "a header in capitals": ("x,CAT,E\u0301MEU\ncat,50,10\némeu,5,100", ["cat", "émeu"]),
     "spaces after commas": ("x, a, b\na, 50, 10\nb, 5, 100", ["a", "b"]),
     "empty lines around": (",a,b,\na,50,10,\nb,5,100,\n,,,", ["a", "b"]),
     "sums": (",a,b,Row sum\na,50,10,60\nb,5,100,105\nCol sum,55,110,165", ["a", "b"]),
@@ -104,6 +105,9 @@ REFUSED = {
     "semicolons": (";a;b\na;50;10\nb;5;100", "sep=';'"),
     "tabs": ("x\ta\tb\na\t50\t10\nb\t5\t100", r"sep='\\t'"),
     "a title": ("Results,,\n,a,b\na,50,10\nb,5,100", "title above"),
+    "no labels at all": ("50,10,3\n5,100,20\n1,2,9", "share no class|Label both|square"),
+    "other names across": (",said a,said b\nis a,50,10\nis b,5,100", "share no class"),
+    "a spreadsheet's error": (",a,b\na,50,#REF!\nb,5,100", "column 'b' of counts.* '#REF!'"),
     "a wrong total": (",a,b,Total\na,50,10,61\nb,5,100,105\nTotal,55,110,165", "holds no sums"),
     "sums or a class": (",a,b,c\na,1,0,1\nb,0,1,1", "may be totals or a class"),
     "a corner for either axis": ("Predicted,a,b\na,50,10\nb,5,100", "row_axis='predicted'"),
@@ -120,6 +124,21 @@ def test_what_cannot_be_read_names_its_cause(read, case):
 def test_an_answer_called_error_is_counted():
     cm = CM.from_counts(READERS["pandas"](",a,b,error\na,50,10,3\nb,5,100,1"))
     assert cm.summary["n"] == 169
+
+
+@pytest.mark.filterwarnings("ignore:These are shares")
+@pytest.mark.parametrize("last", ["error", "c"])
+@pytest.mark.parametrize("scale", [1, 100])
+def test_a_class_whose_counts_look_like_error_rates_stays(last, scale):
+    table, labels = np.array([[90, 5, 5], [4, 92, 4], [4, 5, 91]]) / scale, ["a", "b", last]
+    for frame in (whole := pd.DataFrame(table, labels, labels), whole[:2]):
+        assert cells(CM.from_counts(frame))[:2] == table[:2].tolist()
+
+
+def test_rows_that_pandas_numbered_are_not_taken_for_classes():
+    for axis in ("index", "columns"):
+        with pytest.raises(ValueError, match="pandas' own"):
+            CM.from_counts(pd.DataFrame(CELLS, **{axis: [1, 2]}))
 
 
 def test_sums_with_no_names_need_labels():

@@ -55,35 +55,42 @@ def _holds_rates(sheet: Sheet, place: int) -> bool:
     name = sheet.columns.labels[place]
     is_shared = name in sheet.rows.labels
     # "error" is also a common class, and a common answer where a model fails.
-    if names_a_rate(name) and not is_shared and name.casefold() not in ("error", "errors"):
+    is_named = names_a_rate(name) and name.strip().casefold() not in ("error", "errors")
+    if is_named and not is_shared:
         return True
-    rows, recall = _recalls(sheet, place)
+    rows, hits, totals = _hits_before(sheet, place)
     values = sheet.column(place)[rows]
-    if not len(values) or not (names_a_rate(name) or not are_whole(values)):
+    if not len(values):
         return False
     if np.isnan(values).all():
-        return names_a_rate(name)
-    error = rounding_error(values) + 1e-6
-    readings = [(recall, error), (1 - recall, error)]
-    # Whole numbers may be rounded percentages.
-    error = 0.5 if are_whole(values) else error
-    readings += [(100 * recall, error), (100 - 100 * recall, error)]
-    fits = any(np.allclose(values, rates, rtol=0, atol=most) for rates, most in readings)
-    return fits and not (is_shared and are_whole(values) and values.max() <= 1)
+        return is_named
+    if not values.any():
+        return names_a_rate(name) and not is_shared and np.array_equal(hits, totals)
+    # Counts can match a rate by chance. Fractions among whole numbers are no counts.
+    stands_out = are_whole(totals) and not are_whole(values)
+    return (is_named or stands_out) and _are_shares(values, hits / totals)
 
 
-def _recalls(sheet: Sheet, before: int) -> tuple[Array, Array]:
-    """The rows of the classes that have counts left of a column, and their share of hits."""
+def _are_shares(values: Array, recall: Array) -> bool:
+    """Whether they are the recalls or the error rates, as fractions or percentages."""
+    error = 0.5 if are_whole(values) else rounding_error(values) + 1e-6
+    scales = (100,) if are_whole(values) else (1, 100)
+    readings = (scale * rates for scale in scales for rates in (recall, 1 - recall))
+    return any(np.allclose(values, rates, rtol=0, atol=error) for rates in readings)
+
+
+def _hits_before(sheet: Sheet, end: int) -> tuple[Array, Array, Array]:
+    """The rows of the classes that have counts left of a column, their hits and their totals."""
     places = {
         label: place
-        for place, label in enumerate(sheet.columns.labels[:before])
+        for place, label in enumerate(sheet.columns.labels[:end])
         if not names_a_margin(label)
     }
     rows = np.flatnonzero([label in places for label in sheet.rows.labels])
     if not len(rows):
-        return rows, np.empty(0)
+        return rows, np.empty(0), np.empty(0)
     cells = sheet.cells.tocsr()
     hits = cells[rows, [places[sheet.rows.labels[row]] for row in rows]]
     totals = cells[:, list(places.values())].sum(axis=1)[rows]
     has_counts = totals > 0
-    return rows[has_counts], hits[has_counts] / totals[has_counts]
+    return rows[has_counts], hits[has_counts], totals[has_counts]

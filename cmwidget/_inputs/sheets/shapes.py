@@ -12,7 +12,7 @@ from ..._chunks import Array
 from ..arrays import as_foreign, as_numbers, column_names, is_sparse, text_for_numbers
 from ..factor import plain_label
 from ..frame import check_separator
-from ..messages import listed
+from ..messages import listed, quoted
 from ..score_columns import are_default_names
 from .axis_names import role_in
 from .margins import is_margin, names_a_margin
@@ -80,6 +80,8 @@ def _as_sparse(table: Any) -> Any:
 
 def _from_frame(frame: pd.DataFrame, labels: list[Any] | None, has_index: bool) -> Sheet:
     check_separator([frame.index.name, *frame.columns], "counts")
+    if not len(frame):
+        raise ValueError("counts has a header but no rows.")
     _check_not_long(frame)
     _check_header(frame)
     is_header = False
@@ -94,6 +96,8 @@ def _from_frame(frame: pd.DataFrame, labels: list[Any] | None, has_index: bool) 
         frame, is_header = _with_rows_as_columns(frame), True
     elif _is_default(frame.columns) and not any(map(_is_number, frame.index)):
         frame = _with_rows_as_columns(frame.T).T
+    else:
+        _check_one_numbering(frame)
     frame = _without_blank_lines(frame)
     rows = replace(_axis(frame.index), is_header=is_header)
     return Sheet(_as_sparse(_numbers(frame)), rows, _axis(frame.columns))
@@ -136,6 +140,18 @@ def _check_not_long(frame: pd.DataFrame) -> None:
             f"from_frame({'counts' if flat is frame else 'counts.reset_index()'}, "
             f"y_true={actual!r}, y_pred={predicted!r}, sample_weight={names[2]!r})."
         )
+
+
+def _check_one_numbering(frame: pd.DataFrame) -> None:
+    """Refuse DataFrame(table, columns=[1, 2]), whose rows pandas numbers 0 and 1."""
+    for unnamed, other in (frame.axes, frame.axes[::-1]):
+        is_left_to_pandas = isinstance(unnamed, pd.RangeIndex) and _is_default(unnamed)
+        numbers = set(map(meaning, filter(_is_number, other)))
+        if is_left_to_pandas and len(numbers) == len(unnamed) and numbers != set(unnamed):
+            raise ValueError(
+                f"One axis of counts has {listed(other)}, and the other pandas' own "
+                f"{listed(unnamed)}. Give both the classes, or name the axis if those are classes."
+            )
 
 
 def _check_header(frame: pd.DataFrame) -> None:
@@ -203,8 +219,13 @@ def _numbers(frame: pd.DataFrame) -> Any:
     # Rates are dropped later, and so may be text such as "83%" or "3 / 50".
     rows, columns = ([not names_a_rate(label) for label in axis] for axis in frame.axes)
     is_count = np.outer(rows, columns)
-    if len(text := cells[np.isnan(numbers) & pd.notna(cells) & is_count]):
-        raise TypeError(text_for_numbers(text.astype(str), "counts"))
+    is_text = np.isnan(numbers) & pd.notna(cells) & is_count
+    if is_text.any():
+        place = is_text.any(axis=0).argmax()
+        name = f"The column {quoted(frame.columns[place])} of counts"
+        raise TypeError(
+            text_for_numbers(cells[is_text[:, place], place].astype(str).tolist(), name)
+        )
     return numbers
 
 

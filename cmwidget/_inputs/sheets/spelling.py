@@ -1,6 +1,7 @@
 """One label for each class. A file's reader parses the first column, but leaves the header text."""
 
 import re
+import unicodedata
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +11,7 @@ from ..._sentinels import ABSTAINED, OTHER
 from ..factor import plain_label
 from .sheet import Axis, Sheet
 
-_NUMBER = re.compile(r"[-+]?([0-9]{1,18}|[0-9]*\.[0-9]+)")
+_NUMBER = re.compile(r"[-+]?([0-9]{1,18}|[0-9]*\.[0-9]+)([eE][-+][0-9]{1,2})?")
 _BOOLEANS = {"true": True, "false": False}
 _UNNAMED = re.compile(r"\s*|Unnamed: \d+|_duplicated_\d+")
 # pandas reads these as missing in a first column, and as text in a header.
@@ -33,7 +34,7 @@ def meaning(label: Any) -> Any:
         return label
     text = label.strip()
     if _NUMBER.fullmatch(text):
-        return plain_label(float(text)) if "." in text else int(text)
+        return int(text) if text.lstrip("+-").isdigit() else plain_label(float(text))
     return _BOOLEANS.get(text.casefold(), text)
 
 
@@ -61,7 +62,7 @@ def _unguarded(axis: Axis, other: Axis) -> Axis:
 
     def read(label: Any) -> Any:
         if isinstance(label, str):
-            return None if label.startswith("Unnamed: ") else _GUARD.sub("", label)
+            return None if is_blank(label) and label not in other.labels else _GUARD.sub("", label)
         return missing if is_missing(label) else label
 
     return replace(axis, labels=list(map(read, axis.labels)))
@@ -92,16 +93,21 @@ def _is_all_text(labels: list[Any]) -> bool:
     return all(isinstance(label, str) for label in labels if label is not None)
 
 
+def _folded(label: Any) -> Any:
+    is_text = isinstance(label, str)
+    return meaning(unicodedata.normalize("NFKC", label).casefold()) if is_text else label
+
+
 def _spelled_as(axis: Axis, known: list[Any]) -> Axis:
     exact, own = set(known), set(axis.labels)
     # Two classes of one table, such as "1" and "01", are never made one.
     free = [label for label in reversed(known) if label not in own and label is not None]
-    by_meaning = {meaning(label): label for label in free}
+    by_meaning = {_folded(label): label for label in free}
     is_parsed = not _is_all_text(known)
 
     def spelled(label: Any) -> Any:
         if label in exact:
             return label
-        return by_meaning.get(meaning(label), meaning(label) if is_parsed else label)
+        return by_meaning.get(_folded(label), meaning(label) if is_parsed else label)
 
     return replace(axis, labels=list(map(spelled, axis.labels)))
