@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import analysis, browser, counting, engines, opening, quality
+from . import analysis, browser, counting, engines, growth, opening, quality
 from .measure import Row
 
 Table = Callable[[], Iterator[list[str]]]
@@ -32,6 +32,8 @@ TABLES: dict[str, Table] = {
     "widgets": timings(opening.widgets),
     "browser": timings(browser.interaction),
     "engines": timings(engines.out_of_memory),
+    "peaks": timings(growth.peaks),
+    "growth": growth.tenfold,
     "intervals": quality.intervals,
     "floors": quality.floors,
     **({"clustering": quality.clustering} if "CMWIDGET_REFERENCE_DATA" in os.environ else {}),

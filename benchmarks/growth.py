@@ -15,9 +15,11 @@ import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from timeit import timeit
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from cmwidget import ConfusionMatrix, ConfusionMatrixWidget
 from tests.samples import families, fraud, softmax_scores
@@ -55,7 +57,7 @@ def arguments_for(shape: str, size: int) -> dict[str, Any]:
     if shape == "weighted rows":
         given |= {"sample_weight": random.random(size), "costs": {"fn": random.random(size)}}
     groups = random.integers(size if "slices" in shape else 10, size=len(truth))
-    return {"y_true": truth, "data": {"group": groups}, **given}
+    return {"y_true": truth, "data": {"group": pd.Categorical(groups)}, **given}
 
 
 def public_calls(held: Any, given: dict[str, tuple[Any, ...]]) -> Calls:
@@ -100,11 +102,13 @@ def calls_for(shape: str, size: int, folder: Path) -> Iterator[tuple[str, Callab
     yield "+", lambda: model + model
     yield "from_counts", lambda: ConfusionMatrix.from_counts(model.matrix).summary
     yield from public_calls(model.by("group"), {}).items()
-    yield from public_calls(model.compare(model), dict.fromkeys(["rows", "query"], ("fixed",))).items()
+    yield from public_calls(
+        model.compare(model), dict.fromkeys(["rows", "query"], ("fixed",))
+    ).items()
     browser, code = Browser(widget), 1 if len(labels) == 2 else None
     metrics = ["accuracy", "macro_f1"] if code is None else ["f1", "recall"]
-    yield "Slices tab", lambda: browser.ask("slices", column=0, metrics=metrics, code=code)
-    yield "Rows tab", browser.rows
+    yield "Slices tab", lambda: browser.ask("slices", column=0, metrics=metrics, code=code)["count"]
+    yield "Rows tab", lambda: browser.rows()["total"]
 
 
 def measure_here(shape: str, size: int) -> None:
@@ -131,7 +135,7 @@ def tenfold() -> Iterator[list[str]]:
     yield ["Ten times the", "Calls", "Slowest", "Most memory", "Out of memory"]
     for shape, size in _USUAL.items():
         usual, large = measured(shape, size), measured(shape, 10 * size)
-        slow, big = (max(large, key=lambda name: large[name][place]) for place in (0, 1))  # noqa: B023
+        slow, big = (max(large, key=lambda name: large[name][place]) for place in (0, 1))
         yield [
             f"{shape}: {size:,} → {10 * size:,}",
             str(sum(outcome == "done" for *_, outcome in large.values())),
@@ -139,6 +143,29 @@ def tenfold() -> Iterator[list[str]]:
             f"`{big}`: {usual[big][1]:,} → {large[big][1]:,} MB",
             ", ".join(name for name in large if large[name][2] == "out of memory") or "None",
         ]
+
+
+def peaks() -> Iterator[Row]:
+    """Of a whole process, with its data and imports."""
+    for work, call, seconds, megabytes in [
+        ("`by().summary`: 1M rows, 1,000 classes, 1,000 slices", "_slice_summary", 2, 500),
+        ("`to_html` of 99,999 classes", "_large_page", 3, 700),
+    ]:
+        script = f"import {__name__} as own; print(own.{call}(), own.peak_megabytes())"
+        taken, peak = map(float, subprocess.check_output([sys.executable, "-c", script]).split())
+        yield Limit(work, taken, "s", seconds)
+        yield Limit("Its peak memory", peak, "MB", megabytes)
+
+
+def _slice_summary() -> float:
+    model = ConfusionMatrix(**arguments_for("slices of 1,000 classes", 1000))
+    return timeit(lambda: model.by("group").summary, number=1)
+
+
+def _large_page() -> float:
+    widget = ConfusionMatrixWidget(*families(99_999, 10**6, size=3)[:2])
+    with tempfile.TemporaryDirectory() as folder:
+        return timeit(lambda: widget.to_html(Path(folder, "page.html")), number=1)
 
 
 if __name__ == "__main__":

@@ -32,4 +32,4 @@ def chance_of_gap(share: Metric, code: int | None, parts: Counts, whole: Counts)
         hits, misses = hits / unit, misses / unit
         as_low = np.where(misses > 0, betainc(misses, hits + 1, 1 - usual), 1)
         as_high = np.where(hits > 0, betainc(hits, misses + 1, usual), 1)
-    return 2 * np.minimum(as_low, as_high)
+    return np.fmin(2 * np.minimum(as_low, as_high), 1)

@@ -87,17 +87,16 @@ class Sliced:
         low, high = np.array(each)[..., 0].T
         return low, high
 
-    def differs(self, metric: Metric, code: int | None, bounds: Bounds) -> Array:
-        """1 or -1 for a slice whose `bounds` lie above or below the whole, and not by chance.
+    def beyond_chance(self, metric: Metric, code: int | None) -> Array:
+        """The slices whose gap to the whole is too large for luck, among this many.
 
         Only shares have an exact test, so another metric needs a gap in one of the usual shares.
         """
         usual = ["accuracy", *["recall", "precision"] * (code is not None)]
         shares = [metric] if metric.parts else list(map(find_metric, usual))
-        whole, value = self.whole.counts, self.of_whole(metric, code)
+        whole = self.whole.counts
         chances = self.each(lambda own: [chance_of_gap(each, code, own, whole) for each in shares])
-        is_real = (chances * chances.size < _FALSE_ALARMS).any(axis=0)
-        return is_real * ((bounds[0] > value).astype(int) - (bounds[1] < value))
+        return chances.min(axis=0) * chances.size < _FALSE_ALARMS
 
     def worst_first(self, metric: Metric, code: int | None, confidence: float) -> Array:
         """By the best that each slice could plausibly be, so that bad luck alone ranks no slice.

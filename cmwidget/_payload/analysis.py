@@ -126,14 +126,17 @@ def slices_payload(
 ) -> Json:
     order = slices.worst_first(ranked_by, code, CONFIDENCE)[:_MOST_SLICES]
     values = list(slices.parts)
-    bounds = {metric: slices.bounds(metric, code, CONFIDENCE) for metric in metrics}
+    listed = Sliced(slices.whole, {values[place]: slices.parts[values[place]] for place in order})
+    bounds = {metric: listed.bounds(metric, code, CONFIDENCE) for metric in metrics}
+    is_real = slices.beyond_chance(ranked_by, code)[order]
+    (least, most), usual = bounds[ranked_by], slices.of_whole(ranked_by, code)
 
     def column(metric: Metric) -> Json:
         own = slices.values(metric, code)
         whole = slices.of_whole(metric, code)
         low, high = bounds[metric]
         defined = pd.Series(own)
-        lists = {"values": own[order], "low": low[order], "high": high[order]}
+        lists = {"values": own[order], "low": low, "high": high}
         lists |= {"gaps": (own - whole)[order], "whole": whole}
         lists["spread"] = np.array([defined.mean(), defined.std()])
         return {"metric": metric.name, **{name: rates(each) for name, each in lists.items()}}
@@ -143,6 +146,6 @@ def slices_payload(
         "places": order.tolist(),
         "names": [text(slice_name(values[place]), 200) for place in order],
         "sizes": numbers(slices.sizes[order]),
-        "differs": slices.differs(ranked_by, code, bounds[ranked_by])[order].tolist(),
+        "differs": (is_real * ((least > usual).astype(int) - (most < usual))).tolist(),
         "columns": [column(metric) for metric in metrics],
     }

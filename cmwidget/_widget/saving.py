@@ -10,6 +10,8 @@ from .view import View
 
 _MOST_CURVES = 24
 _MOST_STOPS = 500
+# Those of more classes take seconds, so they are saved only if they are shown.
+_MOST_INTERVALS = 2000
 _MOST_EXAMPLE_CELLS = 1000
 
 
@@ -20,10 +22,13 @@ def saved_page(widget: Any, view: View, examples_per_cell: int) -> Json:
     evaluation, state = view.evaluation, widget._wire(view)
     here = {} if evaluation.threshold is None else {"threshold": number(evaluation.threshold)}
     questions: list[Json] = [{"ask": "clusters"}] if len(evaluation.classes) > 2 else []
-    questions.append({"ask": "intervals", "settings": here})
+    has_intervals = len(evaluation.classes) <= _MOST_INTERVALS or state["show_intervals"]
+    questions += [{"ask": "intervals", "settings": here}] * has_intervals
     if view.rival:
         questions.append({"ask": "changes", "settings": here})
     answers = [answered(widget, view, question) for question in questions]
+    if not has_intervals:
+        answers.append({"ask": "intervals", "error": "This page was saved without intervals."})
     if evaluation.threshold is not None:
         optima = answered(widget, view, {"ask": "optima"})
         kept = _thin(widget, view, state, optima) if state["_scene"].get("isThinned") else None

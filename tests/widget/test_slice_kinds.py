@@ -24,8 +24,7 @@ def noisy(rng, error_rate=0.15):
 
 
 def marked(model, column, name):
-    slices, metric = model.by(column)._sliced, find_metric(name)
-    return slices.differs(metric, 1, slices.bounds(metric, 1, 0.95))
+    return model.by(column)._sliced.beyond_chance(find_metric(name), 1)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +65,7 @@ def test_the_chance_of_a_gap_is_binomial():
     law = binom(np.bincount(group), np.mean(truth == predicted))
     np.testing.assert_allclose(
         slices.each(lambda own: chance_of_gap(share, None, own, whole)),
-        2 * np.minimum(law.cdf(hits), law.sf(hits - 1)),
+        np.minimum(2 * np.minimum(law.cdf(hits), law.sf(hits - 1)), 1),
     )
 
 
