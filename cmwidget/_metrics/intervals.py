@@ -17,6 +17,8 @@ Bounds = tuple[Array, Array]
 
 _MOST_RESAMPLES, _FEWEST_RESAMPLES = 4000, 200
 _DRAWS = 4_000_000
+# More classes than this are resampled in parts, so that memory stays level.
+_MOST_AT_ONCE = _DRAWS // _FEWEST_RESAMPLES // 4
 
 
 def read_confidence(confidence: Any) -> float:
@@ -69,6 +71,8 @@ def _clopper_pearson(value: Array, n: Array, confidence: float) -> Bounds:
 def per_class_bounds(
     metrics: Sequence[Metric], counts: Outcomes, squares: Outcomes, confidence: float
 ) -> list[Bounds]:
+    if len(counts.tp) > _MOST_AT_ONCE:
+        return _in_halves(metrics, counts, squares, confidence)
     draws = None
     bounds = []
     for metric in metrics:
@@ -82,29 +86,55 @@ def per_class_bounds(
     return bounds
 
 
+def _in_halves(
+    metrics: Sequence[Metric], counts: Outcomes, squares: Outcomes, confidence: float
+) -> list[Bounds]:
+    def of(half: slice) -> list[Bounds]:
+        own = Outcomes(*(part[half] for part in counts))
+        squared = own if squares is counts else Outcomes(*(part[half] for part in squares))
+        return per_class_bounds(metrics, own, squared, confidence)
+
+    middle = len(counts.tp) // 2
+    joined = np.concatenate([of(slice(middle)), of(slice(middle, None))], axis=2)
+    return [(low, high) for low, high in joined]
+
+
 def overall_bounds(
     metrics: Sequence[Metric], counts: Counts, confidence: float, budget: int = _DRAWS
 ) -> list[Bounds]:
     """Bounds for the single table in `counts`, from about `budget` random numbers."""
     if not counts.n[0]:
         return [(np.full(1, np.nan), np.full(1, np.nan))] * len(metrics)
-    draws = None
-    bounds = []
-    for metric in metrics:
-        if metric.parts:
-            bounds.append(share_bounds(metric, counts, counts.squares, confidence))
-            continue
-        draws = draws or _resampled_tables(counts, budget)
-        values = metric.of(draws[0])
-        # A mean over many small classes is biased low, and resampling repeats that bias.
-        # Taking it off twice centres the interval on the population, not on the estimate.
-        bias = values.mean() - metric.of(draws[1])
-        centred = np.clip(values - 2 * np.nan_to_num(bias), *metric.range)
-        bounds.append(_middle(centred[None], metric.of(counts), confidence))
-    return bounds
+    drawn = _resampled_values([metric for metric in metrics if not metric.parts], counts, budget)
+    return [
+        share_bounds(metric, counts, counts.squares, confidence)
+        if metric.parts
+        else _middle(drawn[metric][None], metric.of(counts), confidence)
+        for metric in metrics
+    ]
 
 
-def _resampled_tables(counts: Counts, budget: int) -> tuple[Counts, Counts]:
+def _resampled_values(metrics: list[Metric], counts: Counts, budget: int) -> dict[Metric, Array]:
+    if not metrics:
+        return {}
+    rounds = -(-counts.tables.size // _MOST_AT_ONCE)
+    found, means = [], []
+    for seed in range(rounds):
+        draws, mean = _resampled_tables(counts, budget, rounds, seed)
+        found.append([metric.of(draws) for metric in metrics])
+        assert isinstance(mean.tables, Tables)
+        means.append(mean.tables.counts)
+    assert isinstance(mean.tables, Tables)
+    mean = replace(mean, tables=replace(mean.tables, sums={"count": np.mean(means, axis=0)}))
+    # A mean over many small classes is biased low, and resampling repeats that bias.
+    # Taking it off twice centres the interval on the population, not on the estimate.
+    return {
+        metric: np.clip(values - 2 * np.nan_to_num(values.mean() - metric.of(mean)), *metric.range)
+        for metric, values in zip(metrics, np.hstack(found), strict=True)
+    }
+
+
+def _resampled_tables(counts: Counts, budget: int, rounds: int, seed: int) -> tuple[Counts, Counts]:
     """Resampled tables, and their mean."""
     tables = counts.tables
     assert isinstance(tables, Tables)
@@ -127,20 +157,27 @@ def _resampled_tables(counts: Counts, budget: int) -> tuple[Counts, Counts]:
     )
     kept = cells.counts.any(axis=1)
     weights, squares, prior = cells.counts[kept].T
-    draws = _resample(weights, squares, prior, budget)
+    draws = _resample(weights, squares, prior, budget, rounds, seed)
     resampled = Tables(tables.size, cells.actual[kept], cells.predicted[kept], {"count": draws})
     mean = replace(resampled, sums={"count": draws.mean(axis=1, keepdims=True)})
     return Counts(resampled, counts.zero_division), Counts(mean, counts.zero_division)
 
 
-def _resample(weights: Array, squares: Array, prior: Array, budget: int = _DRAWS) -> Array:
+def _resample(
+    weights: Array,
+    squares: Array,
+    prior: Array,
+    budget: int = _DRAWS,
+    rounds: int = 1,
+    seed: int = 0,
+) -> Array:
     """Seeded Bayesian bootstrap draws of the cells on the first axis, along a new last axis."""
-    count = int(np.clip(budget // weights.size, _FEWEST_RESAMPLES, _MOST_RESAMPLES))
+    count = -(-int(np.clip(budget // weights.size, _FEWEST_RESAMPLES, _MOST_RESAMPLES)) // rounds)
     total = weights.sum(axis=0)
     with np.errstate(divide="ignore", invalid="ignore"):
         unit = np.where(weights > 0, squares / weights, squares.sum(axis=0) / total)
         rows = np.nan_to_num(weights / unit) + prior
-        draws = np.random.default_rng(0).standard_gamma(rows[..., None], (*rows.shape, count))
+        draws = np.random.default_rng(seed).standard_gamma(rows[..., None], (*rows.shape, count))
         draws *= unit[..., None]
         # Back to the same number of rows, for metrics that depend on it.
         draws *= total[..., None] / draws.sum(axis=0)

@@ -32,6 +32,8 @@ Model = TypeVar("Model")
 # The share of columns of pure noise in which any slice is marked. It leaves room under 5% for
 # weights, with which the test is approximate.
 _FALSE_ALARMS = 0.025
+# A slice's averages run over every class, whether or not it has rows of it.
+_MOST_PAIRS = 50_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,11 @@ class Sliced:
     @cached_property
     def _batches(self) -> list[Stacked]:
         size, classes = self.whole.source.rows_in_memory, len(self.whole.classes)
+        if classes * len(self.parts) > _MOST_PAIRS:
+            raise ValueError(
+                f"{len(self.parts):,} slices of {classes:,} classes are too many to list: the limit "
+                f"is {_MOST_PAIRS:,} for the two multiplied. Group the values, or merge classes."
+            )
         tables = in_parallel(lambda value: self.parts[value].table, list(self.parts), size)
         return [Stacked.of(tables[batch]) for batch in chunks(len(tables), classes)]
 

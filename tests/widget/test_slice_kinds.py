@@ -120,3 +120,12 @@ def test_slices_of_many_classes_agree_across_batches():
         own = truth[group == value], predicted[group == value]
         assert summary.macro_f1[value] == pytest.approx(sk.f1_score(*own, average="macro"))
         assert summary.mcc[value] == pytest.approx(sk.matthews_corrcoef(*own))
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_too_many_slices_of_too_many_classes_are_refused():
+    rows = np.arange(10_000)
+    slices = ConfusionMatrix(rows, rows).by(rows)
+    with pytest.raises(ValueError, match="10,000 slices of 10,000 classes"):
+        slices.gaps()
+    assert slices[7].summary.n == 1
