@@ -48,8 +48,8 @@ class Sliced:
         size, classes = self.whole.source.rows_in_memory, len(self.whole.classes)
         if classes * len(self.parts) > _MOST_PAIRS:
             raise ValueError(
-                f"{len(self.parts):,} slices of {classes:,} classes are too many to list: the limit "
-                f"is {_MOST_PAIRS:,} for the two multiplied. Group the values, or merge classes."
+                f"{len(self.parts):,} slices of {classes:,} classes are too many to list: the "
+                f"limit is {_MOST_PAIRS:,} for their product. Group the values, or merge classes."
             )
         tables = in_parallel(lambda value: self.parts[value].table, list(self.parts), size)
         return [Stacked.of(tables[batch]) for batch in chunks(len(tables), classes)]

@@ -47,8 +47,9 @@ def saved_page(widget: Any, view: View, examples_per_cell: int) -> Json:
 def _thin(widget: Any, view: View, state: Json, optima: Json) -> list[float]:
     """Leave one run of stops in the page, and only the marks and the pin that are among them."""
     marks = optima.get("answer", {}).get("marks", [])
+    # From the last, which is the lowest cost.
     scene, kept = widget._drawing.thinned(
-        view, [float(mark["threshold"]) for mark in marks], _MOST_STOPS
+        view, [float(mark["threshold"]) for mark in marks[::-1]], _MOST_STOPS
     )
     if marks:
         marks = [mark for mark in marks if float(mark["threshold"]) in kept]

@@ -100,6 +100,7 @@ def test_no_file_gives_a_row_away(kind, tmp_path):
             assert recovered(saved, frame.own) == 0
             assert "secret" not in json.dumps(saved)
         assert "secret" not in text + str(w._repr_mimebundle_())
+        assert "This page has few thresholds" in text
         stops = Stops(page["state"]["_scene"]["stops"], 2)
         assert len(stops.thresholds) > 8
         at = stops.thresholds.tolist().index(threshold)
