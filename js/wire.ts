@@ -84,6 +84,8 @@ export interface Scene {
   basis: Partial<Settings>;
   names: string[];
   nameRanks: Packed;
+  /** The codes in the order that the model was built with. */
+  originalOrder?: Packed;
   notices: string[];
   positive: number | null;
   /** Why the assumed positive class is probably the wrong one. */
@@ -129,6 +131,8 @@ export interface RowPage {
   index: string[];
   actual: number[];
   predicted: number[];
+  /** What the other model, or the pinned threshold, predicts. */
+  before?: number[] | null;
   scores: string[] | null;
   weights: string[] | null;
   data: string[][];
@@ -164,7 +168,8 @@ export interface Answers {
   slices: SliceTable;
   scores: ScoreReport[];
   search: Num;
-  changes: { fixed: number; broke: number; p: number };
+  /** With weights, the numbers of rows are given beside their sums. */
+  changes: { fixed: number; broke: number; p: number; fixedRows?: number; brokeRows?: number };
   code: { view: string; ship: string | null };
   set_cost: null;
   merge: null;

@@ -51,7 +51,20 @@ export function mostErrorsFirst(store: Store): number[] {
   return sortedBy(store.order.value, (code) => -frame.value("fn", code) - frame.value("fp", code));
 }
 
+/** The best matches first: the whole name, a whole word, the start of a word, and then any part. */
 export function matching(store: Store, codes: number[], search: string): number[] {
   const wanted = search.trim().toLowerCase();
-  return wanted ? codes.filter((code) => store.name(code).toLowerCase().includes(wanted)) : codes;
+  if (!wanted) return codes;
+  const lower = (code: number) => store.name(code).toLowerCase();
+  const inWords = (text: string) => ` ${text.replace(/[^\p{L}\p{N}]+/gu, " ")} `;
+  const word = inWords(wanted);
+  const rank = (code: number) => {
+    const words = inWords(lower(code));
+    const tests = [lower(code) === wanted, words.includes(word), words.includes(word.trimEnd())];
+    return [...tests, true].indexOf(true);
+  };
+  return sortedBy(
+    codes.filter((code) => lower(code).includes(wanted)),
+    rank,
+  );
 }

@@ -138,8 +138,6 @@ export function createStore(host: Host) {
     intervals,
     atThreshold,
     hasPython: !host.isPage,
-    /** The room inside the card, in pixels. */
-    width: signal(900),
     emphasis: signal<Emphasis | null>(null),
     /** A passing word for the status line. */
     message,

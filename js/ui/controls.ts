@@ -1,9 +1,13 @@
 import type { ReadonlySignal, Signal } from "@preact/signals-core";
+import { watch } from "../scope";
 import { type Attributes, type Child, div, h } from "./dom";
 import * as format from "./format";
 
 export const button = (label: Child, onclick: (event: Event) => void, more: Attributes = {}) =>
   h("button", { type: "button", class: "cmw-button", onclick, ...more }, label);
+
+export const link = (label: Child, onclick: () => void, more: Attributes = {}) =>
+  button(label, onclick, { class: "cmw-link", ...more });
 
 /** The user's own text, which may run right to left. */
 export const named = (text: Child) => h("bdi", {}, text);
@@ -54,6 +58,28 @@ export function textField(label: string, value: Signal<string>, more: Attributes
   return field;
 }
 
+/** A field whose text counts once it is entered or left. Escape takes the edit back. */
+export function entryField(
+  current: () => string,
+  enter: (typed: string) => void,
+  more: Attributes = {},
+) {
+  const restore = () => {
+    field.value = current();
+  };
+  const field = h("input", {
+    inputmode: "decimal",
+    onchange() {
+      if (field.value !== current()) enter(field.value);
+      restore();
+    },
+    onkeydown: ({ key }: KeyboardEvent) => key === "Escape" && restore(),
+    ...more,
+  });
+  watch(restore);
+  return field;
+}
+
 export const searchField = (value: Signal<string>, more: Attributes = {}) =>
   textField("Search by name", value, { type: "search", placeholder: "Search by name", ...more });
 
@@ -77,6 +103,7 @@ export function pager(start: number, size: number, total: number, page: Signal<n
         page.value = Math.max(0, Math.min(last, target));
       },
       {
+        class: "cmw-turn",
         "aria-label": label,
         "data-key": label,
         "aria-disabled": target < 0 || target > last || target === current,
@@ -106,7 +133,7 @@ export function answered(
 ): Child {
   return [
     troubleLine(() => source.trouble.value),
-    h("div", { "aria-busy": () => !source.isCurrent.value }, content),
+    h("div", { class: "cmw-answer", "aria-busy": () => !source.isCurrent.value }, content),
   ];
 }
 

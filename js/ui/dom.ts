@@ -58,16 +58,29 @@ export const span = classed("span");
 export const focusedIn = (element: Element) =>
   element.querySelector<HTMLElement>(":focus") ?? undefined;
 
+const TABBABLE = ':is(button, input, select, [tabindex="0"]):not(:disabled, [tabindex="-1"])';
+
+/** Focuses the first control in `element`, or else in the closest thing around it that has one. */
+function focusNear(element: Element | null) {
+  if (!element) return;
+  const controls = [element, ...element.querySelectorAll(TABBABLE)];
+  const found = controls.find((each) => each.matches(TABBABLE) && each.getClientRects().length);
+  if (found) (found as HTMLElement).focus({ preventScroll: true });
+  else focusNear(element.parentElement);
+}
+
 /** Fills an element with what `build` makes, again whenever a signal that it read changes. */
 export function redraw<Made extends Element>(element: Made, build: () => Child): Made {
   watch(() => {
-    // Whatever has the same `data-key` in the new content takes over the focus.
-    const key = focusedIn(element)?.dataset.key;
+    const focused = focusedIn(element);
     const content = nodes(build());
     untracked(() => {
       element.replaceChildren(...content);
-      if (key)
-        element.querySelector<HTMLElement>(`[data-key="${key}"]`)?.focus({ preventScroll: true });
+      if (!focused) return;
+      // The focus never falls to the page, where the next key would be the notebook's.
+      const heir = element.querySelector<HTMLElement>(`[data-key="${focused.dataset.key}"]`);
+      heir?.focus({ preventScroll: true });
+      if (!focusedIn(element)) focusNear(element);
     });
   });
   return element;

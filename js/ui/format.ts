@@ -28,6 +28,20 @@ export const percent = (share: number) =>
     (size) => nearEnd(size, "<0.1%", ">99.9%") || `${size === 1 ? 100 : (size * 100).toFixed(1)}%`,
   );
 
+const compact = formatter({ notation: "compact" });
+
+export const briefCount = (value: number) => written(value, compact);
+
+export const briefPercent = (share: number) =>
+  written(share, (size) =>
+    size < 0.005 ? "<1%" : size >= 0.995 && size < 1 ? ">99%" : `${Math.round(size * 100)}%`,
+  );
+
+const inFull = formatter({ maximumSignificantDigits: 10 });
+
+/** With digits enough to calculate with. */
+export const precise = (value: number) => written(value, inFull);
+
 /** In full, so that typing it gives the same threshold. */
 export const threshold = (value: number) => String(value).replace("Infinity", "inf");
 

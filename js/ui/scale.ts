@@ -29,28 +29,45 @@ export function linear(low: number, high: number): Scale {
 
 const odds = (share: number) => Math.log(share / (1 - share));
 
+/** A tail of 1e-3 is 0.001 at the low end, and 0.999 at the high one. */
+const decade = (digits: number): [number, string][] =>
+  [10 ** -digits, 1 - 10 ** -digits].map((value, end) => [
+    value,
+    digits < 5 ? value.toFixed(digits) : `${end ? "1−" : ""}1e-${digits}`,
+  ]);
+
+// The roundest first, since each is kept only if it is clear of those before it.
+const LOGIT_TICKS: [number, string][] = [
+  [0.5, "0.5"],
+  ...range(15).flatMap((place) => decade(place + 1)),
+  ...[0.25, 0.75, 0.03, 0.97, 0.003, 0.997].map((each): [number, string] => [each, String(each)]),
+];
+
+function spaced(ticks: [number, string][], position: Scale["position"], most: number) {
+  const kept: [number, string][] = [];
+  for (const tick of ticks) {
+    if (kept.every(([other]) => Math.abs(position(other) - position(tick[0])) > 1 / (most + 1)))
+      kept.push(tick);
+  }
+  return kept;
+}
+
 export function logit(low: number, high: number): Scale {
   const even = linear(odds(low), odds(high));
   const position = (value: number) => even.position(odds(clamp(value, low, high)));
+  const inside = LOGIT_TICKS.filter(([value]) => Math.abs(position(value) - 0.5) < 0.48);
+  return { position, ticks: (most) => spaced(inside, position, most) };
+}
+
+/** A logit scale that holds all of these shares, with a place of their own for 0 and for 1. */
+export function logitAround(shares: number[]): Scale {
+  const END = 0.1;
+  const inner = shares.filter((share) => share > 0 && share < 1);
+  const middle = logit(Math.min(0.4, ...inner), Math.max(0.6, ...inner));
+  const position = (share: number) =>
+    share <= 0 ? 0 : share >= 1 ? 1 : END + (1 - 2 * END) * middle.position(share);
   return {
     position,
-    ticks(most) {
-      const tails = range(8).flatMap((place) => {
-        const tail = 10 ** -(place + 1);
-        const short = `1e-${place + 1}`;
-        return [tail, 1 - tail].map((value, end): [number, string] => [
-          value,
-          place < 4 ? value.toFixed(place + 1) : end ? `1−${short}` : short,
-        ]);
-      });
-      const kept: [number, string][] = [];
-      for (const [value, label] of [[0.5, "0.5"] as const, ...tails]) {
-        const isClear = kept.every(
-          ([other]) => Math.abs(position(other) - position(value)) > 1 / most,
-        );
-        if (Math.abs(position(value) - 0.5) < 0.48 && isClear) kept.push([value, label]);
-      }
-      return kept;
-    },
+    ticks: (most) => spaced([[0, "0"], [1, "1"], ...middle.ticks(99)], position, most + 1),
   };
 }

@@ -1,73 +1,69 @@
-import { computed } from "@preact/signals-core";
-import { listen, onDispose, watch } from "../scope";
+import { computed, signal } from "@preact/signals-core";
+import { listen, watch } from "../scope";
 import { inflated } from "../state/packing";
 import { createStore } from "../state/store";
 import { DARK, LIGHT, type Palette } from "../ui/colour";
-import { div, h, setAttribute, show, when } from "../ui/dom";
+import { div, h, setAttribute, show } from "../ui/dom";
 import { FONT } from "../ui/format";
 import { isNotebookKey } from "../ui/keys";
+import { onResize } from "../ui/size";
 import { hostIsDark } from "../ui/theme";
 import { createTip } from "../ui/tip";
 import type { Host } from "../wire";
+import { card } from "./card";
 import type { Context } from "./context";
-import { findings } from "./findings";
-import { matrix } from "./grid/matrix";
+import { multilabel } from "./features/multilabel";
+import { footer } from "./footer";
 import { headline } from "./headline";
-import { multilabel } from "./multilabel";
-import { selection } from "./selection";
-import { slider } from "./slider/slider";
-import { filters, status } from "./status";
-import { tabs } from "./tabs/tabs";
+import { notices } from "./notices";
+import { panes } from "./panes";
+import { createRoom } from "./room";
+import { previousThreshold } from "./slider/previous";
 import { toolbar } from "./toolbar";
 
 /** From styles/, deflated by build.js. */
 declare const STYLES: string;
 
 export function app(host: Host): HTMLElement {
-  const card = div("cmw-card");
   // The styles travel inside the view, so that they reach into a shadow root and leave with it.
   const root = h(
     "div",
     { class: "cmw", role: "group", "aria-label": "Confusion matrix" },
     h("style", {}, new TextDecoder().decode(inflated(STYLES))),
-    card,
   );
   const theme = hostIsDark(root);
   const palette = computed((): Palette => {
     const chosen = store.settings.theme.value;
     return (chosen === "auto" ? theme.isDark.value : chosen === "dark") ? DARK : LIGHT;
   });
-  const tip = createTip(() => card.querySelectorAll(".cmw-cell"));
-  const store: Context = { ...createStore(host), palette, tip };
+  const tip = createTip(() => root.querySelectorAll(".cmw-cell"));
+  const shared = createStore(host);
+  const store: Context = {
+    ...shared,
+    palette,
+    tip,
+    room: createRoom(shared),
+    change: signal(null),
+    previousThreshold: previousThreshold(shared),
+  };
   watch(() => {
     const { isDark, paper, ink, muted, empty } = palette.value;
     setAttribute(root, "data-theme", isDark ? "dark" : "light");
     root.style.cssText = `--paper:${paper};--ink:${ink};--muted:${muted};--empty:${empty};font-family:${FONT}`;
   });
-  const sizes = new ResizeObserver(([{ contentRect }]) => {
-    theme.look();
-    // An output that is off screen has no width, and keeps its layout.
-    if (contentRect.width) store.width.value = Math.floor(contentRect.width);
-  });
-  sizes.observe(card);
-  onDispose(() => sizes.disconnect());
+  onResize(root, theme.look);
   keepKeys(root, store);
 
   const isMultilabel = computed(() => Boolean(store.scene.value.multilabel));
-  const content = () => [
-    div("cmw-top", headline(store), toolbar(store)),
-    filters(store),
-    matrix(store),
-    when(
-      () => store.scene.value.slider,
-      () => slider(store),
-    ),
-    findings(store),
-    selection(store),
-    status(store),
-    tabs(store),
-  ];
-  card.append(
+  const content = () =>
+    card(
+      store,
+      div("cmw-top", headline(store), toolbar(store)),
+      notices(store),
+      panes(store),
+      footer(store),
+    );
+  root.append(
     show(() => (isMultilabel.value ? multilabel(store, app) : content())),
     tip.element,
   );
@@ -92,7 +88,7 @@ function keepKeys(root: HTMLElement, store: Context) {
     if (event.key === "Escape") {
       store.tip.hide();
       store.emphasis.value = null;
-      store.select(null);
+      if (!(event.target instanceof HTMLInputElement)) store.select(null);
     }
     if (!isNotebookKey(event)) event.stopPropagation();
   });

@@ -5,53 +5,8 @@ import { type Attributes, type Child, div, h } from "../ui/dom";
 import * as format from "../ui/format";
 import type { Cell, Metric, Outcome } from "../wire";
 import type { Context } from "./context";
+import { costFormula, countsIn, inNumbers, inSentence, inSymbols } from "./formula";
 import { write } from "./values";
-
-const MOST_LISTED = 6;
-const BRACES = /\{(?:(each|all) )?([^}]+)\}/g;
-
-/** "2 tp + fp" as its factors and names. */
-const termsOf = (sum: string): [factor: number, name: string][] =>
-  sum.split(" + ").map((term) => {
-    const words = term.split(" ");
-    return [words.length > 1 ? Number(words[0]) : 1, words[words.length - 1]];
-  });
-
-const inSentence = ({ title }: Metric) => (/^.[a-z ]+$/.test(title) ? title.toLowerCase() : title);
-
-function inSymbols(store: Store, formula: string): string {
-  return formula.replace(BRACES, (_, across, sum) => {
-    const terms = termsOf(sum).map(
-      ([factor, name]) =>
-        `${factor === 1 ? "" : factor}${across === "all" ? "Σ" : ""}${inSentence(store.metric(name))}`,
-    );
-    if (across === "each") return `each class’s ${terms[0]}`;
-    return terms.length > 1 ? `(${terms.join(" + ")})` : terms[0];
-  });
-}
-
-function inNumbers(store: Store, formula: string, code: number): string {
-  const frame = store.frame.value;
-  return formula.replace(BRACES, (_, across, sum) => {
-    const terms = termsOf(sum);
-    const first = store.metric(terms[0][1]);
-    const codes = across ? store.order.value : [first.perClass ? code : 0];
-    const values = codes.map((own) =>
-      terms.reduce((total, [factor, name]) => total + factor * frame.value(name, own), 0),
-    );
-    if (across !== "each") return write(first)(values.reduce((total, value) => total + value));
-    const listed = values.slice(0, MOST_LISTED).map(write(first));
-    return [...listed, ...(values.length > MOST_LISTED ? ["…"] : [])].join(", ");
-  });
-}
-
-/** The counts that a formula rests on. Those of its first term come first. */
-function countsIn(store: Store, { name, formula }: Metric): string[][] {
-  if (!formula) return [[name]];
-  return [...formula.matchAll(BRACES)].map(([, , sum]) =>
-    termsOf(sum).flatMap(([, term]) => countsIn(store, store.metric(term)).flat()),
-  );
-}
 
 function emphasisFor(store: Store, metric: Metric, code: number): Emphasis {
   const [leading, ...others] = countsIn(store, metric);
@@ -90,15 +45,6 @@ function undefinedNote(store: Store, metric: Metric, code: number): string {
     : "";
 }
 
-function costFormula(store: Store): string {
-  const { costs, positive } = store.scene.value;
-  const rates = Object.entries(costs?.named ?? {}).filter(([, rate]) => rate !== 0);
-  if (positive === null) return "";
-  const term = ([name, rate]: (typeof rates)[number]) =>
-    rate === null ? `the amounts of {${name}} rows` : `${format.count(rate)} × {${name}}`;
-  return rates.map(term).join(" + ");
-}
-
 function explanation(store: Store, metric: Metric, code: number | null): Child {
   const own = code ?? 0;
   const hasValue = code !== null || !metric.perClass;
@@ -107,7 +53,7 @@ function explanation(store: Store, metric: Metric, code: number | null): Child {
   const isOtherClass = code !== null && store.positive.value === 1 - code;
   if (hasValue) {
     steps.push(
-      inNumbers(store, formula, code ?? store.scene.value.positive ?? 0),
+      inNumbers(store, metric, formula, code ?? store.scene.value.positive ?? 0),
       write(metric)(store.frame.value.value(metric.name, own)),
     );
   }

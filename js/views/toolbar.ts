@@ -1,27 +1,43 @@
-import { computed } from "@preact/signals-core";
-import { segments } from "../ui/controls";
-import { div, show } from "../ui/dom";
-import { menu, withCaret } from "../ui/popover";
+import { put } from "../scope";
+import { button } from "../ui/controls";
+import { div, when } from "../ui/dom";
+import { action, menu, withCaret } from "../ui/popover";
+import type { Settings } from "../wire";
 import type { Context } from "./context";
+import { orderMenu } from "./features/classes";
+import { modelMenu } from "./features/compare";
 import { moreMenu } from "./menus/more";
-import { orderMenu } from "./menus/order";
 import { NORMALIZATIONS } from "./words";
 
+const valuesName = (normalize: Settings["normalize"]) =>
+  normalize ? NORMALIZATIONS[normalize] : "Counts";
+
 export function toolbar(store: Context): HTMLElement {
-  const options = [[null, "Count"], ...Object.entries(NORMALIZATIONS)] as ["all" | null, string][];
-  // The rarest one waits in the menu until it is chosen.
-  const count = computed(() => (store.settings.normalize.value === "all" ? 4 : 3));
+  const { normalize } = store.settings;
+  const { fillsWindow } = store.room;
+  const shown = () => valuesName(normalize.value);
   return div(
     "cmw-line cmw-toolbar",
-    show(() =>
-      segments(
-        "Cell values",
-        options.slice(0, count.value),
-        () => store.settings.normalize.value,
-        (normalize) => store.set({ normalize }),
-      ),
+    modelMenu(store),
+    menu(
+      "Cell values",
+      withCaret(shown),
+      (own) =>
+        ([null, "true", "pred", "all"] as const).map((each) =>
+          action(
+            own,
+            valuesName(each),
+            () => store.set({ normalize: each }),
+            () => normalize.value === each,
+          ),
+        ),
+      { "aria-label": () => `Cell values: ${shown()}` },
     ),
     menu("Order", withCaret("Order"), (own) => orderMenu(store, own)),
     menu("More", "⋯", (own) => moreMenu(store, own), { "aria-label": "More options" }),
+    when(
+      () => fillsWindow.value,
+      () => button("✕", () => put(fillsWindow, false), { "aria-label": "Back to the page" }),
+    ),
   );
 }

@@ -73,7 +73,7 @@ export function canvasNames(
         ),
         metrics.value.map((metric) => metricHeader(store, metric)),
       ),
-      namedLines(y, down.length, selected.value?.[0]).map((line) =>
+      namedLines(y, down.length, selected.value?.[0]).map((line, place, all) =>
         h(
           "div",
           {
@@ -82,9 +82,17 @@ export function canvasNames(
             "aria-rowindex": line + 2,
             style: `${widths};${at(line, y)}`,
           },
-          classHeader(store, down[line], true, () => pitch, drop, { "data-tick": isTick }),
+          classHeader(
+            store,
+            down[line],
+            true,
+            () => pitch,
+            drop,
+            { "data-tick": isTick },
+            down[all[place - 1]],
+          ),
           div(""),
-          metrics.value.map((metric) => metricCell(store, metric, down[line], {}, pitch >= 26)),
+          metrics.value.map((metric) => metricCell(store, metric, down[line])),
         ),
       ),
     ];

@@ -4,7 +4,7 @@ import { listen, onDispose, watch } from "../../scope";
 import { div } from "../../ui/dom";
 import { dragging } from "../../ui/drag";
 import type { Context } from "../context";
-import { cellSentence } from "../selection";
+import { cellSentence } from "../sentence";
 import { layoutOf } from "./cell";
 import type { Cursor } from "./keys";
 import type { Viewport } from "./viewport";
@@ -60,8 +60,12 @@ export function pointerControls(
       from = view.peek();
       leave();
     },
-    move: (_, dx, dy) => viewport.moveTo(from.y - dy / from.pitch, from.x - dx / from.pitch),
+    move(_, dx, dy) {
+      plot.classList.add("cmw-panning");
+      viewport.moveTo(from.y - dy / from.pitch, from.x - dx / from.pitch);
+    },
     end(event, outcome) {
+      plot.classList.remove("cmw-panning");
       const target = outcome === "click" && under(event);
       if (target) choose(target);
     },

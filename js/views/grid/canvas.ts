@@ -13,18 +13,18 @@ import { overview } from "./overview";
 import { paintCanvas } from "./paint";
 import { createViewport } from "./viewport";
 
+const [LEAST_NAMES, MOST_NAMES] = [96, 124];
+
 /** The grid on a canvas, with zoom and pan, for more classes than a table can hold. */
-export function canvasGrid(
-  store: Context,
-  room: () => number,
-  cursor: Signal<Cursor>,
-): HTMLElement {
+export function canvasGrid(store: Context, cursor: Signal<Cursor>): HTMLElement {
   const layout = computed(() => layoutOf(store));
-  const names = computed(() => (room() < 480 ? 76 : 124));
+  const { left, gridHeight } = store.room;
+  const top = computed(() => (gridHeight.value < 440 ? 64 : 84));
   const side = computed(() =>
-    Math.floor(clamp(room() - names.value - (room() > 600 ? 136 : 4), 200, 560)),
+    Math.max(120, Math.min(left.value - LEAST_NAMES, gridHeight.value - top.value - 4)),
   );
-  const metrics = computed(() => fitMetrics(store, room() - names.value - side.value - 8));
+  const names = computed(() => clamp(left.value - side.value, LEAST_NAMES, MOST_NAMES));
+  const metrics = computed(() => fitMetrics(store, left.value - names.value - side.value - 8));
   const viewport = createViewport(
     () => side.value,
     () => store.lines.value.predicted.length,
@@ -97,17 +97,23 @@ export function canvasGrid(
     isOwnClick = false;
   });
 
-  const moveCursor = gridKeys(store, cursor, () => 0, 0);
+  const moveCursor = gridKeys(store, cursor, 0);
   const onkeydown = (event: KeyboardEvent) => {
     cursor.value = inside.value;
     moveCursor(event);
     if (event.defaultPrevented) viewport.reveal(...inside.value);
   };
   const zoomButton = (text: string, label: string, factor: number) =>
-    button(text, () => viewport.zoom(factor), { "aria-label": label, title: label });
+    button(text, () => viewport.zoom(factor), {
+      "aria-label": label,
+      title: `${label}${factor ? " (Ctrl + scroll)" : ""}`,
+    });
   return h(
     "div",
-    { class: "cmw-canvas", style: () => `--names:${names.value}px;--side:${side.value}px` },
+    {
+      class: "cmw-canvas",
+      style: () => `--top:${top.value}px;--names:${names.value}px;--side:${side.value}px`,
+    },
     h(
       "div",
       {
@@ -122,17 +128,10 @@ export function canvasGrid(
       plot,
     ),
     div(
-      "cmw-line cmw-zoom",
+      "cmw-zoom",
       zoomButton("+", "Zoom in", 2),
       zoomButton("−", "Zoom out", 0.5),
       zoomButton("Fit", "Fit all classes", 0),
-      h("span", { class: "cmw-note cmw-clip" }, () =>
-        view.value.isZoomed
-          ? `${layout.value.titles[0]} ↓ ${layout.value.titles[1]} → · Drag to pan`
-          : room() < 480
-            ? ""
-            : "Ctrl + scroll or double-click to zoom",
-      ),
     ),
     overview(store, viewport),
   );

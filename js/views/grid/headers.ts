@@ -8,7 +8,8 @@ import { dragging } from "../../ui/drag";
 import type { Metric } from "../../wire";
 import type { Context } from "../context";
 import { explaining } from "../explain";
-import { aside, hasAside, valueText } from "../values";
+import { groupsOf, toggleGroup } from "../features/classes";
+import { valueText } from "../values";
 
 /** Moves a class by some lines. Classes out of focus keep their places. */
 export function moveClass(store: Store, code: number, steps: number): number {
@@ -22,29 +23,10 @@ export function moveClass(store: Store, code: number, steps: number): number {
   return to - from;
 }
 
-/** The closed group that a class stands for, and the innermost open group that it is in. */
-export function groupsOf(store: Store, code: number) {
-  const { groups, basis } = store.scene.value;
-  const open = basis.expanded_groups ?? [];
-  const has = (isOpen: boolean) => (_: unknown, place: number) =>
-    open.includes(place) === isOpen && groups[place].codes.includes(code);
-  return { closed: groups.findIndex(has(false)), open: groups.findLastIndex(has(true)) };
-}
-
-export function toggleGroup(store: Store, group: number) {
-  const { groups, basis } = store.scene.value;
-  const open = basis.expanded_groups ?? [];
-  const isInside = (place: number | null): boolean =>
-    place !== null && (place === group || isInside(groups[place].parent));
-  if (group < 0 || !store.hasPython) return;
-  const next = open.includes(group) ? open.filter((place) => !isInside(place)) : [...open, group];
-  store.set({ expanded_groups: next.sort((one, other) => one - other) });
-}
-
-function groupMarks(store: Store, code: number) {
+/** `above` is the class named before this one. A group closes from wherever a run of it starts. */
+function groupMarks(store: Store, code: number, above = -1) {
   const { closed, open } = groupsOf(store, code);
-  const { actual, of } = store.lines.value;
-  const mark = (group: number, style: string, verb: string, text?: string) => {
+  const mark = (group: number, style: string, verb: string, isNamed = false) => {
     const { name } = store.scene.value.groups[group];
     const onpointerdown = (event: Event) => event.stopPropagation();
     const title = `${verb} ${name} (${verb === "Expand" ? "+" : "−"})`;
@@ -52,16 +34,20 @@ function groupMarks(store: Store, code: number) {
       "span",
       { class: style, title, onpointerdown, onclick: () => toggleGroup(store, group) },
       span("cmw-caret"),
-      text && span("cmw-clip", named(name)),
+      isNamed && span("cmw-clip", named(name)),
     );
   };
-  const isFirst = open >= 0 && groupsOf(store, actual[of[code] - 1]).open !== open;
+  const going = groupsOf(store, above).open;
+  const starting = open.filter((group) => !going.includes(group));
   return {
-    isMember: open >= 0,
-    marks: store.hasPython && [
-      isFirst && mark(open, "cmw-group", "Collapse", "named"),
-      closed >= 0 && mark(closed, "cmw-group cmw-closed", "Expand"),
-    ],
+    isMember: open.length > 0,
+    marks:
+      store.hasPython &&
+      span(
+        "cmw-groups",
+        starting.map((group) => mark(group, "cmw-group", "Collapse", group === starting.at(-1))),
+        closed >= 0 && mark(closed, "cmw-group cmw-closed", "Expand"),
+      ),
   };
 }
 
@@ -76,11 +62,12 @@ export function classHeader(
   pitch: () => number,
   drop: ReturnType<typeof dropTarget>,
   more: Attributes,
+  above?: number,
 ): HTMLElement {
   const isClass = code < store.size.value;
   const { marks, isMember } =
     isRow && store.scene.value.groups.length
-      ? groupMarks(store, code)
+      ? groupMarks(store, code, above)
       : { marks: null, isMember: false };
   let steps = 0;
   const onpointerdown = dragging({
@@ -120,7 +107,7 @@ export function classHeader(
   return header;
 }
 
-export function metricHeader(store: Context, metric: Metric, more: Attributes = {}) {
+export function metricHeader(store: Context, metric: Metric) {
   const onclick = () => store.set({ labels: worstFirst(store, metric) });
   return h(
     "div",
@@ -129,29 +116,17 @@ export function metricHeader(store: Context, metric: Metric, more: Attributes = 
       class: "cmw-metric-name cmw-clip",
       onclick,
       ...explaining(store, metric, store.positive.value),
-      ...more,
     },
     metric.title,
   );
 }
 
-export function metricCell(
-  store: Context,
-  metric: Metric,
-  code: number,
-  more: Attributes = {},
-  isRoomy = true,
-) {
-  const attributes = { role: "gridcell", class: "cmw-metric", "data-metric": metric.name, ...more };
+export function metricCell(store: Context, metric: Metric, code: number) {
+  const attributes = { role: "gridcell", class: "cmw-metric", "data-metric": metric.name };
   if (code >= store.size.value) return h("div", attributes);
-  const filled = () => `--fill:${clamp(store.frame.value.value(metric.name, code) || 0, 0, 1)}`;
   return h(
     "div",
     { ...attributes, ...explaining(store, metric, code) },
     span("cmw-value", () => valueText(store, metric, code)),
-    isRoomy &&
-      (hasAside(store)
-        ? aside(store, metric, code)
-        : h("span", { class: "cmw-bar", style: metric.isBounded && filled })),
   );
 }

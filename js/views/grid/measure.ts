@@ -2,11 +2,18 @@ import { clamp } from "../../numbers";
 import type { Store } from "../../state/store";
 import * as format from "../../ui/format";
 import type { Metric } from "../../wire";
+import type { Context } from "../context";
 import { hasAside } from "../values";
 import { layoutOf } from "./cell";
 
-const MOST_TABLE_LINES = 32;
-export const GAP = 3;
+/** Up to this many classes, every count shows in the left pane. */
+export const FEW_CLASSES = 12;
+/** The strip along the foot of the panes, for the slider and the findings, as in card.css. */
+const BAND = 132;
+/** The height of the titles over the grid, which is that of the pane's tabs and column heads. */
+const LEAST_HEAD = 56;
+const [MOST_TABLE_LINES, LEAST_PITCH, TOTALS, LONGEST_SLANT] = [32, 14, 20, 96];
+const FONT_SIZES = [13, 12, 11, 10, 9];
 
 const longest = (texts: string[], size: number) =>
   Math.max(0, ...texts.map((text) => format.textWidth(text, size)));
@@ -17,22 +24,30 @@ function countWidth(store: Store, most: number, size: number): number {
   return format.textWidth(digits + fraction, size);
 }
 
+const rowCount = (store: Store) => store.stops.value.series("n")[0];
+
 /** The most that a cell holds at any threshold, so that a drag resizes nothing. */
 function fullestCell(store: Store): number {
-  const stops = store.stops.value;
   if (store.settings.focus_labels.value) return rowCount(store);
-  return (stops.counts as Float64Array).reduce((most, count) => Math.max(most, count), 0);
+  return store.stops.value.series("majority")[0];
 }
 
-const rowCount = (store: Store) => store.stops.value.series("n")[0];
+/** The width that any cell's number needs. */
+function numberWidth(store: Store, size: number): number {
+  const sign = store.reference.value ? size * 0.65 : 0;
+  const digits = store.settings.normalize.value
+    ? format.textWidth("00.0%", size)
+    : countWidth(store, fullestCell(store), size);
+  return Math.ceil(digits + sign + 2);
+}
 
 export function metricWidth(store: Store, metric: Metric): number {
   const values = metric.isAmount
-    ? countWidth(store, rowCount(store), 13)
+    ? countWidth(store, metric.name === "support" ? fullestCell(store) : rowCount(store), 12)
     : hasAside(store)
-      ? 64
-      : 46;
-  return Math.ceil(Math.max(values, Math.min(110, format.textWidth(metric.title, 12)))) + 12;
+      ? 62
+      : 42;
+  return Math.ceil(Math.max(values, Math.min(110, format.textWidth(metric.title, 12)))) + 8;
 }
 
 // The usual metrics give way in this order, before any that the user added.
@@ -50,56 +65,87 @@ export function fitMetrics(store: Store, room: number): Metric[] {
   return metrics;
 }
 
+/** Where the pane does not give each row's support, the grid does. */
+function totalsWidth(store: Store): number {
+  const hasSupport = store.settings.shown_metrics.value.includes("support");
+  if (hasSupport && !store.settings.transpose.value) return 0;
+  return Math.ceil(Math.max(countWidth(store, rowCount(store), 11), 32)) + 8;
+}
+
+/** The narrowest table that shows every count. */
+export const leastTableWidth = (store: Store) =>
+  64 + totalsWidth(store) + (numberWidth(store, 10) + 2) * layoutOf(store).across.length;
+
+/** Whether names fit side by side, where a long one borrows from its short neighbours. */
+function fitUpright(widths: number[], pitch: number): boolean {
+  return widths.every((width, place) => width + (widths[place + 1] ?? pitch) + 10 <= 2 * pitch + 4);
+}
+
 /** Sizes for a grid of elements, or null where only a canvas can show so many classes. */
-export function measureTable(store: Store, room: number) {
+function measureTable(store: Store, room: number, height: number) {
   const { down, across } = layoutOf(store);
   if (down.length > MOST_TABLE_LINES) return null;
-  const { groups, positive, costs } = store.scene.value;
-  const isLarge = store.lines.value.actual.length === 2;
+  const { groups, positive, basis, costs } = store.scene.value;
+  const lines = store.lines.value.actual.length;
+  const [isLarge, isFew] = [lines === 2, lines <= FEW_CLASSES];
+  const totalWidth = totalsWidth(store);
   const nameWidth =
-    longest(down.map(store.name), 13) + (positive === null ? 12 : 28) + (groups.length ? 18 : 0);
-  const hasOpenGroup = store.scene.value.basis.expanded_groups?.length;
-  const names = Math.ceil(
-    clamp(nameWidth, 66, room / 5) + (hasOpenGroup ? Math.min(100, room / 8) : 0),
-  );
-  const fontSize = isLarge ? (room < 480 ? 16 : 20) : room / across.length < 52 ? 11 : 13;
-  const sign = hasAside(store) ? fontSize * 0.7 : 0;
-  const digits = store.settings.normalize.value
-    ? format.textWidth(">99.9%", fontSize)
-    : countWidth(store, fullestCell(store), fontSize);
-  const least = Math.ceil(Math.max(digits + sign, costs ? 52 : 16) + 8);
-  const hasRowTotals =
-    store.settings.transpose.value ||
-    !store.shownMetrics.value.some(({ name }) => name === "support");
-  const totalWidth = hasRowTotals ? Math.max(countWidth(store, rowCount(store), 12), 32) + 14 : 0;
-  const free = room - names - totalWidth - 12;
-  if (across.length > 12 && (least + GAP) * across.length > free) return null;
+    longest(down.map(store.name), down.length > 16 ? 11 : 12.5) +
+    (positive === null ? 10 : 26) +
+    (groups.length ? 18 : 0);
+  const wanted = clamp(nameWidth, 56, room / 4.5) + (basis.expanded_groups?.length ? 70 : 0);
+  const spare = room - totalWidth - (numberWidth(store, 10) + 2) * across.length;
+  const names = Math.ceil(Math.min(wanted, Math.max(isFew ? 64 : 96, spare)));
+  const free = (room - names - totalWidth) / across.length;
+  const leastPitch = numberWidth(store, 9) + 1;
+  if (!isFew && free < leastPitch) return null;
+  const pitch = Math.floor(clamp(free, leastPitch, isLarge ? 420 : 170));
 
-  const wanted = Math.max(least, isLarge ? 150 : across.length > 14 ? 26 : 40);
-  const metrics = fitMetrics(store, free - (wanted + GAP) * across.length);
-  const left = free - metrics.reduce((total, metric) => total + metricWidth(store, metric), 0);
-  const most = isLarge ? 176 : across.length <= 5 ? 92 : 62;
-  const width = Math.floor(Math.max(least, Math.min(most, left / across.length - GAP)));
-  const share = (free - (width + GAP) * across.length) / metrics.length;
-  const widths = metrics.map((metric) => metricWidth(store, metric));
-  const isRoomy = widths.every((each) => each <= share);
-  const headWidth = longest(across.filter((code) => code < store.size.value).map(store.name), 12);
-  const lineHeight = across.length <= 5 ? 44 : across.length <= 14 ? 31 : 25;
+  const headWidths = (size: number) =>
+    across.map((code) => format.textWidth(store.name(code), size) + (code === positive ? 16 : 0));
+  const headSize = [12.5, 11.5, 10.5].find((size) => fitUpright(headWidths(size), pitch));
+  const isSlanted = !headSize && pitch < 80;
+  const slant = Math.min(Math.max(...headWidths(11)), LONGEST_SLANT) * 0.58 + 30;
+  const head = Math.round(Math.max(LEAST_HEAD, isSlanted ? slant : 0));
+  const fitting = Math.floor((height - head - TOTALS) / down.length);
+  if (!isFew && fitting < LEAST_PITCH) return null;
+  const rowPitch = clamp(fitting, LEAST_PITCH, Math.max(40, pitch));
+
+  const gap = Math.min(pitch, rowPitch) < 22 ? 1 : Math.min(pitch, rowPitch) < 26 ? 2 : 3;
+  const sizes = isLarge ? [22, 18, 15, 12] : rowPitch >= 48 ? [15, ...FONT_SIZES] : FONT_SIZES;
+  const fits = (size: number) => numberWidth(store, size) + 3 + gap <= pitch && size + 4 < rowPitch;
   return {
     names,
-    width,
-    height: (isLarge ? 76 : Math.max(lineHeight, hasAside(store) ? 31 : 0)) + (costs ? 12 : 0),
-    fontSize,
-    isLarge,
-    metrics,
-    /** Equal where there is room, so that their bars can be compared. */
-    metricWidths: widths.map((each) =>
-      isRoomy ? Math.max(each, Math.min(80, Math.floor(share))) : each,
-    ),
+    pitch,
+    rowPitch,
+    gap,
+    head,
     totalWidth,
-    /** Set where the columns' names only fit on a slant. */
-    slantedHeight:
-      headWidth > width * 1.35 && width < 90 ? Math.min(headWidth, 120) * 0.72 + 16 : 0,
+    isLarge,
+    isSlanted,
+    /** Set where the names are too long for their columns, and are cut. */
+    isClipped: !headSize && !isSlanted,
+    headSize: headSize ?? 11,
+    fontSize: sizes.find(fits) ?? 9,
+    showsCosts: Boolean(costs) && rowPitch >= 30 && pitch >= 52,
   };
 }
 export type TableSizes = NonNullable<ReturnType<typeof measureTable>>;
+
+/** Which form the grid takes, and how that leaves the panes. */
+export function planGrid(store: Context) {
+  const { left, width, gridHeight, isNarrow } = store.room;
+  const hasSlider = Boolean(store.scene.value.slider);
+  const height = gridHeight.value - (hasSlider ? 0 : BAND);
+  const beside = measureTable(store, left.value, height);
+  const maySpread = !beside && !isNarrow.value && store.settings.tab.value === null;
+  const table = maySpread ? measureTable(store, width.value, height) : beside;
+  return {
+    table,
+    /** Set where the grid has taken the pane's room, until a tab is opened. */
+    isSpread: Boolean(table && !beside),
+    /** Set where the findings stand in the place of a slider. */
+    hasFindings: Boolean(table) && !hasSlider,
+  };
+}
+export type GridPlan = ReturnType<typeof planGrid>;

@@ -7,7 +7,7 @@ import { screenLook } from "./cell";
 import { paintCanvas } from "./paint";
 import type { Viewport } from "./viewport";
 
-const OVERVIEW = 84;
+const OVERVIEW = 72;
 
 /** The whole grid in small, with the part that is on screen. */
 export function overview(store: Context, { view, side, lineCount, centre }: Viewport): HTMLElement {

@@ -1,7 +1,7 @@
-import { WRONG } from "../../state/sheet";
+import { CORRECT, type Sheet, WRONG } from "../../state/sheet";
 import type { Store } from "../../state/store";
 import { shade } from "../../ui/colour";
-import { FONT } from "../../ui/format";
+import * as format from "../../ui/format";
 import { type Look, layoutOf, painter } from "./cell";
 
 interface View {
@@ -41,6 +41,12 @@ export function paintCanvas(
   if (view.pitch >= SMALLEST_CELL) paintCells(context, store, look, side, view);
 }
 
+/** A number with fewer digits, for a cell too small for them all. */
+function brief({ normalize, before }: Sheet, value: number): string {
+  const write = normalize ? format.briefPercent : format.briefCount;
+  return before ? format.change(value, write) : write(value);
+}
+
 function paintCells(
   context: CanvasRenderingContext2D,
   store: Store,
@@ -48,7 +54,8 @@ function paintCells(
   side: number,
   { x, y, pitch }: View,
 ) {
-  const { rows, columns } = store.sheet.value.now.cells;
+  const sheet = store.sheet.value;
+  const { rows, columns } = sheet.now.cells;
   const [down, across] = layoutOf(store).turn(rows, columns);
   const paint = painter(store, look);
   const gap = pitch >= 10 ? 1 : 0;
@@ -57,9 +64,9 @@ function paintCells(
     context.fillRect((line - (x % 1)) * pitch - gap, 0, gap, side);
     context.fillRect(0, (line - (y % 1)) * pitch - gap, side, gap);
   }
-  const fontSize = Math.min(12, pitch * 0.45);
+  const fontSize = Math.min(12, Math.max(pitch * 0.4, Math.min(9, pitch * 0.45)));
   Object.assign(context, {
-    font: `${fontSize}px ${FONT}`,
+    font: `${fontSize}px ${format.FONT}`,
     textAlign: "center",
     textBaseline: "middle",
   });
@@ -70,13 +77,16 @@ function paintCells(
     if (isBlank) continue;
     context.fillStyle = background;
     context.fillRect(left, top, pitch - gap, pitch - gap);
-    if (fontSize < 8 || text.length * fontSize * 0.58 > pitch - 2) continue;
+    if (fontSize < 8) continue;
+    const room = pitch - gap - 2;
+    const fits = text.length * fontSize * 0.5 <= room;
+    const value = sheet.value(rows[place], columns[place], place);
     context.fillStyle = colour;
-    context.fillText(text, left + pitch / 2, top + pitch / 2);
+    context.fillText(fits ? text : brief(sheet, value), left + 1 + room / 2, top + pitch / 2, room);
   }
 }
 
-/** Where cells share a pixel the strongest error wins, so that one large error is never lost. */
+/** Where cells share a pixel the diagonal wins, and then the strongest error, which is drawn larger. */
 function paintDots(
   context: CanvasRenderingContext2D,
   store: Store,
@@ -104,6 +114,7 @@ function paintDots(
     const strength = strengths[place];
     const level = Math.ceil(strength * LEVELS);
     const isLarge = kinds[place] === WRONG && strength > 0.6;
+    const isDiagonal = now.cells.kinds[place] === CORRECT;
     const reach = Math.max(
       size,
       Math.round(
@@ -116,7 +127,7 @@ function paintDots(
     if (!level || left <= -reach || top <= -reach || left >= pixels || top >= pixels) continue;
     if (emphasis && !emphasis([lines.actual[rows[place]], lines.predicted[columns[place]]]))
       continue;
-    const rank = isLarge ? level + LEVELS : level;
+    const rank = level + LEVELS * (isDiagonal ? 2 : Number(isLarge));
     for (let row = Math.max(0, top); row < Math.min(pixels, top + reach); row++) {
       for (let column = Math.max(0, left); column < Math.min(pixels, left + reach); column++) {
         const pixel = row * pixels + column;

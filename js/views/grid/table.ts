@@ -15,11 +15,11 @@ import {
 import * as format from "../../ui/format";
 import type { Cell } from "../../wire";
 import type { Context } from "../context";
-import { NORMALIZATIONS, OUTCOME_MEANINGS, OUTCOME_TITLES } from "../words";
+import { OUTCOME_MEANINGS, OUTCOME_TITLES } from "../words";
 import { cellLabel, layoutOf, painter, screenLook } from "./cell";
-import { classHeader, dropTarget, metricCell, metricHeader } from "./headers";
+import { classHeader, dropTarget } from "./headers";
 import { type Cursor, gridKeys, KEY_HELP } from "./keys";
-import { GAP, type TableSizes } from "./measure";
+import type { TableSizes } from "./measure";
 
 interface Slot {
   element: HTMLElement;
@@ -31,7 +31,7 @@ interface Slot {
 /** The grid as elements, for as many classes as can each show their numbers. */
 export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Cursor>): HTMLElement {
   const { down, across, cellAt, titles, label } = layoutOf(store);
-  const { metrics, isLarge, totalWidth } = sizes;
+  const { isLarge, totalWidth, pitch, rowPitch, gap } = sizes;
   const drop = dropTarget();
   const slots: Slot[] = [];
   const here = (y: number, x: number): Attributes => ({
@@ -61,7 +61,7 @@ export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Curs
       outcome && div("cmw-small", OUTCOME_TITLES[outcome]),
       texts.map(
         (text, line) =>
-          (!line || isLarge || (line === 2 && store.scene.value.costs)) &&
+          (!line || (line === 1 ? isLarge : sizes.showsCosts)) &&
           div(line ? "cmw-small" : "cmw-count", text),
       ),
     );
@@ -82,37 +82,36 @@ export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Curs
   const row = (...content: Child[]) => h("div", { role: "row" }, content);
   const axisTitle = (role: string, text: string) => h("div", { role, class: "cmw-axis" }, text);
 
-  const columns = [
-    `${sizes.names}px repeat(${across.length},${sizes.width}px)`,
-    totalWidth ? `${totalWidth}px` : "",
-    ...sizes.metricWidths.map((width, place) => `${width - GAP + (place ? 0 : 12)}px`),
-  ];
+  const columns = `${sizes.names}px repeat(${across.length},${pitch - gap}px) ${totalWidth ? `${totalWidth - gap}px` : ""}`;
+  const lengths = Object.entries({
+    height: rowPitch - gap,
+    gap,
+    head: sizes.head - gap,
+    digits: sizes.fontSize,
+    letters: sizes.headSize,
+  });
   const grid = h(
     "div",
     {
       role: "grid",
-      class: `cmw-table${isLarge ? " cmw-large" : ""}${sizes.slantedHeight ? " cmw-slanted" : ""}`,
+      class: `cmw-table${isLarge ? " cmw-large" : ""}`,
+      "data-heads": sizes.isSlanted ? "slanted" : sizes.isClipped ? "clipped" : "upright",
+      "data-tight": rowPitch < 24 || pitch < 34,
       "aria-label": label,
       "aria-description": KEY_HELP,
-      style: `--columns:${columns.join(" ")};--height:${sizes.height}px;--head:${sizes.slantedHeight || 22}px;--digits:${sizes.fontSize}px`,
-      onkeydown: gridKeys(store, cursor, () => metrics.length),
+      style: `--columns:${columns};${lengths.map(([name, pixels]) => `--${name}:${pixels}px`).join(";")}`,
+      onkeydown: gridKeys(store, cursor, -1),
     },
     row(
       axisTitle("columnheader", titles[0]),
-      across.map((code, x) =>
-        classHeader(store, code, false, () => sizes.width + GAP, drop, here(-1, x)),
-      ),
+      across.map((code, x) => classHeader(store, code, false, () => pitch, drop, here(-1, x))),
       totalWidth > 0 && axisTitle("columnheader", "Total"),
-      metrics.map((metric, place) => metricHeader(store, metric, here(-1, across.length + place))),
     ),
     down.map((code, y) =>
       row(
-        classHeader(store, code, true, () => sizes.height + GAP, drop, here(y, -1)),
+        classHeader(store, code, true, () => rowPitch, drop, here(y, -1), down[y - 1]),
         across.map((_, x) => cellElement(y, x)),
         totalWidth > 0 && total(y, true),
-        metrics.map((metric, place) =>
-          metricCell(store, metric, code, here(y, across.length + place)),
-        ),
       ),
     ),
     row(
@@ -125,7 +124,7 @@ export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Curs
   watch(() => paintCells(store, slots, isLarge));
   watch(() => {
     const [y, x] = cursor.value;
-    const at = `${clamp(y, -1, down.length - 1)},${clamp(x, -1, across.length + metrics.length - 1)}`;
+    const at = `${clamp(y, -1, down.length - 1)},${clamp(x, -1, across.length - 1)}`;
     for (const element of grid.querySelectorAll<HTMLElement>("[data-at]")) {
       const isHere = element.dataset.at === at;
       element.tabIndex = isHere ? 0 : -1;
@@ -133,12 +132,18 @@ export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Curs
       if (isHere && focusedIn(grid)) untracked(() => element.focus());
     }
   });
-  const titleBox = `margin-left:${sizes.names + GAP}px;width:${across.length * (sizes.width + GAP) - GAP}px`;
+  const titleBox = `left:${sizes.names}px;width:${across.length * pitch}px;top:${sizes.isSlanted ? 0 : 12}px`;
   return div(
-    "cmw-scroll",
+    "cmw-sheet",
     h("div", { class: "cmw-axis cmw-over", style: titleBox, "aria-hidden": true }, titles[1]),
     grid,
   );
+}
+
+/** A name that is a number cannot follow a percentage, as in "12% of 1". */
+function nameOfRows(store: Context, code: number): string {
+  const name = store.name(code);
+  return /^\W?\d/.test(name) ? `class ${name}` : name;
 }
 
 function paintCells(store: Context, slots: Slot[], isLarge: boolean) {
@@ -154,7 +159,7 @@ function paintCells(store: Context, slots: Slot[], isLarge: boolean) {
     setText(texts[0], isBlank && !isLarge ? "·" : text);
     if (isLarge) {
       const own = format.count(now.counts[place] ?? 0);
-      const share = `${format.percent(now.value(row, column, place, "true"))}${NORMALIZATIONS.true.slice(1)}`;
+      const share = `${format.percent(now.value(row, column, place, "true"))} of ${nameOfRows(store, cell[0])}`;
       setText(
         texts[1],
         sheet.before

@@ -1,7 +1,7 @@
 import { computed, signal } from "@preact/signals-core";
 import { clamp } from "../../numbers";
 
-const READABLE = 30;
+const READABLE = 28;
 const LARGEST = 56;
 
 /** Which part of a large grid is on the canvas. `x` and `y` are in cells, `pitch` in pixels. */

@@ -1,12 +1,14 @@
-import { toWire } from "../../state/packing";
-import { remote } from "../../state/remote";
-import { answered, button, scrolling, segments } from "../../ui/controls";
-import { type Child, div, h, show } from "../../ui/dom";
+import { put } from "../../scope";
+import { segments } from "../../ui/controls";
+import { type Child, div } from "../../ui/dom";
 import { action, heading, type Menu, menuItem } from "../../ui/popover";
 import type { Settings } from "../../wire";
 import type { Context } from "../context";
-import { classesPanel } from "./classes";
-import { costsPanel } from "./costs";
+import { classesPanel } from "../features/classes";
+import { codePanel } from "../features/code";
+import { pinItems } from "../features/compare";
+import { costsPanel } from "../features/costs";
+import { scoreAxis } from "../slider/track";
 import { saveItems } from "./save";
 
 export function moreMenu(store: Context, menu: Menu): Child {
@@ -25,14 +27,25 @@ export function moreMenu(store: Context, menu: Menu): Child {
     ["light", "Light"],
     ["dark", "Dark"],
   ];
-  const pin = () => store.set({ pinned_threshold: toWire(store.frame.value.threshold) });
+  const isLogit = () => scoreAxis(store).name === "logit";
+  const { fillsWindow } = store.room;
   return [
     toggle("Swap the axes", "transpose"),
-    action(menu, "Show % of all rows", () => store.set({ normalize: "all" })),
     toggle("Show 95% intervals", "show_intervals"),
-    store.scene.value.slider &&
-      (store.hasPython || settings.compare_to.value === null) &&
-      action(menu, "Pin this threshold", pin),
+    store.scene.value.slider?.axes.logit &&
+      action(
+        menu,
+        "Logit score axis",
+        () => store.set({ score_axis: isLogit() ? "linear" : "logit" }),
+        isLogit,
+      ),
+    action(
+      menu,
+      "Fill the window",
+      () => put(fillsWindow, !fillsWindow.value),
+      () => fillsWindow.value,
+    ),
+    pinItems(store, menu),
     panel("Metrics beside the grid…", metricsPanel),
     store.size.value > 2 &&
       panel(store.hasPython ? "Focus or merge classes…" : "Focus on classes…", classesPanel),
@@ -66,39 +79,6 @@ function metricsPanel(store: Context): Child {
         () => toggle(name),
         () => shown.value.includes(name),
       ),
-    ),
-  );
-}
-
-function codePanel(store: Context): Child {
-  const settings = Object.fromEntries(
-    Object.entries(store.settings).map(([key, each]) => [key, each.peek()]),
-  );
-  const code = remote(store.link, () => ({ ask: "code", settings }));
-  const block = (title: string, text?: string | null) => {
-    const source = h("pre", {}, text);
-    const copy = async ({ currentTarget }: Event) => {
-      getSelection()?.selectAllChildren(source);
-      // Without a secure page there is no clipboard, and the selection is ready for Ctrl+C.
-      if (!navigator.clipboard) return;
-      await navigator.clipboard.writeText(text ?? "");
-      (currentTarget as HTMLElement).textContent = "Copied";
-    };
-    return (
-      text && [
-        div("cmw-line", h("b", { class: "cmw-grow" }, title), button("Copy", copy)),
-        scrolling(title, source),
-      ]
-    );
-  };
-  return div(
-    "cmw-form cmw-code",
-    answered(
-      code,
-      show(() => [
-        block("Restore this view", code.answer.value?.view),
-        block("Ship this threshold", code.answer.value?.ship),
-      ]),
     ),
   );
 }

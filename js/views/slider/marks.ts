@@ -5,7 +5,10 @@ import type { Context } from "../context";
 
 type Mark = [threshold: number, label: string, meaning: string];
 
-const MARK_WIDTH = 32;
+const MARK_WIDTH = 30;
+
+/** The left pane, less the names of the sides and the room for the thumb, as in slider.css. */
+export const trackWidth = ({ room }: Context) => room.left.value - 80;
 
 /** Thresholds worth going back to, as marks to click. Close ones stand side by side. */
 export function marks(store: Context, position: (threshold: number) => number): HTMLElement {
@@ -25,7 +28,7 @@ export function marks(store: Context, position: (threshold: number) => number): 
     return best.sort(([one], [other]) => one - other);
   };
   return redraw(div("cmw-optima"), () => {
-    const room = store.width.value - Math.min(84, store.width.value * 0.18) - 22;
+    const room = trackWidth(store);
     let free = 0;
     return every().map(([threshold, label, meaning], place, all) => {
       const at = position(threshold) * room;
@@ -35,6 +38,7 @@ export function marks(store: Context, position: (threshold: number) => number): 
       return button(label, () => store.setThreshold(threshold), {
         class: "cmw-optimum",
         title,
+        "data-key": `mark-${label}`,
         "aria-label": title,
         style: `left:${position(threshold) * 100}%;--shift:${left - at}px;--reach:${Math.abs(left - at)}px`,
       });

@@ -1,32 +1,28 @@
-import { watch } from "../../scope";
+import { computed } from "@preact/signals-core";
 import { unpack } from "../../state/packing";
-import { button, named, parseNumber, strong } from "../../ui/controls";
-import { type Child, div, h, show, span } from "../../ui/dom";
+import { entryField, named, parseNumber, strong } from "../../ui/controls";
+import { type Child, div, redraw, show, span } from "../../ui/dom";
 import * as format from "../../ui/format";
-import { action, heading, menu, withCaret } from "../../ui/popover";
-import type { Slider } from "../../wire";
+import { action, heading, type Menu, menu, withCaret } from "../../ui/popover";
 import type { Context } from "../context";
-import { classList } from "../menus/classes";
+import { classList } from "../features/classes";
+import { searchForm } from "../features/search";
 import { valueText } from "../values";
-import { findForm } from "./find";
-import { scoreAxis, track } from "./track";
+import { track } from "./track";
 
 export function slider(store: Context): HTMLElement {
-  const field = thresholdField(store);
   return div(
     "cmw-slider",
     div(
-      "cmw-top",
+      "cmw-rule-line",
+      redraw(span("cmw-rule-words"), () => ruleWords(store)),
+      thresholdField(store),
       div(
-        "cmw-line cmw-rule-line",
-        show(() => span("cmw-clip", ruleWords(store))),
-        field,
-        h("span", { class: "cmw-note cmw-effect" }, () => effect(store)),
+        "cmw-note cmw-effect",
+        div("cmw-clip", () => effect(store)),
+        div("cmw-clip", () => sideEffect(store)),
       ),
-      div(
-        "cmw-line",
-        show(() => controls(store)),
-      ),
+      show(() => controls(store)),
     ),
     track(store),
   );
@@ -34,99 +30,84 @@ export function slider(store: Context): HTMLElement {
 
 function ruleWords(store: Context): Child {
   const { slider, positive } = store.scene.value;
-  if (positive !== null) return ["Predict ", strong(store.name(positive)), " when score ≥"];
+  if (positive !== null)
+    return ["Predict", span("cmw-clip", strong(store.name(positive))), "when score ≥"];
   return slider?.rule === "top" ? "Abstain when top score <" : "Predict a label when its score ≥";
 }
 
 function effect(store: Context): string {
   const frame = store.frame.value;
   const { positive, slider } = store.scene.value;
+  if (positive !== null) return `${format.count(frame.value("flagged", positive))} flagged`;
+  return slider?.rule === "top" ? `coverage ${format.percent(frame.value("coverage"))}` : "";
+}
+
+function sideEffect(store: Context): string {
+  const frame = store.frame.value;
+  const { positive, slider } = store.scene.value;
   const ties = frame.stops.ties[frame.stop];
-  const rate = (name: string) => valueText(store, store.metric(name), null);
-  const flagged = frame.value("flagged", positive ?? 0);
-  const found = store.exact.value?.found;
-  const parts = [
-    positive !== null &&
-      `${format.count(flagged)} flagged (${format.percent(flagged / frame.value("n"))})`,
-    slider?.rule === "top" &&
-      `coverage ${format.percent(frame.value("coverage"))}, with accuracy ${rate("covered_accuracy")}`,
-    ties > 0 && `${format.plural(ties, "row ties", "rows tie")} at this score`,
-    found && Number(found.threshold) === frame.threshold && found.goal,
-  ];
-  return parts.filter(Boolean).join(" · ");
+  if (slider?.rule === "top")
+    return `accuracy ${valueText(store, store.metric("covered_accuracy"), null)}`;
+  const share =
+    positive !== null && format.percent(frame.value("flagged", positive) / frame.value("n"));
+  if (!ties) return share ? `${share} of rows` : "";
+  return [share, format.plural(ties, "row ties", "rows tie")].filter(Boolean).join(" · ");
 }
 
 function thresholdField(store: Context): HTMLElement {
   const current = () => format.threshold(Number(store.settings.threshold.value));
-  const commit = () => {
-    const typed = parseNumber(field.value);
+  const enter = (text: string) => {
+    const typed = parseNumber(text);
     if (Number.isNaN(typed)) {
-      store.message.value = `“${field.value}” is not a threshold. Type a number such as 0.25.`;
+      store.message.value = `“${text}” is not a threshold. Type a number such as 0.25.`;
     } else if (store.hasPython || store.frameAt(typed)) {
       store.setThreshold(typed);
     } else {
       store.setThreshold(store.stops.value.nearest(typed).threshold);
       store.message.value = `Counting at ${typed} needs Python. This is the nearest threshold that the page holds.`;
     }
-    field.value = current();
   };
-  const field = h("input", {
+  // As wide as the longest stop, so that no digit hides and a drag moves nothing.
+  const longest = computed(() =>
+    Math.max(
+      4,
+      ...Array.from(store.stops.value.thresholds, (each) => format.threshold(each).length),
+    ),
+  );
+  return entryField(current, enter, {
     class: "cmw-threshold",
     "aria-label": "Threshold value",
-    inputmode: "decimal",
-    title: current,
-    onchange: commit,
-    // As wide as the longest stop, so that no digit hides and a drag moves nothing.
     style() {
-      const lengths = Array.from(
-        store.stops.value.thresholds,
-        (each) => format.threshold(each).length,
-      );
-      return `width:${Math.max(5, current().length, ...lengths)}ch`;
+      const length = Math.max(longest.value, current().length);
+      return `width:${length}ch;font-size:${length > 12 ? 10 : length > 9 ? 11.5 : 13}px`;
     },
   });
-  watch(() => {
-    field.value = current();
-  });
-  return field;
 }
 
 function controls(store: Context): Child {
   const { positive, positiveChoices, slider, multilabel } = store.scene.value;
-  const { rule, axes } = slider as Slider;
-  const isLogit = () => scoreAxis(store).name === "logit";
-  const target = positive === null ? "top score" : named(store.name(positive));
-  return [
-    store.hasPython &&
-      (rule === "top" || rule === "class") &&
-      menu("Threshold on", withCaret(span("cmw-clip", "Threshold on: ", target)), (own) => [
-        action(
-          own,
-          "Top score",
-          () => store.set({ pos_label: null }),
-          () => positive === null,
-        ),
-        heading("One class’s score"),
-        classList(store, [...unpack(positiveChoices)], (code) =>
-          action(
-            own,
-            named(store.name(code)),
-            () => store.set({ pos_label: code }),
-            () => code === positive,
+  const choice = (own: Menu, label: Child, code: number | null) =>
+    action(
+      own,
+      label,
+      () => store.set({ pos_label: code }),
+      () => code === positive,
+    );
+  return (
+    store.hasPython && [
+      (slider?.rule === "top" || slider?.rule === "class") &&
+        menu("Rule", withCaret("Rule"), (own) => [
+          heading("Threshold on"),
+          choice(own, "Top score", null),
+          heading("One class’s score"),
+          classList(store, [...unpack(positiveChoices)], (code) =>
+            choice(own, named(store.name(code)), code),
           ),
-        ),
-      ]),
-    store.hasPython &&
+        ]),
       !multilabel &&
-      menu("Find threshold", withCaret("Find threshold"), (own) => findForm(store, own)),
-    axes.logit &&
-      button(
-        () => `Axis: ${scoreAxis(store).name}`,
-        () => store.set({ score_axis: isLogit() ? "linear" : "logit" }),
-        {
-          title: "A logit axis spreads out scores near 0 and 1",
-          "data-key": "axis",
-        },
-      ),
-  ];
+        menu("Find threshold", withCaret("Find"), (own) => searchForm(store, own), {
+          "aria-label": "Find threshold",
+        }),
+    ]
+  );
 }

@@ -7,9 +7,10 @@ import { div, h, redraw, span, svg } from "../../ui/dom";
 import { dragging } from "../../ui/drag";
 import * as format from "../../ui/format";
 import { linear, logit } from "../../ui/scale";
+import { stepOf } from "../../ui/steps";
 import type { Slider } from "../../wire";
 import type { Context } from "../context";
-import { marks } from "./marks";
+import { marks, trackWidth } from "./marks";
 
 export function scoreAxis(store: Store) {
   const { opensOn } = store.scene.value.slider as Slider;
@@ -69,17 +70,7 @@ export function track(store: Context): HTMLElement {
   });
   const onkeydown = (event: KeyboardEvent) => {
     const { thresholds } = store.stops.value;
-    const leap = Math.ceil(thresholds.length / 20);
-    const steps = {
-      ArrowRight: 1,
-      ArrowUp: 1,
-      ArrowLeft: -1,
-      ArrowDown: -1,
-      PageUp: leap,
-      PageDown: -leap,
-      End: 1e9,
-      Home: -1e9,
-    }[event.key];
+    const steps = stepOf(event, thresholds.length);
     if (!steps) return;
     event.preventDefault();
     const now = store.frame.value.threshold;
@@ -87,9 +78,7 @@ export function track(store: Context): HTMLElement {
       steps > 0
         ? thresholds.findLastIndex((each) => each <= now)
         : thresholds.findLastIndex((each) => each < now) + 1;
-    store.setThreshold(
-      thresholds[clamp(from + steps * (event.shiftKey ? leap : 1), 0, thresholds.length - 1)],
-    );
+    store.setThreshold(thresholds[clamp(from + steps, 0, thresholds.length - 1)]);
   };
   const finite = (value: number) => clamp(value, -Number.MAX_VALUE, Number.MAX_VALUE);
   const thumb = h("div", {
@@ -147,7 +136,7 @@ export function track(store: Context): HTMLElement {
       area,
       redraw(div("cmw-ticks cmw-note"), () =>
         axis.value.scale
-          .ticks(store.width.value < 560 ? 5 : 12)
+          .ticks(Math.floor(trackWidth(store) / 62))
           .map(([value, label]) => h("span", { style: at(value) }, label)),
       ),
     ),

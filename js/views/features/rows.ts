@@ -1,18 +1,27 @@
 import { computed, type Signal, signal } from "@preact/signals-core";
+import { clamp } from "../../numbers";
 import { put, watch } from "../../scope";
 import { remote } from "../../state/remote";
-import { answered, named, pager, scrolling, segments, select, sortHeader } from "../../ui/controls";
+import {
+  answered,
+  named,
+  pager,
+  scrolling,
+  segments,
+  select,
+  sortHeader,
+  strong,
+} from "../../ui/controls";
 import { type Child, div, h, show, span } from "../../ui/dom";
 import * as format from "../../ui/format";
 import type { RowPage } from "../../wire";
-import type { Context } from "../context";
-
-/** Which changed rows the tab lists, if it lists only those. */
-export type Change = Signal<"flipped" | "fixed" | "broke" | null>;
+import type { Change, Context } from "../context";
 
 type Order = [by: string | number, descending: boolean];
 
-const LONG_TEXT = 90;
+const [LONG_TEXT, CAPTION_LINES] = [60, 3];
+/** Heights in pixels, as in rows.css: a row, and what stands above and below the rows. */
+const [ROW, AROUND_ROWS] = [27, 92];
 const WRONG_FIRST: Order = ["wrong", false];
 
 /** What the rows can be sorted by. A column of the data goes by its place. */
@@ -30,11 +39,12 @@ function orders(store: Context) {
   ].filter(Boolean) as [Order[0], string][];
 }
 
-export function rowsTab(store: Context, change: Change): Child {
+export function rowsTab(store: Context): Child {
+  const { change } = store;
   const { selected_cell, selected_class, focus_labels, pinned_threshold, compare_to } =
     store.settings;
   const [order, page] = [signal(WRONG_FIRST), signal(0)];
-  const changes = computed((): [Change["value"], string][] => {
+  const changes = computed((): [Change, string][] => {
     if (!store.hasPython) return [];
     if (compare_to.value !== null)
       return [
@@ -53,8 +63,12 @@ export function rowsTab(store: Context, change: Change): Child {
     selected_cell: selected_cell.value,
     pinned_threshold: pinned_threshold.value,
   }));
+  const size = computed(() => {
+    const room = store.room.panelHeight.value - AROUND_ROWS - (changes.value.length ? 34 : 0);
+    return clamp(Math.floor(room / ROW), 5, 100);
+  });
   watch(() => {
-    void [subject.value, order.value, chosenChange.value, store.scene.value];
+    void [subject.value, order.value, chosenChange.value, store.scene.value, size.value];
     page.value = 0;
   });
   watch(() => {
@@ -76,17 +90,27 @@ export function rowsTab(store: Context, change: Change): Child {
     select("Sort rows by", orders(store), order.value[0], (by) => put(order, [by, false]));
   const summary = () => {
     const answer = rows.answer.value;
-    if (!answer) return null;
-    const where = selected_cell.value
-      ? " in the selected cell"
-      : selected_class.value === null
-        ? ". Click a cell or a class to narrow them"
-        : " of the selected class";
+    const names = [store.selected.value ?? []].flat().map(store.name).join(" → ");
     return [
-      span(
-        "cmw-note cmw-grow",
-        `${store.hasPython ? "" : `${answer.index.length} of `}${format.plural(answer.total, "row")}${where}.`,
-      ),
+      names && span("cmw-clip", strong(names)),
+      answer &&
+        span(
+          "cmw-note",
+          `${store.hasPython ? "" : `${answer.index.length} of `}${format.plural(answer.total, "row")}`,
+        ),
+    ];
+  };
+  const pages = () => {
+    const answer = rows.answer.value;
+    if (!answer) return null;
+    const [shown, all] = [answer.data.length, store.scene.value.columns.length];
+    return [
+      all > shown &&
+        h(
+          "span",
+          { class: "cmw-note cmw-clip", title: "All are in selected_rows." },
+          `${shown} of ${format.count(all)} columns`,
+        ),
       store.hasPython && pager(answer.start, answer.size, answer.total, page),
     ];
   };
@@ -107,8 +131,10 @@ export function rowsTab(store: Context, change: Change): Child {
       : null;
   };
   return [
-    div("cmw-line", show(sorter), show(filter), show(summary)),
+    div("cmw-controls", div("cmw-subject", show(summary)), show(sorter)),
+    show(filter),
     answered(rows, show(content)),
+    div("cmw-controls cmw-pages", show(pages)),
   ];
 }
 
@@ -118,23 +144,32 @@ function text(value: string): Child {
   return h("details", { class: "cmw-long" }, h("summary", {}, named(value)));
 }
 
-const verdict = (store: Context, rows: RowPage, row: number): Child => {
-  const isWrong = rows.predicted[row] !== rows.actual[row];
+function verdict(store: Context, actual: number, predicted: number): Child {
+  const isWrong = predicted !== actual;
   return h(
     "span",
     { "data-tone": isWrong && "worse" },
     isWrong && "✕ ",
-    named(store.name(rows.predicted[row])),
+    named(store.name(predicted)),
   );
-};
+}
 
 function table(store: Context, rows: RowPage, order: Signal<Order>): Child {
-  const own: [string, string, ((row: number) => Child) | null][] = [
+  const { actual, predicted, before, scores, weights } = rows;
+  // The rows of one cell all have the same classes, which the line above them names.
+  const cell = store.settings.selected_cell.peek();
+  const varies = (codes: number[], side: number) => codes.some((code) => code !== cell?.[side]);
+  const own: [string, string, ((row: number) => Child) | null | undefined | false][] = [
     ["index", "Index", (row) => rows.index[row]],
-    ["actual", "Actual", (row) => named(store.name(rows.actual[row]))],
-    ["predicted", "Predicted", (row) => verdict(store, rows, row)],
-    ["score", "Score", rows.scores && ((row) => rows.scores?.[row])],
-    ["weight", "Weight", rows.weights && ((row) => rows.weights?.[row])],
+    ["actual", "Actual", varies(actual, 0) && ((row) => named(store.name(actual[row])))],
+    ["before", "Before", before && ((row) => verdict(store, actual[row], before[row]))],
+    [
+      "predicted",
+      "Predicted",
+      varies(predicted, 1) && ((row) => verdict(store, actual[row], predicted[row])),
+    ],
+    ["score", "Score", scores && ((row) => scores[row])],
+    ["weight", "Weight", weights && ((row) => weights[row])],
   ];
   const names = store.scene.value.columns;
   const columns = [
@@ -146,51 +181,47 @@ function table(store: Context, rows: RowPage, order: Signal<Order>): Child {
   const header = ([by, title]: (typeof columns)[number]) => {
     const [current, descending] = order.peek() as Order;
     const sort = () => put(order, [by, by === current && !descending]);
-    return store.hasPython
+    return store.hasPython && by !== "before"
       ? sortHeader(named(title), by, by === current ? (descending ? -1 : 1) : 0, sort)
       : h("th", {}, named(title));
   };
-  return [
-    scrolling(
-      "Rows",
-      h(
-        "table",
-        { class: "cmw-rows" },
-        h("thead", {}, h("tr", {}, columns.map(header))),
-        h(
-          "tbody",
-          {},
-          rows.index.map((_, row) =>
-            h(
-              "tr",
-              {},
-              columns.map(([, , cell]) => h("td", {}, cell?.(row))),
-            ),
-          ),
-        ),
-      ),
+  const line = (_: string, row: number) =>
+    h(
+      "tr",
+      {},
+      columns.map(([, , cell]) => h("td", {}, cell ? cell(row) : null)),
+    );
+  return scrolling(
+    "Rows",
+    h(
+      "table",
+      { class: "cmw-rows" },
+      h("thead", {}, h("tr", {}, columns.map(header))),
+      h("tbody", {}, rows.index.map(line)),
     ),
-    names.length > rows.data.length &&
-      div(
-        "cmw-note",
-        `The first ${rows.data.length} of ${format.count(names.length)} columns. All are in selected_rows.`,
-      ),
-  ];
+  );
+}
+
+/** A row's data under its picture: the first columns, and the others on a click. */
+function dataLines(store: Context, rows: RowPage, row: number): Child {
+  const lines = rows.data.map((values, place) =>
+    div(
+      "cmw-datum",
+      span("cmw-note", named(store.scene.value.columns[place])),
+      " ",
+      named(values[row]),
+    ),
+  );
+  if (!lines.length) return null;
+  const [first, others] = [lines.slice(0, CAPTION_LINES), lines.slice(CAPTION_LINES)];
+  return h("details", {}, h("summary", {}, first), others);
 }
 
 function gallery(store: Context, rows: RowPage): Child {
   const card = ({ url, error }: { url?: string; error?: string }, row: number) =>
     h(
       "figure",
-      {
-        title: rows.data
-          .slice(0, 12)
-          .map(
-            (values, place) =>
-              `${store.scene.value.columns[place]}: ${values[row].slice(0, LONG_TEXT)}`,
-          )
-          .join("\n"),
-      },
+      {},
       url
         ? h("img", { src: url, alt: `Row ${rows.index[row]}` })
         : div("cmw-broken cmw-note", `No image: ${error}`),
@@ -204,12 +235,14 @@ function gallery(store: Context, rows: RowPage): Child {
             ? " ✓"
             : h("span", { "data-tone": "worse" }, " → ", named(store.name(rows.predicted[row]))),
         ),
+        rows.before && div("cmw-note cmw-clip", "before: ", named(store.name(rows.before[row]))),
         div(
           "cmw-note cmw-clip",
           `#${rows.index[row]}`,
           rows.scores?.[row] && ` · ${rows.scores[row]}`,
         ),
+        dataLines(store, rows, row),
       ),
     );
-  return div("cmw-gallery", rows.images?.map(card));
+  return scrolling("Rows", div("cmw-gallery", rows.images?.map(card)));
 }

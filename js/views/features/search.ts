@@ -10,6 +10,10 @@ import type { Context } from "../context";
 // Last time's goal is still there when the form opens again.
 const forms = new WeakMap<Context, Map<boolean, Form>>();
 
+const NEEDS_SHARE = "Confidence is for limits on a share of rows, such as recall or precision.";
+
+const asPercent = (share: number) => `${Number((share * 100).toPrecision(12))}%`;
+
 const blankLimit = (metric: string, side = "at_least") => ({ metric, side, text: signal("") });
 
 const blankForm = (isTop: boolean) => ({
@@ -22,8 +26,40 @@ const blankForm = (isTop: boolean) => ({
 });
 type Form = ReturnType<typeof blankForm>;
 
+/** The limits as numbers, by side and metric. Throws what to tell the user. */
+function readLimits(store: Context, form: Form) {
+  const limits: Record<string, Record<string, number>> = { at_least: {}, at_most: {} };
+  const given = form.limits.filter(({ text }) => text.value.trim());
+  for (const { metric: name, side, text } of given) {
+    const { title, isAmount, isBounded, isShare } = store.metric(name);
+    let value = parseNumber(text.value);
+    if (!Number.isFinite(value)) throw new Error(`“${text.value}” is not a number.`);
+    if (isAmount && text.value.includes("%")) {
+      if (name === "cost") throw new Error("A limit on cost is an amount, not a percentage.");
+      value = Number((value * store.frame.value.value("n")).toPrecision(14));
+    } else if (isAmount && name !== "cost" && store.scene.value.isWhole && value > 0 && value < 1) {
+      throw new Error(`${title} counts rows. For a share of all rows, write ${asPercent(value)}.`);
+    }
+    if (value > 1 && isBounded)
+      throw new Error(`${title} is at most 1. Did you mean ${Number.parseFloat(text.value)}%?`);
+    if (form.isConfident && !isShare && !isAmount) throw new Error(NEEDS_SHARE);
+    const tighter = side === "at_least" ? Math.max : Math.min;
+    limits[side][name] = tighter(value, limits[side][name] ?? value);
+  }
+  if (form.isConfident && !given.some(({ metric }) => store.metric(metric).isShare))
+    throw new Error(NEEDS_SHARE);
+  return limits;
+}
+
+function readGoal({ goal, beta }: Form): string {
+  if (goal.value !== "f") return goal.value;
+  const weight = parseNumber(beta.value);
+  if (weight > 0 && Number.isFinite(weight)) return `f${weight}`;
+  throw new Error("Beta is a number above 0: how many times recall matters more than precision.");
+}
+
 /** Asks Python for the best threshold, which it searches over every distinct score. */
-export function findForm(store: Context, menu: Menu): Child {
+export function searchForm(store: Context, menu: Menu): Child {
   const isTop = store.scene.value.positive === null;
   // Averages and ordinal kappas say little that is new about two classes.
   const isSpare = (name: string) =>
@@ -51,18 +87,9 @@ export function findForm(store: Context, menu: Menu): Child {
 
   const onsubmit = async (event: Event) => {
     event.preventDefault();
-    const limits: Record<string, Record<string, number>> = { at_least: {}, at_most: {} };
-    for (const { metric, side, text } of form.limits.filter((each) => each.text.value.trim())) {
-      const value = parseNumber(text.value);
-      if (!Number.isFinite(value)) return put(problem, `“${text.value}” is not a number.`);
-      if (value > 1 && store.metric(metric).isBounded) {
-        return put(problem, `${store.metric(metric).title} is at most 1. Did you mean ${value}%?`);
-      }
-      limits[side][metric] = value;
-    }
-    const metric = form.goal.value === "f" ? `f${form.beta.value}` : form.goal.value;
     [problem.value, isSearching.value] = ["", true];
     try {
+      const [metric, limits] = [readGoal(form), readLimits(store, form)];
       store.setThreshold(
         Number(
           await store.link.ask({
@@ -103,7 +130,6 @@ export function findForm(store: Context, menu: Menu): Child {
         textField(`Limit ${place + 1}`, limit.text, {
           size: 6,
           placeholder: "any",
-          inputmode: "decimal",
         }),
       ),
     ),

@@ -1,18 +1,19 @@
 import { computed, signal } from "@preact/signals-core";
-import { range } from "../numbers";
-import { put, watch } from "../scope";
-import { remote } from "../state/remote";
-import { answered } from "../ui/controls";
-import { type Child, div, h, show, span, when } from "../ui/dom";
-import * as format from "../ui/format";
-import type { Host } from "../wire";
-import type { Context } from "./context";
-import { findingButton } from "./finding";
-import { headline } from "./headline";
-import { slider } from "./slider/slider";
-import { status } from "./status";
-import { classTable } from "./tabs/class-table";
-import { averagesTable } from "./tabs/metrics";
+import { range } from "../../numbers";
+import { put, watch } from "../../scope";
+import { remote } from "../../state/remote";
+import { answered, searchField } from "../../ui/controls";
+import { type Child, div, h, show, when } from "../../ui/dom";
+import * as format from "../../ui/format";
+import type { Host } from "../../wire";
+import type { Context } from "../context";
+import { footer } from "../footer";
+import { headline } from "../headline";
+import { notices } from "../notices";
+import { averagesTable } from "../pane/all-metrics";
+import { classTable } from "../pane/class-table";
+import { shortcutButton } from "../pane/shortcut";
+import { slider } from "../slider/slider";
 
 const COUNTS = ["tp", "fp", "fn", "tn"];
 const LISTED = 6;
@@ -27,11 +28,7 @@ export function multilabel(store: Context, app: (host: Host) => HTMLElement): Ch
     ...COUNTS.map(store.metric),
     ...store.shownMetrics.value.filter(({ name }) => !COUNTS.includes(name)),
   ];
-  const ownThreshold = (code: number) =>
-    span("cmw-note", () => {
-      const own = store.scene.value.multilabel?.ownThresholds[code];
-      return own === undefined ? "" : ` ≥ ${format.threshold(Number(own))}`;
-    });
+  const search = signal("");
   const perRow = h(
     "tr",
     { "aria-busy": () => !mixUps.isCurrent.value },
@@ -43,28 +40,26 @@ export function multilabel(store: Context, app: (host: Host) => HTMLElement): Ch
     ),
   );
   const pair = (rank: number) =>
-    findingButton(
-      store,
-      () => {
-        const found = mixUps.answer.value?.pairs[rank];
-        return (
-          found && {
-            target: found[0],
-            names: [store.name(found[0]), store.name(found[1])],
-            figure: format.count(found[2]),
-          }
-        );
-      },
-      "cmw-item cmw-chip",
-    );
-  return [
+    shortcutButton(store, `pair-${rank}`, () => {
+      const found = mixUps.answer.value?.pairs[rank];
+      return (
+        found && {
+          target: found[0],
+          names: [store.name(found[0]), store.name(found[1])],
+          figure: format.count(found[2]),
+        }
+      );
+    });
+  return div("cmw-card cmw-labels", [
     headline(store),
-    classTable(store, metrics, ownThreshold),
+    notices(store),
+    searchField(search),
+    classTable(store, metrics, search),
     when(
       () => store.scene.value.slider,
       () => slider(store),
     ),
-    status(store),
+    footer(store),
     detail(store, app),
     div(
       "cmw-overall",
@@ -73,9 +68,9 @@ export function multilabel(store: Context, app: (host: Host) => HTMLElement): Ch
         div("cmw-heading", "Missed → predicted instead"),
         answered(mixUps, div("cmw-list", range(LISTED).map(pair))),
       ),
-      show(() => averagesTable(store, perRow)),
+      show(() => [averagesTable(store), h("table", {}, perRow)]),
     ),
-  ];
+  ]);
 }
 
 function detail(store: Context, app: (host: Host) => HTMLElement): Child {

@@ -2,7 +2,7 @@ import { signal } from "@preact/signals-core";
 import { command } from "../../state/command";
 import { unpack } from "../../state/packing";
 import { OUTCOMES } from "../../state/store";
-import { button, parseNumber, troubleLine } from "../../ui/controls";
+import { button, entryField, parseNumber, troubleLine } from "../../ui/controls";
 import { type Child, div, h, show, span, when } from "../../ui/dom";
 import type { Menu } from "../../ui/popover";
 import type { Cell, Outcome } from "../../wire";
@@ -10,21 +10,19 @@ import type { Context } from "../context";
 import { OUTCOME_NAMES } from "../words";
 
 function costField(store: Context, label: Child, outcome: Outcome | Cell, cost: number | null) {
-  let taken = String(cost ?? "per row");
-  const problem = signal("");
-  const onchange = () => {
-    const typed = parseNumber(field.value || "0");
-    problem.value = Number.isFinite(typed) ? "" : `“${field.value}” is not a number.`;
-    // The field only ever shows the cost that is in use.
-    field.value = taken = problem.value ? taken : String(typed);
-    if (!problem.value) command(store, { ask: "set_cost", with: { outcome, cost: typed } });
+  // The field only ever shows the cost that is in use.
+  const [taken, problem] = [signal(String(cost ?? "per row")), signal("")];
+  const enter = (text: string) => {
+    const typed = parseNumber(text || "0");
+    problem.value = Number.isFinite(typed) ? "" : `“${text}” is not a number.`;
+    if (problem.value) return;
+    taken.value = String(typed);
+    command(store, { ask: "set_cost", with: { outcome, cost: typed } });
   };
-  const field = h("input", {
+  const field = entryField(() => taken.value, enter, {
     size: 7,
-    value: taken,
     disabled: cost === null,
     "data-key": `cost-${outcome}`,
-    onchange,
   });
   return [
     h("label", { class: "cmw-line" }, span("cmw-grow", label), field),
@@ -63,8 +61,9 @@ export function costsPanel(store: Context, { close }: Menu): Child {
   );
 }
 
-export const cellCostField = (store: Context, cell: Cell): Child =>
-  show(
-    () =>
-      store.hasPython && store.scene.value.costs?.cells && cellField(store, "Cost per row", cell),
-  );
+export const selectedCellCost = (store: Context): Child =>
+  show(() => {
+    const cell = store.settings.selected_cell.value;
+    const isPriced = store.hasPython && store.scene.value.costs?.cells;
+    return isPriced && cell && cellField(store, "Cost per row", cell);
+  });

@@ -1,0 +1,32 @@
+import { NO_ANSWER, overdue } from "../state/remote";
+import { troubleLine } from "../ui/controls";
+import { div, h, redraw, when } from "../ui/dom";
+import * as format from "../ui/format";
+import type { Context } from "./context";
+import { selectedCellCost } from "./features/costs";
+import { positiveMenu } from "./menus/positive";
+import { nextSteps, sentence } from "./sentence";
+
+/** One plain sentence on the selection. Word of any trouble takes its place. */
+export function footer(store: Context): HTMLElement {
+  const isLate = overdue(() => store.isPending.value);
+  const trouble = () => {
+    if (store.link.news.value) return store.link.news.value;
+    if (!isLate.value) return store.message.value || store.intervals.trouble.value;
+    const shown = store.scene.value.slider
+      ? `, at threshold ${format.threshold(store.frame.value.threshold)}`
+      : "";
+    return `${NO_ANSWER} These numbers are from before your change${shown}.`;
+  };
+  return div(
+    "cmw-footer",
+    h("div", { class: "cmw-status", title: trouble }, troubleLine(trouble)),
+    redraw(div("cmw-sentence cmw-two-lines"), () => sentence(store)),
+    redraw(div("cmw-steps"), () => nextSteps(store)),
+    selectedCellCost(store),
+    when(
+      () => !store.scene.value.doubt,
+      () => positiveMenu(store),
+    ),
+  );
+}

@@ -1,0 +1,44 @@
+import { batch, computed } from "@preact/signals-core";
+import { div, h, when } from "../ui/dom";
+import { onResize } from "../ui/size";
+import type { Context } from "./context";
+import { filters } from "./filters";
+import { matrix } from "./grid/matrix";
+import { planGrid } from "./grid/measure";
+import { findings } from "./pane/findings";
+import { pane } from "./pane/pane";
+import { slider } from "./slider/slider";
+
+/** The matrix and its slider, and beside or below them the pane with the tabs. */
+export function panes(store: Context): HTMLElement {
+  const { room } = store;
+  const plan = computed(() => planGrid(store));
+  const area = div(
+    "cmw-area",
+    matrix(store, plan),
+    when(
+      () => plan.value.hasFindings,
+      () => div("cmw-band", findings(store)),
+    ),
+  );
+  onResize(area, (_, height) =>
+    batch(() => {
+      room.gridHeight.value = height;
+      room.gridTop.value = area.offsetTop;
+    }),
+  );
+  return h(
+    "div",
+    { class: "cmw-panes", style: () => `--pane:${room.pane.value}px` },
+    div(
+      "cmw-left",
+      filters(store),
+      area,
+      when(
+        () => store.scene.value.slider,
+        () => slider(store),
+      ),
+    ),
+    pane(store, plan),
+  );
+}

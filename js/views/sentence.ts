@@ -1,0 +1,93 @@
+import { computed } from "@preact/signals-core";
+import { link, strong } from "../ui/controls";
+import { type Child, span, when } from "../ui/dom";
+import * as format from "../ui/format";
+import type { Cell } from "../wire";
+import type { Context } from "./context";
+import { neighboursLink } from "./features/classes";
+import { pinLink } from "./features/compare";
+import { valueText } from "./values";
+import { OUTCOME_MEANINGS } from "./words";
+
+/** A name that is a number cannot stand next to a count, as in "5 of 121 3 rows". */
+function rowsOf(store: Context, code: number): Child {
+  const name = store.name(code);
+  return /^\W?\d/.test(name) ? ["rows of class ", strong(name)] : [strong(name), " rows"];
+}
+
+/** What a cell holds, in a plain sentence. */
+export function cellSentence(store: Context, cell: Cell): Child {
+  const [actual, predicted] = cell;
+  const size = store.size.value;
+  const share = () => {
+    const { now } = store.sheet.value;
+    return [store.sheet.value.count(cell), now.rowTotals[store.lines.value.of[actual]]];
+  };
+  const back = () => store.sheet.value.count([predicted, actual]);
+  const fate =
+    predicted === size
+      ? "got no prediction."
+      : actual > size && predicted > size
+        ? "were predicted as a class out of focus, rightly or not."
+        : [
+            actual === predicted ? "were correctly predicted " : "were predicted ",
+            strong(store.name(predicted)),
+            ".",
+          ];
+  const outcome = store.outcome(cell);
+  return [
+    outcome && `${OUTCOME_MEANINGS[outcome]}: `,
+    () => `${share().map(format.count).join(" of ")} `,
+    rowsOf(store, actual),
+    () => ` (${format.percent(share()[0] / share()[1])}) `,
+    fate,
+    size > 2 &&
+      actual !== predicted &&
+      predicted !== size &&
+      span("cmw-note", () => ` The other way round: ${format.count(back())}.`),
+  ];
+}
+
+function classSentence(store: Context, code: number): Child {
+  const figure = (metric: string) => () => valueText(store, store.metric(metric), code);
+  return [
+    [figure("tp"), " of ", figure("support"), " ", rowsOf(store, code), " were found, and "],
+    [figure("fp"), " other rows were taken for it."],
+  ];
+}
+
+/** With nothing selected: where the threshold came from, or else what there is to do. */
+function hint(store: Context): string {
+  const { groups, basis } = store.scene.value;
+  const found = store.exact.value?.found;
+  if (found && Number(found.threshold) === store.frame.value.threshold) return `${found.goal}.`;
+  if (groups.length > (basis.expanded_groups?.length ?? 0))
+    return "Counted by group: a mix-up inside a closed group counts as correct.";
+  return "Click a cell or a class to select it, or point at a metric.";
+}
+
+export function sentence(store: Context): Child {
+  const [cell, code] = [store.settings.selected_cell.value, store.settings.selected_class.value];
+  if (cell) return cellSentence(store, cell);
+  return code === null ? span("cmw-hint", () => hint(store)) : classSentence(store, code);
+}
+
+/** What a reader is likely to want next, as links after the sentence. */
+export function nextSteps(store: Context): Child {
+  const isSelected = computed(() => store.selected.value !== null);
+  const showRows = () => {
+    store.change.value = null;
+    store.set({ tab: "rows" });
+  };
+  return [
+    when(
+      () => isSelected.value && store.scene.value.hasRows && store.settings.tab.value !== "rows",
+      () => link("Show them", showRows),
+    ),
+    neighboursLink(store),
+    when(
+      () => !isSelected.value,
+      () => pinLink(store),
+    ),
+  ];
+}
