@@ -7,7 +7,7 @@ import { onResize } from "../ui/size";
 import type { Context } from "./context";
 import { FEW_CLASSES } from "./grid/measure";
 
-const [FULL, SHORT, SHORTEST, PANE_BELOW, MOST_EXTRA, KEY_STEP] = [620, 560, 480, 420, 2000, 40];
+const [FULL, SHORT, SHORTEST, PANE_BELOW, MOST_EXTRA, KEY_STEP] = [626, 570, 480, 520, 2000, 40];
 
 /** The frame of the widget. Its height is its own: nothing inside it can change that. */
 export function card(store: Context, ...content: Child[]): HTMLElement {

@@ -4,7 +4,7 @@ import { onResize } from "../ui/size";
 import type { Context } from "./context";
 import { filters } from "./filters";
 import { matrix } from "./grid/matrix";
-import { planGrid } from "./grid/measure";
+import { bandHeight, planGrid } from "./grid/measure";
 import { findings } from "./pane/findings";
 import { pane } from "./pane/pane";
 import { slider } from "./slider/slider";
@@ -29,7 +29,10 @@ export function panes(store: Context): HTMLElement {
   );
   return h(
     "div",
-    { class: "cmw-panes", style: () => `--pane:${room.pane.value}px` },
+    {
+      class: "cmw-panes",
+      style: () => `--pane:${room.pane.value}px;--band:${bandHeight(store)}px`,
+    },
     div(
       "cmw-left",
       filters(store),

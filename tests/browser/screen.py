@@ -24,7 +24,8 @@ class Screen:
     def settle(self):
         """Waits until nothing on screen is waiting for Python."""
         frames = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
-        self.page.evaluate(frames)
+        # Sizes are measured in one frame and drawn in the next.
+        self.page.evaluate(f"{frames}.then(() => {frames})")
         self.page.wait_for_function(
             "(root) => !root.querySelector('[aria-busy=true]:not(:has(> :empty:only-child)), "
             "[data-tone=stale]:not(:empty)')",
@@ -39,7 +40,8 @@ class Screen:
 
     def metric(self, name):
         """A per-class metric, down the rows."""
-        return [row[0] for row in self.root.evaluate(_ROWS, f"[data-metric={name}] .cmw-value")]
+        values = f":is(.cmw-lined, .cmw-lane) [data-metric={name}] .cmw-value"
+        return self.root.locator(values).all_text_contents()
 
     def figure(self, name):
         return self.root.locator(
@@ -70,6 +72,9 @@ class Screen:
 
     def button(self, name, exact=True):
         return self.root.get_by_role("button", name=name, exact=exact)
+
+    def tab(self, name):
+        return self.root.get_by_role("tab", name=name, exact=True)
 
     def choose(self, menu, *items):
         self.button(menu, exact=False).first.click()

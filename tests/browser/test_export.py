@@ -59,17 +59,14 @@ def test_the_page_opens_as_the_widget_is_and_works_alone(exported, page):
     screen.button("Best F1", exact=False).click()
     screen.choose("Order", "Reversed")
     assert screen.counts() == table(w.model.at(w.model.best_threshold()).reordered([0]))
-    screen.button("Curves").click()
+    screen.tab("Curves").click()
     expect(screen.root).to_contain_text(f"AUC {w.model.score_metrics.roc_auc[1]:.3f}")
     interval = "({:.3f}–{:.3f})".format(*w.model.intervals().loc[1, "roc_auc"])
     assert interval not in screen.text()
     screen.choose("More options", "Show 95% intervals")
     expect(screen.root).to_contain_text(interval)
-    assert [screen.button(name).count() for name in ("Rows", "Slices", "Find threshold")] == [
-        0,
-        0,
-        0,
-    ]
+    assert screen.root.get_by_role("tab").all_inner_texts() == ["Metrics", "Curves"]
+    assert screen.button("Find threshold").count() == 0
     assert len(requests) == 1
 
 
@@ -79,7 +76,7 @@ def test_examples_on_request(exported):
     screen, source = exported(w, examples_per_cell=3)
     assert source.count("private note") == 12
     screen.cell(1, 0).click()
-    screen.button("Rows").click()
+    screen.tab("Rows").click()
     expect(screen.root.locator("tbody tr")).to_have_count(3)
     expect(screen.root.locator("tbody")).to_contain_text(
         w.model.rows(1, 0).nsmallest(1, "score").note.item()
@@ -91,7 +88,7 @@ def test_examples_on_request(exported):
 
 def test_many_classes_and_many_labels_work_alone(exported):
     screen, _ = exported(W(*families()[:2]))
-    screen.root.locator(".cmw-finder .cmw-item").first.click()
+    screen.root.get_by_role("group", name="Most confused").get_by_role("button").first.click()
     expect(screen.root.locator(".cmw-overview")).to_be_visible()
     screen.button("Families").click()
     screen.root.get_by_title("Focus on these classes").first.click()

@@ -32,10 +32,10 @@ def test_shares_totals_and_swapped_axes(lab):
     for name, normalize, first_row in [
         ("% of actual", "true", ["83.3%", "16.7%"]),
         ("% of predicted", "pred", ["90.9%", "9.1%"]),
-        ("More options > Show % of all rows", "all", ["30.3%", "6.1%"]),
-        ("Count", None, ["50", "10"]),
+        ("% of all", "all", ["30.3%", "6.1%"]),
+        ("Counts", None, ["50", "10"]),
     ]:
-        screen.choose(*name.split(" > "))
+        screen.choose("Cell values", name)
         assert screen.texts()[0] == first_row
         lab.expect("w.normalize", normalize)
     screen.choose("More options", "Swap the axes")
@@ -47,7 +47,7 @@ def test_shares_totals_and_swapped_axes(lab):
 
 def test_pointing_at_a_metric_explains_it_and_lights_its_cells(lab):
     screen = lab.show(TEXTBOOK)
-    screen.root.locator("[role=gridcell][data-metric=recall]").first.hover()
+    screen.root.locator(".cmw-lined [data-metric=recall]").first.hover()
     tip = screen.root.get_by_role("tooltip")
     expect(tip).to_contain_text("recall = TP / (TP + FN) = 50 / 60 = 0.833")
     expect(tip).to_contain_text("sensitivity")
@@ -56,10 +56,11 @@ def test_pointing_at_a_metric_explains_it_and_lights_its_cells(lab):
 
 
 def test_every_explanation_ends_in_pythons_value(lab):
-    screen = lab.show(f"{ANIMALS}; w.tab = 'metrics'")
+    screen = lab.show(ANIMALS)
+    screen.button("All metrics").click()
     expected = lab.value("w.summary.round(3).to_dict() | w.metrics.iloc[0].round(3).to_dict()")
     values = screen.root.locator(
-        ".cmw-overall [data-metric], tbody:last-child tr:first-child [data-metric]"
+        ".cmw-overall [data-metric], .cmw-long-table tbody tr:first-child [data-metric]"
     )
     assert values.count() > 35
     for value in values.all():
@@ -85,7 +86,7 @@ def test_undefined_is_a_dash_and_says_what_averages_do(lab):
     assert screen.metric("precision") == ["1.000", "0.500", "–"]
     screen.root.locator(".cmw-headline [data-metric=macro_f1]").hover()
     expect(screen.root.get_by_role("tooltip")).to_contain_text("mean of 1.000, 0.667, 0.000")
-    screen.button("Metrics").click()
+    screen.button("All metrics").click()
     screen.root.locator("[data-metric=macro_precision]").hover()
     expect(screen.root.get_by_role("tooltip")).to_contain_text("1 class, and there counted as 0")
 
@@ -109,12 +110,12 @@ def test_selecting(lab):
 
 
 def test_findings(lab):
-    screen = lab.show("w = W.from_counts([[9, 8, 3], [0, 30, 0], [4, 0, 20]], list('abc'))")
+    screen = lab.show("w = W.from_counts([[9, 8, 3], [0, 30, 0], [4, 5, 20]], list('abc'))")
     for caption, text, selection in [
         ("Most confused", "a→b8", (("a", "b"), None)),
         ("In both directions", "c⇄a7", (("c", "a"), None)),
-        ("Weakest recall", "a11 missed", (None, "a")),
-        ("Strongest recall", "b0 missed", (None, "b")),
+        ("Weakest recall", "a0.450", (None, "a")),
+        ("Strongest recall", "b1.000", (None, "b")),
     ]:
         finding = screen.root.get_by_role("group", name=caption).get_by_role("button").first
         assert finding.text_content() == text
@@ -166,7 +167,7 @@ def test_the_keyboard_alone_works_and_triggers_no_shortcut(lab):
     for key in ["Shift+Tab", "Enter"]:
         lab.page.keyboard.press(key)
     expect(screen.button("Swap the axes")).to_be_focused()
-    for key in ["ArrowDown", "ArrowDown", "Enter"]:
+    for key in ["ArrowDown", "Enter"]:
         lab.page.keyboard.press(key)
     lab.expect("w.show_intervals", True)
     expect(screen.button("More options")).to_be_focused()
@@ -189,7 +190,7 @@ def test_labels_stay_text_and_notices_show(lab):
         f"labels = {labels!r}; w = W([*labels, None], [*labels[::-1], 'Spam'], labels=labels)"
     )
     screen.cell(0, 5).click()
-    screen.button("Rows").click()
+    screen.tab("Rows").click()
     screen.settle()
     assert screen.names() == labels
     assert screen.root.locator("img, mjx-container").count() == 0

@@ -17,7 +17,7 @@ def use(screen):
     screen.type_threshold(0.31234)
     eventually(screen.counts, [[1, 1], [0, 2]])
     screen.cell(0, 1).click()
-    screen.button("Rows").click()
+    screen.tab("Rows").click()
     expect(screen.root.locator("tbody td").last).to_have_text("b")
     assert screen.overflow() == 0
 

@@ -55,6 +55,9 @@ def test_zoom_pan_keys_and_reordering(lab):
     assert "kind 510" in screen.names()
     screen.root.locator(".cmw-overview").click(position={"x": 0, "y": 0})
     assert screen.names()[0] == "kind 0"
+    screen.choose("More options", "Fill the window")
+    lab.page.set_viewport_size({"width": 1800, "height": 800})
+    screen.settle()
     assert screen.metric("recall")[:3] == lab.value(
         "[f'{each:.3f}' for each in w.metrics.recall[:3]]"
     )
@@ -81,13 +84,15 @@ def test_the_wheel_scrolls_the_notebook(lab):
 
 def test_finding_confusions_classes_and_families(lab):
     screen = lab.show(MANY)
-    entries = screen.root.locator(".cmw-finder .cmw-item")
+    screen.button("Confusions").click()
+    entries = screen.root.get_by_role("group", name="Worst confusions").get_by_role("button")
     worst = lab.value("w.model.confusions().head(5).iloc[:, :3].to_numpy().tolist()")
     assert entries.all_text_contents()[:5] == [
         f"kind {one}→kind {other}{count}" for one, other, count in worst
     ]
     screen.root.get_by_label("Search by name").fill("KIND 731")
-    entries.first.click()
+    screen.button("Classes").click()
+    screen.root.locator(".cmw-entry").first.click()
     lab.expect("w.selected_class", 731)
     assert "kind 731" in screen.names()
     screen.button("Families").click()
@@ -106,7 +111,7 @@ def test_the_class_table_sorts_and_focus_takes_the_worst(lab):
         "button", name="Recall"
     ).click()
     weakest = lab.value("int(w.metrics.recall.round(3).idxmin())")
-    screen.root.locator(".cmw-link").first.click()
+    screen.root.locator(".cmw-entry").first.click()
     lab.expect("w.selected_class", weakest)
     screen.button("Focus on its neighbours").click()
     lab.expect("(w.focus_labels or [0])[0]", weakest)
@@ -143,7 +148,7 @@ def test_multilabel(lab):
     def check():
         micro = lab.value("f\"{w.summary['micro_f1']:.3f}\"")
         eventually(lambda: screen.figure("micro_f1"), micro)
-        shown = screen.root.locator("tbody [data-metric=fp]").all_inner_texts()
+        shown = screen.root.locator("tbody [data-metric=fp]").all_inner_texts()[:12]
         assert list(map(int, shown)) == lab.value("w.metrics.fp[:12].tolist()")
 
     screen.drag_threshold(0.4)

@@ -15,7 +15,7 @@ EVERY_STOP = """(root) => {
   const seen = [];
   for (press("Home"); seen.at(-1)?.[0] !== root.querySelector(".cmw-threshold").value; press("ArrowRight")) {
     seen.push([root.querySelector(".cmw-threshold").value, texts(".cmw-count"),
-      texts("[role=gridcell][data-metric=f1] .cmw-value"), texts(".cmw-headline [data-metric=accuracy] .cmw-value")]);
+      texts(".cmw-lined [data-metric=f1] .cmw-value"), texts(".cmw-headline [data-metric=accuracy] .cmw-value")]);
   }
   return seen;
 }"""
@@ -93,7 +93,7 @@ def test_ties_and_the_axis(lab):
     ties = lab.value("int((scores.round(5) == 0.00002).sum())")
     expect(screen.root).to_contain_text(f"{ties:,} rows tie")
     on_logit = centre(screen.slider)
-    screen.button("Axis: logit").click()
+    screen.choose("More options", "Logit score axis")
     lab.expect("w.score_axis", "linear")
     assert centre(screen.slider)[0] < on_logit[0]
 
@@ -121,7 +121,7 @@ def test_a_busy_kernel_stops_no_drag_and_is_named(lab, folder):
         screen.drag_threshold(0.4)
         dragged, counts = screen.threshold(), screen.counts()
         screen.type_threshold(0.3141592)
-        screen.button("Rows").click()
+        screen.tab("Rows").click()
         expect(screen.root).to_contain_text(f"before your change, at threshold {dragged}")
         expect(screen.root.locator(".cmw-panel")).to_contain_text("busy or not connected")
     finally:
@@ -134,10 +134,10 @@ def test_a_busy_kernel_stops_no_drag_and_is_named(lab, folder):
 
 def test_the_threshold_moves_to_one_class_and_back(lab):
     screen = lab.show("truth, scores = animals(); w = W(truth, y_score=scores, threshold=0.6)")
-    screen.choose("Threshold on", "dog")
+    screen.choose("Rule", "dog")
     lab.expect("w.pos_label, w.threshold", ("dog", 0.5))
     eventually(screen.counts, lab.value(COUNTS))
-    screen.choose("Threshold on", "Top score")
+    screen.choose("Rule", "Top score")
     expect(screen.root).to_contain_text("coverage 100%")
 
 
@@ -162,7 +162,7 @@ def test_finding_a_threshold(lab):
     eventually(screen.threshold, wanted)
     lab.expect("w.threshold", wanted)
     goal = "Best Precision with Recall ≥ 0.9 (95% confidence)"
-    expect(screen.root.locator(".cmw-effect")).to_contain_text(goal)
+    expect(screen.root.locator(".cmw-sentence")).to_contain_text(goal)
     screen.drag_threshold(0.9)
     screen.button(goal, exact=False).click()
     assert screen.threshold() == wanted
@@ -215,7 +215,7 @@ def test_a_pin_shows_changes(lab):
     change = lab.value("float((w.metrics - w.model.at(0.5).metrics).recall[1])")
     shown = screen.root.locator(".cmw-headline [data-metric=recall] .cmw-aside").inner_text()
     assert number(shown) == pytest.approx(change, abs=0.0011)
-    screen.button("Rows").click()
+    screen.tab("Rows").click()
     screen.button("Flipped since the pin").click()
     flipped = lab.value("int(((scores >= w.threshold) != (scores >= 0.5)).sum())")
     expect(screen.root.locator(".cmw-panel")).to_contain_text(f"{flipped:,} rows")
@@ -247,7 +247,7 @@ def test_the_goal_that_is_searched_for_is_the_one_on_show(lab):
     screen.choose("Find threshold")
     shown = goal.locator(":checked").text_content()
     screen.button("Find").click()
-    expect(screen.root.locator(".cmw-effect")).to_contain_text(f"Best {shown}")
+    expect(screen.root.locator(".cmw-sentence")).to_contain_text(f"Best {shown}")
 
 
 def test_the_scores_can_go_during_a_drag(lab):

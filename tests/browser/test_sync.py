@@ -124,7 +124,7 @@ def test_random_actions_keep_screen_model_and_brute_force_equal(lab, seed):
         lambda: screen.type_threshold(round(chance.random(), 5)),
         lambda: screen.choose("Order", chance.choice(["Reversed", "Errors", "Clustered"])),
         lambda: screen.choose("More options", "Pin this threshold"),
-        lambda: screen.button(chance.choice(["old", "new"])).click(),
+        lambda: screen.choose("Model", chance.choice(["old", "new"])),
         lambda: screen.cell(0, chance.choice([-1, 0, 1])).click(),
         lambda: click_if_there(screen.root.locator(".cmw-filter")),
         lambda: click_if_there(screen.root.locator(".cmw-group")),

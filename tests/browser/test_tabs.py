@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from .notebook import eventually
@@ -21,7 +23,7 @@ def test_rows_follow_the_cell_the_threshold_the_order_and_the_page(lab):
         )
 
     screen.cell(1, 0).click()
-    screen.button("Rows").click()
+    screen.tab("Rows").click()
     check("score", True)
     screen.root.get_by_label("Sort rows by").select_option("Nearest the threshold")
     screen.drag_threshold(0.7, steps=40)
@@ -51,11 +53,11 @@ def test_long_text_opens_and_images_make_a_gallery(lab):
 
 def test_curves_mark_and_move_the_threshold(lab):
     screen = lab.show(FRAUD + "; w.costs = {'fp': 1, 'fn': 9}")
-    screen.button("Curves").click()
+    screen.tab("Curves").click()
     expect(screen.root).to_contain_text(
         f"AUC {lab.value('float(w.model.score_metrics.roc_auc[1])'):.3f}"
     )
-    titles = screen.root.locator("figcaption b").all_inner_texts()
+    titles = screen.root.locator("figcaption b, [aria-label=Chart] button").all_inner_texts()
     assert titles == ["ROC", "Precision–recall", "Metrics", "Cost", "Calibration"]
     roc = screen.root.locator(".cmw-chart > svg").first
     mark, box = roc.locator(".cmw-mark"), roc.bounding_box()
@@ -80,7 +82,7 @@ def test_curves_follow_the_selected_class(lab):
 
 def test_a_slice_filters_the_whole_widget(lab):
     screen = lab.show(FRAUD)
-    screen.button("Slices").click()
+    screen.tab("Slices").click()
     screen.root.get_by_label("Slice by").select_option("region")
     screen.drag_threshold(0.3)
     lab.expect("w.threshold", screen.threshold())
@@ -104,9 +106,9 @@ def test_comparing_two_models(lab):
         "truth, old = fraud(); w = W(truth, y_score={'old': old, 'new': fraud(skill=2.5)[1]})"
     )
     screen.drag_threshold(0.3)
-    screen.button("new").click()
+    screen.choose("Model", "new")
     eventually(screen.threshold, 0.5)
-    screen.button("Compare").first.click()
+    screen.tab("Compare").click()
     lab.expect("w.compare_to", "old")
     eventually(screen.counts, lab.value("w.comparison.matrix.to_numpy().tolist()"))
     is_better = lab.value("bool(w.comparison.matrix.iloc[0, 1] < 0)")
@@ -118,8 +120,8 @@ def test_comparing_two_models(lab):
     expect(screen.root.locator(".cmw-panel")).to_contain_text(
         f"{lab.value('w.comparison.broke')} rows"
     )
-    screen.button("Curves").click()
-    expect(screen.root.locator(".cmw-chart").first.locator(".cmw-key")).to_have_text(["new", "old"])
+    screen.tab("Curves").click()
+    expect(screen.root.locator(".cmw-charts .cmw-key")).to_have_text(["new", "old"])
 
 
 def test_copying_code(lab):
@@ -144,11 +146,11 @@ def test_a_long_query_reports_in_the_widget_and_can_be_interrupted(lab):
         w = W.from_frame(engine.view("own"), "y", y_score="p")
         engine.read_parquet(["part.parquet"] * 5000).create_view("own", replace=True)
     """)
-    screen.button("Rows").click()
+    screen.tab("Rows").click()
     expect(screen.root).to_contain_text("Counting for")
     lab.command("notebook:interrupt-kernel")
     expect(screen.root.locator(".cmw-panel")).to_contain_text("Interrupted.")
-    screen.button("Rows").click()
+    screen.tab("Metrics").click()
     screen.drag_threshold(0.3)
     lab.expect("w.threshold", screen.threshold())
 
@@ -193,11 +195,11 @@ def test_slices_show_after_an_update_leaves_fewer_pages(lab):
 
 
 def test_a_search_stops_filtering_when_its_field_goes(lab):
-    screen = lab.show("tags = lambda count: np.tri(count, dtype=bool); w = W(tags(20), tags(20))")
+    screen = lab.show("w = W(range(40), range(40))")
     screen.root.get_by_label("Search by name").fill("17")
-    lab.execute("w.update(tags(6), tags(6))")
+    lab.execute("w.update(range(6), range(6))")
     expect(screen.root.get_by_label("Search by name")).to_have_count(0)
-    expect(screen.root.locator(".cmw-link")).to_have_count(6)
+    expect(screen.root.locator("tbody th").filter(has_text=re.compile(r"^\d$"))).to_have_count(6)
 
 
 def test_a_drag_goes_on_when_its_curve_is_drawn_anew(lab):

@@ -30,7 +30,7 @@ interface Subject {
 }
 
 /** The height of the readout, the captions and the note, as in curves.css. */
-const AROUND_CHARTS = 172;
+const AROUND_CHARTS = 162;
 const UNIT = linear(0, 1);
 const DIAGONAL: Line = { style: "guide", x: [0, 1], y: [0, 1] };
 const FIGURES: Record<string, string> = { brier: "Brier score", log_loss: "Log loss" };

@@ -12,7 +12,7 @@ import {
   sortHeader,
   strong,
 } from "../../ui/controls";
-import { type Child, div, h, show, span } from "../../ui/dom";
+import { type Child, div, h, setAttribute, show, span } from "../../ui/dom";
 import * as format from "../../ui/format";
 import type { RowPage } from "../../wire";
 import type { Change, Context } from "../context";
@@ -22,6 +22,7 @@ type Order = [by: string | number, descending: boolean];
 const [LONG_TEXT, CAPTION_LINES] = [60, 3];
 /** Heights in pixels, as in rows.css: a row, and what stands above and below the rows. */
 const [ROW, AROUND_ROWS] = [27, 92];
+const NUMBER = /^(-?[\d.,]+(e[-+]\d+)?)?$/;
 const WRONG_FIRST: Order = ["wrong", false];
 
 /** What the rows can be sorted by. A column of the data goes by its place. */
@@ -185,18 +186,27 @@ function table(store: Context, rows: RowPage, order: Signal<Order>): Child {
       ? sortHeader(named(title), by, by === current ? (descending ? -1 : 1) : 0, sort)
       : h("th", {}, named(title));
   };
+  const isNumbers = columns.map(([by]) =>
+    typeof by === "number"
+      ? rows.data[by].every((value) => NUMBER.test(value))
+      : /score|weight/.test(by),
+  );
+  const head = columns.map(header);
+  for (const [place, each] of head.entries()) setAttribute(each, "data-numbers", isNumbers[place]);
   const line = (_: string, row: number) =>
     h(
       "tr",
       {},
-      columns.map(([, , cell]) => h("td", {}, cell ? cell(row) : null)),
+      columns.map(([, , cell], place) =>
+        h("td", { "data-numbers": isNumbers[place] }, cell ? cell(row) : null),
+      ),
     );
   return scrolling(
     "Rows",
     h(
       "table",
       { class: "cmw-rows" },
-      h("thead", {}, h("tr", {}, columns.map(header))),
+      h("thead", {}, h("tr", {}, head)),
       h("tbody", {}, rows.index.map(line)),
     ),
   );

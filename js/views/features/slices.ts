@@ -61,7 +61,7 @@ function sliceTable(store: Context, table: ReadonlySignal<SliceTable>, isCurrent
     const [first] = columns;
     const slice: [number, number] = [slice_by.peek() as number, places[place]];
     const isOn = () => isSame(selected_slice.value, slice);
-    const side = first.differs[place];
+    const side = table.value.differs?.[place] ?? 0;
     const isLower = store.metric(first.metric).better === "lower";
     const value = ({ values, low, high }: Column) =>
       h(
@@ -117,8 +117,8 @@ function sliceTable(store: Context, table: ReadonlySignal<SliceTable>, isCurrent
     );
   };
   const note = () => {
-    const { count, places, columns } = table.value;
-    const { whole, spread, differs } = columns[0];
+    const { count, places, columns, differs = [] } = table.value;
+    const { whole, spread } = columns[0];
     return [
       `All rows ${rate(whole[0])} (dashed). Mean ± SD of slices ${spread.map(rate).join(" ± ")}.`,
       count > places.length && `The worst ${places.length} of ${format.count(count)}.`,
@@ -193,7 +193,7 @@ export function slicesTab(store: Context): Child {
     return last;
   });
   return [
-    div("cmw-controls", show(controls)),
+    div("cmw-controls cmw-choices", show(controls)),
     when(
       () => slice_by.value === null,
       () => div("cmw-note", "Choose a column to see for which rows the model does worse."),

@@ -19,7 +19,7 @@ const [LEAST_NAMES, MOST_NAMES] = [96, 124];
 export function canvasGrid(store: Context, cursor: Signal<Cursor>): HTMLElement {
   const layout = computed(() => layoutOf(store));
   const { left, gridHeight } = store.room;
-  const top = computed(() => (gridHeight.value < 440 ? 64 : 84));
+  const top = computed(() => (gridHeight.value < 440 ? 68 : 88));
   const side = computed(() =>
     Math.max(120, Math.min(left.value - LEAST_NAMES, gridHeight.value - top.value - 4)),
   );

@@ -1,4 +1,5 @@
 import { clamp } from "../../numbers";
+import type { Stops } from "../../state/stops";
 import type { Store } from "../../state/store";
 import * as format from "../../ui/format";
 import type { Metric } from "../../wire";
@@ -8,8 +9,10 @@ import { layoutOf } from "./cell";
 
 /** Up to this many classes, every count shows in the left pane. */
 export const FEW_CLASSES = 12;
-/** The strip along the foot of the panes, for the slider and the findings, as in card.css. */
-const BAND = 132;
+/** The strip along the foot of the panes, for the slider and the findings. Few rows leave it more. */
+export const bandHeight = (store: Store) =>
+  store.scene.value.slider && store.lines.value.actual.length <= 6 ? 168 : 134;
+
 /** The height of the titles over the grid, which is that of the pane's tabs and column heads. */
 const LEAST_HEAD = 56;
 const [MOST_TABLE_LINES, LEAST_PITCH, TOTALS, LONGEST_SLANT] = [32, 14, 20, 96];
@@ -26,10 +29,17 @@ function countWidth(store: Store, most: number, size: number): number {
 
 const rowCount = (store: Store) => store.stops.value.series("n")[0];
 
+const fullest = new WeakMap<Stops, number>();
+
 /** The most that a cell holds at any threshold, so that a drag resizes nothing. */
 function fullestCell(store: Store): number {
   if (store.settings.focus_labels.value) return rowCount(store);
-  return store.stops.value.series("majority")[0];
+  const stops = store.stops.value;
+  const most =
+    fullest.get(stops) ??
+    (stops.counts as Float64Array).reduce((top, count) => Math.max(top, count), 0);
+  fullest.set(stops, most);
+  return most;
 }
 
 /** The width that any cell's number needs. */
@@ -43,7 +53,11 @@ function numberWidth(store: Store, size: number): number {
 
 export function metricWidth(store: Store, metric: Metric): number {
   const values = metric.isAmount
-    ? countWidth(store, metric.name === "support" ? fullestCell(store) : rowCount(store), 12)
+    ? countWidth(
+        store,
+        (metric.name === "support" && store.stops.value.series("majority")[0]) || rowCount(store),
+        12,
+      )
     : hasAside(store)
       ? 62
       : 42;
@@ -103,10 +117,12 @@ function measureTable(store: Store, room: number, height: number) {
 
   const headWidths = (size: number) =>
     across.map((code) => format.textWidth(store.name(code), size) + (code === positive ? 16 : 0));
-  const headSize = [12.5, 11.5, 10.5].find((size) => fitUpright(headWidths(size), pitch));
+  const ofClasses = (size: number) => headWidths(size).slice(0, lines);
+  const headSize = [12.5, 11.5, 10.5].find((size) => fitUpright(ofClasses(size), pitch));
   const isSlanted = !headSize && pitch < 80;
-  const slant = Math.min(Math.max(...headWidths(11)), LONGEST_SLANT) * 0.58 + 30;
-  const head = Math.round(Math.max(LEAST_HEAD, isSlanted ? slant : 0));
+  const slant = Math.min(Math.max(...headWidths(11)), LONGEST_SLANT) * 0.6 + 29;
+  const most = height - TOTALS - down.length * LEAST_PITCH;
+  const head = Math.floor(Math.max(LEAST_HEAD, isSlanted ? Math.min(slant, most) : 0));
   const fitting = Math.floor((height - head - TOTALS) / down.length);
   if (!isFew && fitting < LEAST_PITCH) return null;
   const rowPitch = clamp(fitting, LEAST_PITCH, Math.max(40, pitch));
@@ -125,6 +141,8 @@ function measureTable(store: Store, room: number, height: number) {
     isSlanted,
     /** Set where the names are too long for their columns, and are cut. */
     isClipped: !headSize && !isSlanted,
+    /** Set where only the name of the abstained column is too long. */
+    slantsLast: !fitUpright(headWidths(11).slice(lines - 1), pitch) && across.length > lines,
     headSize: headSize ?? 11,
     fontSize: sizes.find(fits) ?? 9,
     showsCosts: Boolean(costs) && rowPitch >= 30 && pitch >= 52,
@@ -136,7 +154,7 @@ export type TableSizes = NonNullable<ReturnType<typeof measureTable>>;
 export function planGrid(store: Context) {
   const { left, width, gridHeight, isNarrow } = store.room;
   const hasSlider = Boolean(store.scene.value.slider);
-  const height = gridHeight.value - (hasSlider ? 0 : BAND);
+  const height = gridHeight.value - (hasSlider ? 0 : bandHeight(store));
   const beside = measureTable(store, left.value, height);
   const maySpread = !beside && !isNarrow.value && store.settings.tab.value === null;
   const table = maySpread ? measureTable(store, width.value, height) : beside;

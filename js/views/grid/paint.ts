@@ -99,11 +99,12 @@ function paintDots(
   const { rows, columns, lines } = now.cells;
   const [down, across] = layoutOf(store).turn(rows, columns);
   // Faint cells are lifted, since a pale dot cannot be seen at all.
+  const lift = pitch < 2 * markScale ? 0.22 : 0.06;
   const colours = new Uint32Array(3 * (LEVELS + 1)).map((_, index) => {
     const [red, green, blue] = shade(
       palette,
       Math.floor(index / (LEVELS + 1)),
-      0.22 + (0.78 * (index % (LEVELS + 1))) / LEVELS,
+      lift + ((1 - lift) * (index % (LEVELS + 1))) / LEVELS,
     );
     return 0xff000000 | (blue << 16) | (green << 8) | red;
   });
@@ -115,12 +116,11 @@ function paintDots(
     const level = Math.ceil(strength * LEVELS);
     const isLarge = kinds[place] === WRONG && strength > 0.6;
     const isDiagonal = now.cells.kinds[place] === CORRECT;
+    const least = isLarge ? 1 + strength * 3.6 : kinds[place] === WRONG && strength < 0.23 ? 1 : 2;
+    // The diagonal is a little wider than its cells, so that it reads as one line.
     const reach = Math.max(
-      size,
-      Math.round(
-        markScale *
-          (isLarge ? 1 + strength * 3.6 : kinds[place] === WRONG && strength < 0.23 ? 1 : 2),
-      ),
+      size + (isDiagonal ? Math.round(markScale) : 0),
+      Math.round(markScale * least),
     );
     const left = Math.round((across[place] + 0.5 - x) * pitch - reach / 2);
     const top = Math.round((down[place] + 0.5 - y) * pitch - reach / 2);

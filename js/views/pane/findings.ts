@@ -55,7 +55,7 @@ function ofSeveral(store: Context): Child {
     const shortcut = computed(current);
     return h(
       "div",
-      { class: "cmw-remark", role: "group", "aria-label": name },
+      { class: "cmw-remark", role: "group", "aria-label": name, title: name },
       span("cmw-note", () => (shortcut.value ? caption : "")),
       shortcutButton(store, name, () => shortcut.value),
     );

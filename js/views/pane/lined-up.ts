@@ -24,13 +24,18 @@ export function linedUp(store: Context, plan: ReadonlySignal<GridPlan>): HTMLEle
     const { head = 0, gap = 0 } = plan.value.table ?? {};
     return `--head:${store.room.gridTop.value + head - TABS}px;--pitch:${pitch.value}px;--gap:${gap}px`;
   };
-  const header = (metric: Metric, place: number) =>
+  // Equal where there is room, so that their bars can be compared.
+  const widthOf = (metric: Metric, all: Metric[]) => {
+    const widest = Math.max(...all.map((each) => metricWidth(store, each)));
+    return widest * all.length <= store.room.pane.value ? widest : metricWidth(store, metric);
+  };
+  const header = (metric: Metric, place: number, all: Metric[]) =>
     h(
       "th",
       {
         scope: "col",
         "data-amount": metric.isAmount,
-        style: `width:${metricWidth(store, metric)}px`,
+        style: `width:${widthOf(metric, all)}px`,
       },
       button(metric.title, () => store.set({ labels: worstFirst(store, metric) }), {
         class: "cmw-sort cmw-clip",

@@ -37,6 +37,11 @@ export function reveal(store: Store, target: Cell | number) {
   store.select(target);
 }
 
+function hasLongNames(store: Store): boolean {
+  const { names } = store.scene.value;
+  return names.join("").length > 8 * names.length;
+}
+
 /** A button that keeps its place while what it leads to follows the threshold. */
 export function shortcutButton(
   store: Store,
@@ -62,6 +67,7 @@ export function shortcutButton(
     {
       class: "cmw-shortcut",
       "data-key": key,
+      style: hasBar && (() => `--bars:${hasLongNames(store) ? 12 : 40}%`),
       // Not `disabled`, which would drop the focus.
       "aria-disabled": () => !shortcut.value,
       "aria-label": () => (shortcut.value ? null : "None"),

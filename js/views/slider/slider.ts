@@ -32,7 +32,7 @@ function ruleWords(store: Context): Child {
   const { slider, positive } = store.scene.value;
   if (positive !== null)
     return ["Predict", span("cmw-clip", strong(store.name(positive))), "when score ≥"];
-  return slider?.rule === "top" ? "Abstain when top score <" : "Predict a label when its score ≥";
+  return slider?.rule === "top" ? "Abstain below" : "Predict a label when its score ≥";
 }
 
 function effect(store: Context): string {
@@ -53,6 +53,13 @@ function sideEffect(store: Context): string {
   if (!ties) return share ? `${share} of rows` : "";
   return [share, format.plural(ties, "row ties", "rows tie")].filter(Boolean).join(" · ");
 }
+
+/** The width of a digit, in ems. */
+const DIGIT = 0.64;
+
+/** Long thresholds are rare, and are set smaller. */
+const widthFor = (length: number) =>
+  Math.ceil(DIGIT * Math.max(Math.min(length, 6) * 13, length * 9.5));
 
 function thresholdField(store: Context): HTMLElement {
   const current = () => format.threshold(Number(store.settings.threshold.value));
@@ -78,14 +85,15 @@ function thresholdField(store: Context): HTMLElement {
     class: "cmw-threshold",
     "aria-label": "Threshold value",
     style() {
-      const length = Math.max(longest.value, current().length);
-      return `width:${length}ch;font-size:${length > 12 ? 10 : length > 9 ? 11.5 : 13}px`;
+      const room = Math.max(widthFor(longest.value), widthFor(current().length));
+      return `width:${room}px;font-size:${Math.min(13, room / current().length / DIGIT)}px`;
     },
   });
 }
 
 function controls(store: Context): Child {
   const { positive, positiveChoices, slider, multilabel } = store.scene.value;
+  const isRoomy = store.room.left.value > 500;
   const choice = (own: Menu, label: Child, code: number | null) =>
     action(
       own,
@@ -96,14 +104,18 @@ function controls(store: Context): Child {
   return (
     store.hasPython && [
       (slider?.rule === "top" || slider?.rule === "class") &&
-        menu("Rule", withCaret("Rule"), (own) => [
-          heading("Threshold on"),
-          choice(own, "Top score", null),
-          heading("One class’s score"),
-          classList(store, [...unpack(positiveChoices)], (code) =>
-            choice(own, named(store.name(code)), code),
-          ),
-        ]),
+        menu(
+          "Rule",
+          withCaret(isRoomy && positive === null ? "Rule: top score" : "Rule"),
+          (own) => [
+            heading("Threshold on"),
+            choice(own, "Top score", null),
+            heading("One class’s score"),
+            classList(store, [...unpack(positiveChoices)], (code) =>
+              choice(own, named(store.name(code)), code),
+            ),
+          ],
+        ),
       !multilabel &&
         menu("Find threshold", withCaret("Find"), (own) => searchForm(store, own), {
           "aria-label": "Find threshold",
