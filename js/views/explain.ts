@@ -29,8 +29,10 @@ function emphasisFor(store: Store, metric: Metric, code: number): Emphasis {
 
 function undefinedNote(store: Store, metric: Metric, code: number): string {
   const frame = store.frame.value;
-  if (Number.isNaN(frame.value(metric.name, code)))
-    return "Undefined here, since it would divide 0 by 0.";
+  if (Number.isNaN(frame.value(metric.name, code))) {
+    const hasCounts = metric.formula && !Number.isNaN(frame.value("n"));
+    return hasCounts ? "Undefined here, since it would divide 0 by 0." : "Undefined here.";
+  }
   const averaged = /^(?:macro|weighted)_(.+)/.exec(metric.name)?.[1];
   const lacking = store.order.value.filter(
     (own) =>

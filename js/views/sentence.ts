@@ -58,7 +58,7 @@ function classSentence(store: Context, code: number): Child {
 
 /** With nothing selected: where the threshold came from, or else what there is to do. */
 function hint(store: Context): string {
-  const { groups, basis } = store.scene.value;
+  const { groups = [], basis } = store.scene.value;
   const found = store.exact.value?.found;
   if (found && Number(found.threshold) === store.frame.value.threshold) return `${found.goal}.`;
   if (groups.length > (basis.expanded_groups?.length ?? 0))

@@ -200,6 +200,7 @@ def test_a_finger_that_scrolls_the_page_leaves_the_threshold(exported, page, sur
     truth, scores = fraud()
     page.set_viewport_size({"width": 500, "height": 700})
     screen, _ = exported(W(truth, y_score=scores, tab="curves"))
+    page.add_style_tag(content="body { padding-bottom: 500px }")
     target = screen.root.locator(surface).first
     target.scroll_into_view_if_needed()
     (x, y), before = centre(target), page.evaluate("scrollY")

@@ -183,13 +183,14 @@ def test_rows_sorted_by_score_outlive_the_scores(lab):
     expect(screen.root.locator(".cmw-panel tbody [data-tone=worse]")).to_have_count(10)
 
 
-def test_slices_show_after_an_update_leaves_fewer_pages(lab):
+def test_slices_show_after_an_update_leaves_fewer_of_them(lab):
     screen = lab.show("""
         truth, scores = fraud()
         shops = lambda count: pd.DataFrame({"shop": [f"s{row % count}" for row in range(2000)]})
-        w = W(truth, y_score=scores, data=shops(15), tab="slices", slice_by="shop")
+        w = W(truth, y_score=scores, data=shops(40), tab="slices", slice_by="shop")
     """)
-    screen.button("Last page").click()
+    screen.root.get_by_role("group", name="Slices").press("End")
+    expect(screen.root.locator("tbody tr").first).to_have_attribute("aria-hidden", "true")
     lab.execute("w.update(truth, y_score=scores, data=shops(4))")
     eventually(lambda: sorted(first_column(screen)), ["s0", "s1", "s2", "s3"])
 

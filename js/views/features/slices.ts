@@ -61,7 +61,7 @@ function sliceTable(store: Context, table: ReadonlySignal<SliceTable>, isCurrent
     const [first] = columns;
     const slice: [number, number] = [slice_by.peek() as number, places[place]];
     const isOn = () => isSame(selected_slice.value, slice);
-    const side = table.value.differs?.[place] ?? 0;
+    const side = table.value.differs[place];
     const isLower = store.metric(first.metric).better === "lower";
     const value = ({ values, low, high }: Column) =>
       h(
@@ -117,7 +117,7 @@ function sliceTable(store: Context, table: ReadonlySignal<SliceTable>, isCurrent
     );
   };
   const note = () => {
-    const { count, places, columns, differs = [] } = table.value;
+    const { count, places, columns, differs } = table.value;
     const { whole, spread } = columns[0];
     return [
       `All rows ${rate(whole[0])} (dashed). Mean ± SD of slices ${spread.map(rate).join(" ± ")}.`,

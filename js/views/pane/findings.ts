@@ -38,7 +38,9 @@ function mutual(store: Store, listed: Confusion[]): Shortcut | undefined {
 function byRecall(store: Store): Shortcut[] {
   const frame = store.frame.value;
   const codes = store.order.value;
-  const recall = (code: number) => frame.value("tp", code) / frame.value("support", code);
+  // From the counts where there are any, since rounded rates tie.
+  const recall = (code: number) =>
+    frame.value("tp", code) / frame.value("support", code) || frame.value("recall", code);
   const ends = [1, -1].map((sign) => codes[leastBy(codes, (code) => sign * recall(code))]);
   if (!(recall(ends[0]) < recall(ends[1]))) return [];
   return ends.map((code) => ({
