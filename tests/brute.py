@@ -48,3 +48,19 @@ def cells_of(matrix):
 
 def table(model):
     return model.matrix.to_numpy().tolist()
+
+
+def as_scored(given):
+    """Rows of zeros have no score, and two columns whose sum varies are decided by difference."""
+    scores = given.copy()
+    if scores.shape[1] > 1 and not (scores < 0).any():
+        scores[(scores == 0).all(axis=1)] = np.nan
+    if scores.shape[1] != 2:
+        return scores
+    with np.errstate(all="ignore"):
+        sums = scores.astype(np.promote_types(scores.dtype, "f4")).sum(axis=1)
+        sums = sums[scores.any(axis=1) & ~np.isnan(sums)]
+        noise = 4 * np.finfo(scores.dtype).eps * np.abs(sums).max(initial=0)
+        is_constant = len(set(sums)) <= 1 or np.ptp(sums) <= noise < np.inf
+        are_shares = any((np.abs(sums - whole) <= 0.021 * whole).all() for whole in (1, 100))
+        return scores if is_constant or are_shares else scores - scores[:, ::-1]

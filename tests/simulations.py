@@ -1,8 +1,10 @@
 """Seeded trials of what intervals promise. The tests run few, and the docs' figures many."""
 
+import warnings
+
 import numpy as np
 
-from cmwidget import OVERALL, ConfusionMatrix
+from cmwidget import OVERALL, ConfusionMatrix, InputNotice
 
 from .samples import fraud
 
@@ -42,3 +44,51 @@ def floor_misses(trials, metric):
 
     models = (model(1000, seed) for seed in range(trials))
     return np.mean([[misses(cm, None), misses(cm, 0.95)] for cm in models], axis=0)
+
+
+def false_alarms(trials):
+    """For each kind of sound model, from useless to good: the share that got some notice."""
+
+    def binary(random):
+        rows, skill = int(10 ** random.uniform(1, 3.7)), random.choice([0.01, 0.1, 0.5, 1, 2])
+        return fraud(rows, random.choice([0.02, 0.2, 0.5, 0.8, 0.97]), random.integers(1e9), skill)
+
+    def many(random):
+        rows, classes = int(10 ** random.uniform(1, 3.7)), random.choice([3, 5, 20, 100])
+        logits = random.normal(size=(rows, classes))
+        # Classes are as uneven as words, or even, and the model knows it.
+        prior = -np.log(np.arange(1, classes + 1)) * random.choice([0, 1, 2])
+        truth = (prior + random.gumbel(size=logits.shape)).argmax(axis=1)
+        skill = random.choice([0.01, 0.3, 1, 3])
+        logits[np.arange(rows), truth] += skill
+        logits = skill * logits + prior
+        return truth, np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
+
+    def text(codes):
+        return [f"class_{code}" for code in codes]
+
+    def lone(random):
+        truth, scores = binary(random)
+        return ConfusionMatrix(truth, y_score=scores)
+
+    def columns(random):
+        truth, scores = many(random)
+        return ConfusionMatrix(truth, y_score=scores, score_labels=range(scores.shape[1]))
+
+    def labels(random):
+        truth, scores = many(random)
+        return ConfusionMatrix(text(truth), text(scores.argmax(axis=1)))
+
+    def confidence(random):
+        truth, scores = binary(random)
+        return ConfusionMatrix(truth, scores > 0.5, y_score=np.maximum(scores, 1 - scores))
+
+    kinds = {"One score column": lone, "A column for each class": columns, "Text labels": labels}
+    kinds["A label with its confidence"] = confidence
+    with warnings.catch_warnings(action="ignore", category=InputNotice):
+        return {
+            name: np.mean(
+                [bool(make(np.random.default_rng(seed)).notices) for seed in range(trials)]
+            )
+            for name, make in kinds.items()
+        }

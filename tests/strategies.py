@@ -33,17 +33,21 @@ def labelled(draw):
 @dataclass
 class Scored:
     truth: np.ndarray
-    scores: np.ndarray
+    given: np.ndarray
     weights: np.ndarray | None
     columns: list
     pos_label: int | None
+
+    @property
+    def scores(self):
+        return brute.as_scored(self.given)
 
     def options(self):
         labels = sorted({0, *self.columns})
         return {"labels": labels, "pos_label": self.pos_label, "sample_weight": self.weights}
 
     def model(self, **more):
-        return ConfusionMatrix(self.truth, y_score=self.scores, **self.options(), **more)
+        return ConfusionMatrix(self.truth, y_score=self.given, **self.options(), **more)
 
     def predict(self, threshold):
         return brute.predict(self.scores, threshold, self.columns, self.pos_label, negative=0)
@@ -63,6 +67,8 @@ def scored(draw, elements=ANY_SCORES, widths=(1, 2, 3, 4), dtypes=("f8", "f4", "
     length, width = draw(st.integers(1, 25)), draw(st.sampled_from(widths))
     columns = [1] if width == 1 else list(range(width))
     scores = draw(column(elements, length * width)).reshape(length, width)
+    if width == 2 and draw(st.booleans()):
+        scores[:, 0] = 1 - scores[:, 1]
     truth = draw(column(st.integers(0, max(columns)), length))
     pos_label = draw(st.sampled_from(columns + [None, None] * (width > 2)))
     dtype = draw(st.sampled_from(dtypes))

@@ -11,7 +11,7 @@ from .._export.figure import as_figure
 from .._export.html_table import as_html
 from .._export.text import as_text
 from .._inputs.count_table import read_counts
-from .._inputs.estimator import ask_estimator, features_as_data, read_response
+from .._inputs.estimator import check_is_fitted, own_pos_label, read_estimator
 from .._inputs.frame import arguments_from_frame
 from .._inputs.messages import check_keywords, warn
 from .._inputs.multilabel import ask_multilabel, is_multilabel
@@ -23,6 +23,7 @@ from .._model import frames, score_frames
 from .._model.combining import pooled
 from .._model.comparison import Comparison
 from .._model.evaluation import Evaluation, evaluate
+from .._model.notices import notices_for
 from .._model.slices import Slices, sliced
 from .._model.thresholds import best_threshold
 from .._model.uncertainty import intervals_frame
@@ -44,21 +45,26 @@ class ConfusionMatrix:
     y_true
         The actual class of each row.
     y_pred, y_score
-        One of the two: predicted classes, or scores (one column, or a column per class).
+        Predicted classes, or scores (one column, or a column per class). Both, for a label with
+        one column of confidence. Either may be a record for each row, as pipelines give.
+    from_logits
+        True to turn logits into probabilities: a softmax, or the sigmoid of one column.
     threshold
         A row is positive when `score >= threshold`.
     pos_label
         The positive class. With more than two classes, the class whose score is thresholded.
     labels
-        The order of the classes. It may add absent ones; those it omits follow it.
+        The classes in order. If it names every actual class, other predictions abstain.
     display_labels
         Names to show: a dict by label, or a list that follows `labels`.
     score_labels
         The class of each score column, where their names or order do not say.
     sample_weight
         A weight for each row.
+    weight_kind
+        What whole weights mean to intervals and tests: "repeats" of a row, or "sampling" weights.
     ignore_label
-        A truth that marks rows to leave out, such as -100.
+        A truth that marks rows to leave out, such as 255. Padding with -100 needs none.
     zero_division
         What an undefined value counts as in an average: 0, 1, or NaN to skip it.
     costs
@@ -78,7 +84,9 @@ class ConfusionMatrix:
     _evaluation: Evaluation
 
     def __new__(cls, y_true: Any = None, y_pred: Any = None, **options: Any) -> Any:
-        if not is_multilabel(y_true, y_pred, options.get("multilabel")):
+        if not is_multilabel(
+            y_true, y_pred, options.get("multilabel"), options.get("ignore_label")
+        ):
             return super().__new__(cls)
         # That model makes these, one for each label, so it cannot be imported first.
         from .multilabel_matrix import MultilabelMatrix
@@ -91,19 +99,23 @@ class ConfusionMatrix:
         y_pred: Any = None,
         *,
         y_score: Any = None,
+        from_logits: bool = False,
         threshold: float | None = None,
         pos_label: Any = None,
         labels: Any = None,
         display_labels: Any = None,
         score_labels: Any = None,
         sample_weight: Any = None,
+        weight_kind: str | None = None,
         ignore_label: Any = None,
         zero_division: float = 0,
         costs: Any = None,
         data: Any = None,
         multilabel: bool | None = None,
     ) -> None:
-        options = ClassOptions(labels, display_labels, score_labels, pos_label, ignore_label)
+        options = ClassOptions(
+            labels, display_labels, score_labels, pos_label, ignore_label, from_logits, weight_kind
+        )
         rows = read_predictions(y_true, y_pred, y_score, sample_weight, data, options)
         self._evaluation = _opened(InMemory(rows), options, threshold, zero_division, costs)
 
@@ -144,26 +156,33 @@ class ConfusionMatrix:
         X: Any,
         y: Any,
         *,
+        from_logits: bool = False,
         threshold: float | None = None,
         pos_label: Any = None,
         labels: Any = None,
         display_labels: Any = None,
         sample_weight: Any = None,
+        weight_kind: str | None = None,
         ignore_label: Any = None,
         zero_division: float = 0,
         costs: Any = None,
         data: Any = None,
     ) -> Self:
         """From a fitted classifier. It opens on the decisions of `predict`, and `X` is its data."""
-        if is_multilabel(y, None, None):
+        if is_multilabel(y, None, None, ignore_label):
             given = {"labels": labels, "display_labels": display_labels}
             given |= {"sample_weight": sample_weight, "zero_division": zero_division, "data": data}
+            given |= {"ignore_label": ignore_label, "weight_kind": weight_kind}
             return cls(y, **ask_multilabel(estimator, X, threshold), **given)
-        response = ask_estimator(estimator, X)
-        pos_label = response.own_pos_label if pos_label is None else pos_label
-        options = ClassOptions(labels, display_labels, None, pos_label, ignore_label)
-        data = features_as_data(X) if data is None else data
-        source = InMemory(read_response(response, y, sample_weight, data, options))
+        check_is_fitted(estimator)
+        pos_label = own_pos_label(estimator) if pos_label is None else pos_label
+        options = ClassOptions(
+            labels, display_labels, None, pos_label, ignore_label, from_logits, weight_kind
+        )
+        has_threshold = threshold is not None
+        source = InMemory(
+            read_estimator(estimator, X, y, sample_weight, data, options, has_threshold)
+        )
         return cls._of(_opened(source, options, threshold, zero_division, costs))
 
     @classmethod
@@ -193,7 +212,7 @@ class ConfusionMatrix:
         costs: Any = None,
         **class_options: Any,
     ) -> Self:
-        check_keywords(class_options, [field.name for field in fields(ClassOptions)])
+        check_keywords(class_options, [field.name for field in fields(ClassOptions)[:-1]])
         options = ClassOptions(**class_options)
         source = open_on_engine(frame, y_true, y_pred, y_score, sample_weight, costs, options)
         evaluation = _opened(source, options, threshold, zero_division, costs)
@@ -223,13 +242,18 @@ class ConfusionMatrix:
         return self._evaluation.pos_label
 
     @property
+    def weight_kind(self) -> str | None:
+        """ "repeats" or "sampling". None without weights, or until it is said for whole ones."""
+        return self._evaluation.weight_kind
+
+    @property
     def costs(self) -> Any:
         return self._evaluation.given_costs
 
     @property
     def notices(self) -> list[str]:
         """What looked odd about the input."""
-        return self._evaluation.notices
+        return list(self._evaluation.notices)
 
     @property
     def matrix(self) -> pd.DataFrame:
@@ -391,5 +415,7 @@ def _opened(
     source: Source, options: ClassOptions, threshold: Any, zero_division: Any, costs: Any
 ) -> Evaluation:
     evaluation = evaluate(source, options, threshold, zero_division, costs)
-    warn(source.notices)
+    # Set in place, so that the counts which the checks made are kept.
+    object.__setattr__(evaluation, "notices", notices_for(evaluation))
+    warn(evaluation.notices)
     return evaluation

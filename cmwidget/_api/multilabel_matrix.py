@@ -17,6 +17,7 @@ from .._metrics.scores import rank_metrics
 from .._model.evaluation import read_zero_division
 from .._model.frames import as_counts, metrics_frame, series_of
 from .._model.multilabel import Labelled, MultilabelEvaluation, opening_threshold
+from .._model.notices import name_notices
 from .confusion_matrix import ConfusionMatrix
 
 OPTIONS = [
@@ -29,6 +30,9 @@ OPTIONS = [
     "zero_division",
     "data",
     "multilabel",
+    "ignore_label",
+    "from_logits",
+    "weight_kind",
 ]
 _MOST_LISTED = 20
 
@@ -49,7 +53,14 @@ class MultilabelMatrix:
     def __init__(self, y_true: Any, y_pred: Any = None, **options: Any) -> None:
         check_keywords((name for name, value in options.items() if value is not None), OPTIONS)
         get = options.get
-        named = ClassOptions(get("labels"), get("display_labels"), get("score_labels"))
+        named = ClassOptions(
+            get("labels"),
+            get("display_labels"),
+            get("score_labels"),
+            None,
+            get("ignore_label"),
+            bool(get("from_logits")),
+        )
         rows = read_labelled_rows(
             y_true, y_pred, get("y_score"), get("sample_weight"), get("data"), named
         )
@@ -57,13 +68,14 @@ class MultilabelMatrix:
             rows.classes.order(named.labels),
             read_zero_division(get("zero_division", 0)),
         )
+        labelled = Labelled(rows, get("weight_kind"))
         evaluation = MultilabelEvaluation(
-            Labelled(rows), order, opening_threshold(rows), zero_division, named
+            labelled, order, opening_threshold(labelled), zero_division, named
         )
         self._evaluation = (
             evaluation if get("threshold") is None else evaluation.at(get("threshold"))
         )
-        warn(rows.notices)
+        warn(name_notices(rows.classes.values))
 
     @classmethod
     def _of(cls, evaluation: MultilabelEvaluation) -> Self:
@@ -149,7 +161,7 @@ class MultilabelMatrix:
 
     def _report(self) -> tuple[list[str], list[list[str]]]:
         evaluation, summary = self._evaluation, self.summary
-        size = f"{count_text(summary['n'])} rows, {len(evaluation.classes):,} labels."
+        size = f"{count_text(summary['n'])} rows × {len(evaluation.classes):,} labels."
         figures = {"Micro F1": "micro_f1", "Macro F1": "macro_f1", "Per-row F1": "samples_f1"}
         lines = [
             size if self.threshold is None else f"{size} Shared threshold {self.threshold}.",

@@ -8,7 +8,7 @@ from .._chunks import Array, code_dtype
 from .._inputs.scores import JUST_ABOVE, Rule, Scoring, as_compared
 from .decimals import shortest_between
 from .decisions import Decisions
-from .sweep import Amounts, build_sweep
+from .sweep import Amounts, Sweep, build_sweep
 from .walk import Walk, walk
 
 
@@ -20,27 +20,34 @@ class Opening:
 
 
 def usual_threshold(scoring: Scoring, rule: Rule) -> float | None:
-    """Where such scores are usually cut. None means at the median."""
+    """Where such scores are usually cut. None where nothing says so."""
     if rule.positive is None:
         return 0.0 if scoring.low >= 0 else float(np.floor(scoring.low))
-    if scoring.are_probabilities:
+    if scoring.are_mostly_probabilities:
         return 0.5
-    return 0.0 if scoring.margins or scoring.low < 0 < scoring.high else None
-
-
-def median(scores: Array, weights: Array | None) -> float:
-    usable = np.isfinite(scores) if weights is None else np.isfinite(scores) & (weights > 0)
-    if not usable.any():
+    if scoring.margins or scoring.low < 0 < scoring.high:
         return 0.0
-    values = scores[usable].astype(np.float64)
-    if weights is None:
-        return float(np.median(values))
-    # From both ends, so that whole weights give the median of the repeated rows.
-    low, high = (
-        sign * np.quantile(sign * values, 0.5, weights=weights[usable], method="inverted_cdf")
-        for sign in (1, -1)
-    )
-    return float(low / 2 + high / 2)
+    # Two columns that are no logits add up to a constant, as percentages do.
+    return float(f"{scoring.low / 2 + scoring.high / 2:.6g}") if len(scoring.columns) == 2 else None
+
+
+def flagging_as_many(sweep: Sweep) -> Opening:
+    """The threshold that comes closest to flagging as many rows as there are positives."""
+    first, end = sweep.starts[:-1], np.where(sweep.scored, sweep.starts[1:], sweep.starts[:-1])
+    positives = sweep.split(first[:, None])[0][sweep.scored & sweep.belongs_above].sum()
+    closest = positives, np.inf
+    # A binary search in all groups, by the middle score of the one with most rows left.
+    while (left := end - first).max() > 0:
+        score = sweep.scores[first[left.argmax()] + left.max() // 2]
+        cuts = sweep.cuts([score])
+        excess = sweep.split(cuts)[0][sweep.scored].sum() - positives
+        closest = min(closest, (abs(excess), float(score)))
+        if excess > 0:
+            first = np.maximum(first, sweep.cuts([score], passing_ties=False)[:, 0])
+        else:
+            end = np.minimum(end, cuts[:, 0])
+    threshold = shortest_between(*sweep.neighbours(closest[1]), sweep.precision)[0]
+    return Opening(float(threshold))
 
 
 def between(lower: float, upper: float, preferred: list[float], scoring: Scoring) -> float:

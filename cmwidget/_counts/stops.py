@@ -40,7 +40,7 @@ def _sides(sweep: Sweep, count: int) -> list[Array]:
 
 def axes_for(sweep: Sweep, scoring: Scoring) -> dict[str, Axis]:
     sample = np.sort(np.concatenate(_sides(sweep, 1000))).astype(np.float64)
-    if not scoring.are_probabilities:
+    if not scoring.are_mostly_probabilities:
         return {"linear": _linear_axis(sample[np.isfinite(sample)])}
     inner = sample[(sample > 0) & (sample < 1)]
     axes = {"linear": Axis(False, 0.0, 1.0)}

@@ -46,6 +46,8 @@ class Coding:
         return np.array([*codes, self.size])[factor.codes]
 
     def picked(self, groups: Groups, scoring: Scoring) -> Array:
+        if groups.has("guess"):
+            return self.of(groups, "guess")
         if not groups.has("pick"):
             return np.full(len(groups), self.size)
         places = np.nan_to_num(groups.numbers("pick"), nan=len(scoring.columns)).astype(int)
@@ -70,12 +72,12 @@ class Coding:
         return np.where(passes == 1, above, below)
 
     def _sums(
-        self, groups: Groups, actual: Array, predicted: Array, whole: bool
+        self, groups: Groups, actual: Array, predicted: Array, squares: bool
     ) -> dict[Measure, Array]:
         sums: dict[Measure, Array] = {
             "count": groups.sums("weight" if groups.has("weight") else "rows")
         }
-        if not whole:
+        if squares:
             sums["square"] = groups.sums("square")
         is_own, is_flagged = actual == self.cost_class, predicted == self.cost_class
         for name, of_own, flagged in (("tp", 1, 1), ("fp", 0, 1), ("fn", 1, 0), ("tn", 0, 0)):
@@ -97,20 +99,20 @@ class Coding:
         return sums
 
     def table(
-        self, groups: Groups, rule: Rule | None, scoring: Scoring | None, whole: bool
+        self, groups: Groups, rule: Rule | None, scoring: Scoring | None, squares: bool
     ) -> Tables:
         actual, predicted = self.of(groups, "truth"), self.predicted(groups, rule, scoring)
         kept = actual < self.size
         sums = {
             name: values[kept, None]
-            for name, values in self._sums(groups, actual, predicted, whole).items()
+            for name, values in self._sums(groups, actual, predicted, squares).items()
         }
         return gather(self.size, actual[kept], predicted[kept], sums)
 
-    def histogram(self, groups: Groups, rule: Rule, scoring: Scoring, whole: bool) -> Histogram:
+    def histogram(self, groups: Groups, rule: Rule, scoring: Scoring, squares: bool) -> Histogram:
         actual, low = self.of(groups, "truth"), groups.numbers("low")
         varying, *sides = self.outcomes(groups, rule, scoring, ~np.isnan(low))
-        above, below = (self._sums(groups, actual, side, whole) for side in sides)
+        above, below = (self._sums(groups, actual, side, squares) for side in sides)
         kept = actual < self.size
         return Histogram(
             rule,

@@ -16,6 +16,7 @@ from .._inputs.messages import quoted
 from .._inputs.row_data import check_column
 from .binning import with_bins
 from .running import Frame, LazyFrame, collect
+from .score_forms import telling_columns, with_highest
 
 MOST_GROUPS = 5_000_000
 
@@ -48,12 +49,8 @@ class Groups:
     def sums(self, name: str) -> Array:
         return np.nan_to_num(self.numbers(name), posinf=np.inf, neginf=-np.inf)
 
-    def factor(
-        self,
-        name: str,
-        argument: str,
-    ) -> Factor:
-        return factorize(self.frame[name].to_native(), argument)
+    def factor(self, name: str, argument: str) -> Factor:
+        return factorize(self.frame[name].to_native(), argument, most=None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,6 +118,9 @@ class Query:
         frame = self.frame.with_columns(**amounts) if amounts else self.frame
         return self._of(frame, cost_columns=dict(columns))
 
+    def changed(self, change: Callable[[LazyFrame], LazyFrame]) -> "Query":
+        return self._of(change(self.frame))
+
     def where(self, condition: nw.Expr) -> "Query":
         return self._of(self.frame.filter(condition))
 
@@ -132,7 +132,7 @@ class Query:
         """The frame with `score`, and with `pick`, the place of the best rival column."""
         if reading is None:
             return self.frame
-        frame = _with_highest(self.frame, "score", reading.own)
+        frame = with_highest(self.frame, "score", _at(reading.own))
         if reading.needs_all:
             each = (~nw.col(f"s{place}").is_null() for place in range(self.score_count))
             frame = frame.with_columns(score=nw.when(reduce(and_, each)).then(nw.col("score")))
@@ -144,10 +144,12 @@ class Query:
             pick = nw.when(nw.col(f"s{place}") == nw.col("best")).then(place).otherwise(pick)
         present = reduce(and_, (~nw.col(f"s{place}").is_null() for place in reading.rivals))
         pick = nw.when(present).then(pick).otherwise(self.score_count)
-        return _with_highest(frame, "best", reading.rivals).with_columns(pick=pick)
+        return with_highest(frame, "best", _at(reading.rivals)).with_columns(pick=pick)
 
     def cell_keys(self, reading: Reading | None) -> list[str]:
-        return ["truth", *(["guess"] if reading is None else ["pick"] if reading.rivals else [])]
+        if "guess" in self.schema:
+            return ["truth", "guess"]
+        return ["truth", "pick"] if reading and reading.rivals else ["truth"]
 
     def grouped(self, frame: LazyFrame, keys: list[str], *more: nw.Expr) -> Groups:
         """Everything that counting and the checks of weights and costs need, in one scan."""
@@ -159,6 +161,7 @@ class Query:
                 "fraction": weight - weight.clip(0, 2**53).floor(),
             }
             sums += [weight.sum(), nw.col("square").sum(), nw.col("fraction").max()]
+            sums.append(weight.max().alias("weight_max"))
         for name in self.cost_columns:
             derived[f"{name}_sum"] = nw.col(name) * weight
             sums.append(nw.col(f"{name}_sum").sum())
@@ -187,13 +190,21 @@ class Query:
 
     def cells(self) -> Groups:
         """Counts by label, with the range of each score column."""
-        keys = ["truth", "guess"] if "guess" in self.schema else ["truth"]
         ends = [
             getattr(nw.col(f"s{place}"), end)().alias(f"s{place}_{end}")
             for place in range(self.score_count)
             for end in ("min", "max")
         ]
-        return self.remembered("cells", lambda: self.grouped(self.frame, keys, *ends))
+        frame = self.frame
+        if self.score_count > 1:
+            frame = frame.with_columns(**(telling := telling_columns(self.score_count)))
+            ends += [nw.col(name).sum() for name in telling if name != "pair"]
+        if self.score_count == 2:
+            ends += [
+                getattr(nw.col("pair"), end)().alias(f"pair_{end}")
+                for end in ("min", "max", "count")
+            ]
+        return self.remembered("cells", lambda: self.grouped(frame, self.cell_keys(None), *ends))
 
     def ranges(self, binned: LazyFrame, reading: Reading) -> Groups:
         """Counts by cell and `bin`, with the lowest and highest score in each."""
@@ -215,14 +226,5 @@ class Query:
         return self.remembered(reading, run)
 
 
-def _with_highest(frame: LazyFrame, name: str, places: Sequence[int]) -> LazyFrame:
-    """By knock-out rounds. On Dask, `max_horizontal` would shuffle the rows by their index."""
-    left = [nw.col(f"s{place}") for place in places]
-    while len(left) > 1:
-        pairs = enumerate(zip(left[::2], left[1::2], strict=False))
-        winners = {
-            f"round{len(left)}_{n}": nw.when(a >= b).then(a).otherwise(b) for n, (a, b) in pairs
-        }
-        frame = frame.with_columns(**winners)
-        left = [*map(nw.col, winners), *left[2 * len(winners) :]]
-    return frame.with_columns(left[0].alias(name))
+def _at(places: Sequence[int]) -> list[nw.Expr]:
+    return [nw.col(f"s{place}") for place in places]

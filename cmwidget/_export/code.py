@@ -47,11 +47,10 @@ def with_imports(code: str) -> str:
 
 
 def shipping_code(evaluation: Evaluation) -> str:
-    """It reads a fitted `clf` and new rows `X`, and leaves their predictions in `y_pred`."""
+    """It leaves new rows' predictions in `y_pred`, from their `y_score` or from `clf` and `X`."""
     scoring, threshold = evaluation.scoring, literal(evaluation.threshold)
-    method = "predict_proba" if scoring.are_probabilities else "decision_function"
-    positive = literal(evaluation.pos_label)
-    if scoring.is_binary:
+    positive, values = literal(evaluation.pos_label), evaluation.classes.values
+    if scoring.method and scoring.is_binary and not scoring.transform:
         return (
             "from sklearn.frozen import FrozenEstimator\n"
             "from sklearn.model_selection import FixedThresholdClassifier\n\n"
@@ -59,18 +58,57 @@ def shipping_code(evaluation: Evaluation) -> str:
             "    FrozenEstimator(clf),\n"
             f"    threshold={threshold},\n"
             f"    pos_label={positive},\n"
-            f'    response_method="{method}",\n'
+            f'    response_method="{scoring.method}",\n'
             ")\n"
             "y_pred = shipped.predict(X)\n"
         )
-    start = f"import numpy as np\n\nscores = clf.{method}(X)\n"
-    if evaluation.positive is None:
-        return (
-            f"{start}top = clf.classes_[scores.argmax(axis=1)].astype(object)\n"
-            f"y_pred = np.where(scores.max(axis=1) >= {threshold}, top, None)  # None abstains\n"
+    lines = ["import numpy as np", "", *_scores_code(evaluation)]
+    rule = evaluation.rule
+    if rule.negative is not None:
+        own = (
+            "scores"
+            if len(scoring.columns) == 1
+            else f"scores[:, {scoring.columns.index(rule.positive)}]"
         )
-    return (
-        f"{start}own = clf.classes_ == {positive}\n"
-        "best_other = clf.classes_[~own][scores[:, ~own].argmax(axis=1)]\n"
-        f"y_pred = np.where(scores[:, own][:, 0] >= {threshold}, {positive}, best_other)\n"
-    )
+        lines.append(
+            f"y_pred = np.where({own} >= {threshold}, {positive}, {literal(values[rule.negative])})"
+        )
+    elif not scoring.columns:
+        lines.append(f"y_pred = np.where(scores >= {threshold}, y_pred, None)  # None abstains")
+    else:
+        lines.append(
+            f"classes = np.array({literal([values[code] for code in scoring.columns])}, object)"
+        )
+        if rule.positive is None:
+            top = "clf.predict(X)" if scoring.method else "classes[scores.argmax(axis=1)]"
+            lines += [
+                f"top = {top}",
+                "confidence = scores[top[:, None] == classes]",
+                f"y_pred = np.where(confidence >= {threshold}, top, None)  # None abstains",
+            ]
+        else:
+            lines += [
+                f"own = classes == {positive}",
+                "best_other = classes[~own][scores[:, ~own].argmax(axis=1)]",
+                f"y_pred = np.where(scores[:, own][:, 0] >= {threshold}, {positive}, best_other)",
+            ]
+    return "\n".join(lines) + "\n"
+
+
+def _scores_code(evaluation: Evaluation) -> list[str]:
+    """The lines that make `scores` what the threshold is compared with."""
+    scoring = evaluation.scoring
+    given = f"clf.{scoring.method}(X)" if scoring.method else "np.asarray(y_score)"
+    if len(scoring.columns) <= 1:
+        lines = [f"scores = {given}.ravel()"]
+        return lines + ["scores = 1 / (1 + np.exp(-scores.astype(float)))"] * bool(
+            scoring.transform
+        )
+    lines = [f"scores = {given}"]
+    if scoring.transform == "difference":
+        lines.append("scores = scores - scores[:, ::-1]")
+    elif scoring.transform:
+        lines += ["scores = np.c_[0 * scores, scores]"] * bool(scoring.method and scoring.is_binary)
+        lines.append("scores = np.exp(scores.astype(float) - scores.max(axis=1, keepdims=True))")
+        lines.append("scores /= scores.sum(axis=1, keepdims=True)")
+    return lines

@@ -31,7 +31,7 @@ def as_html(evaluation: Evaluation, normalize: str | None = None, transpose: boo
     else:
         matrix = table(confusion_table(evaluation).rows)
     parts = [matrix, table(metric_table(evaluation).rows)]
-    return card([*paragraphs(headline(evaluation)), *parts, *paragraphs(evaluation.notices)])
+    return card([*paragraphs(headline(evaluation)), *parts, *paragraphs([*evaluation.notices])])
 
 
 def card(parts: list[str]) -> str:

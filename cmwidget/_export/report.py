@@ -36,13 +36,17 @@ def shortened(text: str, most: int) -> str:
 
 
 def rule_sentence(evaluation: Evaluation) -> str:
+    if evaluation.cut and evaluation.rule.positive is None:
+        score = "top score" if evaluation.scoring.columns else "confidence"
+        return f"Abstain when the {score} < {evaluation.threshold}."
     if evaluation.positive is None:
-        below = f"Abstain when the top score < {evaluation.threshold}."
-        return "" if evaluation.threshold is None else below
+        return ""
     name = shortened(evaluation.classes.names[evaluation.positive], 40)
     if evaluation.threshold is None:
-        return f"The positive class is {name}{' (assumed)' if evaluation.assumed else ''}."
-    return f"Predict {name} when its score ≥ {evaluation.threshold}."
+        is_assumed = "pos_label" in evaluation.undecided
+        return f"The positive class is {name}{' (assumed)' if is_assumed else ''}."
+    score = "score less the other’s" if evaluation.scoring.transform == "difference" else "score"
+    return f"Predict {name} when its {score} ≥ {evaluation.threshold}."
 
 
 def _value(evaluation: Evaluation, name: str, code: int = 0) -> str:
@@ -63,7 +67,7 @@ def headline(evaluation: Evaluation) -> list[str]:
         *(f"{find_metric(name).title} {_value(evaluation, name)}" for name in names),
     ]
     lines = [shortened(str(evaluation.subject), 400), f"{rows} {rule_sentence(evaluation)}".strip()]
-    return [*filter(None, lines), " · ".join(figures)]
+    return [*filter(None, [*lines, evaluation.opening_note]), " · ".join(figures)]
 
 
 def small_grid(evaluation: Evaluation) -> Grid | None:

@@ -1,14 +1,12 @@
 """The classes of a problem: their values, their names and their own order."""
 
 import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
 from itertools import repeat
-from numbers import Number
+from numbers import Number, Real
 from typing import Any
 
 import numpy as np
@@ -20,19 +18,19 @@ from .factor import MAX_CLASSES, plain_label
 from .messages import listed, quoted, suggestion
 
 _DIGITS = re.compile(r"([0-9]{1,100})")
-_LOOKS_MISSING = ("nan", "<NA>")
-_NO_VALUE = re.compile(r"[-–—?.]*|#.+")
+_NUMBER = re.compile(r"[-+−]?([0-9]{1,100}\.?[0-9]{0,100}|\.[0-9]{1,100})")
 
 
 @dataclass(frozen=True, eq=False)
 class Classes:
-    """Classes in their own order: a categorical's, or else sorted. A class's code is its place.
+    """Classes in their own order: the one given, or else sorted. A class's code is its place.
 
     The order on screen is the model's business, so that it can change no number.
     """
 
     values: tuple[Any, ...]
     display: Mapping[Any, str] = field(default_factory=dict)
+    # Whether the user gave this order for all of them, which makes it their scale.
     ordered: bool = False
 
     def __len__(self) -> int:
@@ -49,6 +47,16 @@ class Classes:
     @cached_property
     def index(self) -> pd.Index:
         return label_index(self.values)
+
+    @cached_property
+    def scale(self) -> Array | None:
+        """Where each class lies for ordinal metrics. None where nothing says so."""
+        if self.ordered or len(self) <= 2:
+            return np.arange(len(self), dtype=np.float64)
+        if set(map(type, self.values)) == {int}:
+            return np.array(self.values, np.float64)
+        numbers = list(map(number_in, self.values))
+        return None if None in numbers else np.array(numbers)
 
     def __contains__(self, label: Any) -> bool:
         try:
@@ -110,13 +118,23 @@ def sort_key(value: Any) -> Any:
     return value.value if isinstance(value, Enum) else value
 
 
+def number_in(value: Any) -> float | None:
+    """The number that a label is, or spells."""
+    value = sort_key(value)
+    if isinstance(value, str):
+        return float(value.replace("−", "-")) if _NUMBER.fullmatch(value) else None
+    return float(value) if isinstance(value, Real) else None
+
+
 def natural_key(value: Any) -> Any:
-    """Sorted order, except that class_2 comes before class_10."""
+    """Sorted order, except that class_2 comes before class_10, and "-2" before "-1"."""
     if not isinstance(value, str):
         return sort_key(value)
+    if (number := number_in(value)) is not None:
+        return 0, number, value
     parts: list[Any] = _DIGITS.split(value)
     parts[1::2] = map(int, parts[1::2])
-    return parts, value
+    return 1, parts, value
 
 
 def check_one_type(columns: Mapping[str, Iterable[Any]]) -> None:
@@ -133,7 +151,7 @@ def check_one_type(columns: Mapping[str, Iterable[Any]]) -> None:
     def example(argument: str, kind: type) -> str:
         # Text that is no number is usually why a whole column became text.
         own = (value for value in listed_columns[argument] if type(value) is kind)
-        shown = min(own, key=lambda each: _is_number(str(each)))
+        shown = min(own, key=lambda each: number_in(str(each)) is not None)
         return f"{argument} has {kind.__name__} {quoted(shown)}"
 
     found = " but ".join(example(*each) for each in list(first.values())[:2])
@@ -167,10 +185,10 @@ def read_display_labels(
                 "Pass {label: name}."
             )
         return known
-    names = [name_of(plain_label(name)) for name in as_array(display_labels, "display_labels")]
+    given_names = [plain_label(name) for name in as_array(display_labels, "display_labels")]
+    names = list(map(name_of, given_names))
     named = _classes_to_name(len(names), values, labels)
-    own = [name_of(value) for value in named]
-    if names != own and sorted(names) == sorted(own):
+    if given_names != named and set(given_names) == set(named):
         raise ValueError(
             f"display_labels {listed(names)} would give each class another's name. "
             "To reorder the classes, pass that list as labels."
@@ -193,33 +211,3 @@ def _classes_to_name(count: int, values: list[Any], labels: list[Any] | None) ->
             "Pass a dict {label: name}, or labels in the order of the names."
         )
     return named
-
-
-def _is_number(text: str) -> bool:
-    return text.removeprefix("-").replace(".", "", 1).isdigit() and text.isascii()
-
-
-def spelling_notices(values: Iterable[Any]) -> list[str]:
-    spellings = defaultdict(list)
-    for value in values:
-        if isinstance(value, str):
-            spellings[unicodedata.normalize("NFKC", value).strip().casefold()].append(value)
-    notices = []
-    if alike := [group for group in spellings.values() if len(group) > 1]:
-        merges = {other: group[0] for group in alike[:3] for other in group[1:]}
-        shown = ", ".join(map(listed, alike[:3]))
-        notices.append(
-            f"Some classes differ only in case or spaces: {shown}. "
-            f"They are counted apart; merge_classes({merges!r}) joins them."
-        )
-    # One such cell in a file is enough to turn a column of numbers into text.
-    among_numbers = sum(map(_is_number, spellings)) >= 2
-    stray = [
-        group[0] for text, group in spellings.items() if among_numbers and _NO_VALUE.fullmatch(text)
-    ]
-    notices += [
-        f"The text {text!r} is counted as a class. If it stands for a missing value, pass None."
-        for text in (*_LOOKS_MISSING, *stray)
-        if text in stray or text in spellings.get(text.casefold(), ())
-    ]
-    return notices

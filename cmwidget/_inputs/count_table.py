@@ -54,7 +54,7 @@ def read_counts(counts: Any, row_axis: str | None, options: ClassOptions) -> Cou
         problem.classes,
         *cells,
         float(amounts[~has_truth].sum()),
-        notices + problem.notices,
+        notices,
         shares.resized if shares else None,
     )
 

@@ -1,58 +1,121 @@
 """What a fitted scikit-learn style classifier says about some rows."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from .._chunks import recode
+from .._chunks import Array, recode
 from .arrays import as_numbers, is_sparse
+from .classes import Classes
 from .factor import plain_label
 from .factorize import factorize
 from .predictions import Predictions, read_predictions
 from .problem import ClassOptions
 
 SCORE_METHODS = ("predict_proba", "decision_function")
+_BOOSTER_SCORES = {"xgboost": "predict(xgboost.DMatrix(X))", "lightgbm": "predict(X)"}
+_SCORES_DISAGREE = (
+    "No threshold on this classifier’s scores makes its own predictions, so those are shown. "
+    "To threshold its probabilities anyway, pass threshold=0.5."
+)
 
 
-@dataclass(frozen=True)
-class Response:
-    """`y_score` has a column for each class in `classes`, or is None if there are no scores."""
-
-    classes: list[Any]
-    y_pred: Any
-    y_score: Any
-    margins: bool
-    own_threshold: float | None
-    own_pos_label: Any
-
-
-def ask_estimator(estimator: Any, X: Any) -> Response:
-    if not hasattr(estimator, "classes_"):
+def check_is_fitted(estimator: Any) -> None:
+    if hasattr(estimator, "classes_"):
+        return
+    kind = type(estimator)
+    call = _BOOSTER_SCORES.get(kind.__module__.partition(".")[0])
+    if call and kind.__name__ == "Booster":
         raise TypeError(
-            f"{type(estimator).__name__} has no classes_. Pass a classifier that has been fitted."
+            f"A Booster does not know its classes. Use ConfusionMatrix(y, y_score=booster.{call})."
         )
-    classes = [plain_label(value) for value in estimator.classes_]
+    raise TypeError(f"{kind.__name__} has no classes_. Pass a classifier that has been fitted.")
+
+
+def own_pos_label(estimator: Any) -> Any:
     final = _final_step(estimator)
-    # A threshold classifier's threshold is in the units of the method that it names.
-    named = getattr(final, "response_method", None)
-    methods = [name for name in (named, *SCORE_METHODS) if name in SCORE_METHODS]
-    method = next((name for name in methods if hasattr(estimator, name)), None)
-    if method == "decision_function" and _is_one_against_one(final, len(classes)):
-        method = None
-    scores = None if method is None else as_numbers(getattr(estimator, method)(X), "y_score")
-    if scores is not None and scores.ndim == 1:
-        # As in scikit-learn, the first class's margin is the second's with its sign changed.
-        scores = np.column_stack([-scores, scores])
+    # A tuned classifier keeps its positive class only in its scorer.
+    scorer_options = getattr(getattr(final, "scoring", None), "_kwargs", {})
+    return getattr(final, "pos_label", scorer_options.get("pos_label"))
+
+
+def read_estimator(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    sample_weight: Any,
+    data: Any,
+    options: ClassOptions,
+    has_threshold: bool,
+) -> Predictions:
+    """The rows with the first kind of scores that can make the decisions of `predict`, or none.
+
+    A caller who `has_threshold` means the usual scores, whatever `predict` does.
+    """
+    classes = [plain_label(value) for value in estimator.classes_]
+    y_pred, final = estimator.predict(X), _final_step(estimator)
+    own = factorize(y_pred, "predict(X)")
     threshold = getattr(final, "best_threshold_", getattr(final, "threshold", None))
-    return Response(
-        classes,
-        estimator.predict(X),
-        scores if len(classes) > 1 else None,
-        method == "decision_function",
-        float(threshold) if isinstance(threshold, Real) else None,
-        _own_pos_label(final),
+    if data is None and not is_sparse(X) and getattr(X, "ndim", 1) <= 2:
+        data = X
+    places = Classes(tuple(classes)).recoding(own.values)
+    for method, matrix in _scores(estimator, X, len(classes), options.from_logits):
+        if (has_threshold and len(classes) == 2) or _can_decide(
+            final, method, matrix, places[own.codes]
+        ):
+            named = replace(options, score_labels=classes)
+            rows = read_predictions(y, None, matrix, sample_weight, data, named)
+            assert rows.scores is not None
+            scores = replace(
+                rows.scores,
+                scoring=replace(rows.scores.scoring, method=method),
+                decisions=recode(rows.own_rows(own.codes, "X"), rows.classes.recoding(own.values)),
+                own_threshold=float(threshold) if isinstance(threshold, Real) else None,
+                known_top=None,
+            )
+            return replace(rows, scores=scores)
+    rows = read_predictions(
+        y, y_pred, None, sample_weight, data, replace(options, known=(*classes,))
+    )
+    if len(classes) != 2 or not hasattr(estimator, "predict_proba"):
+        return rows
+    return replace(rows, given=replace(rows.given, notices=(_SCORES_DISAGREE,)))
+
+
+def _scores(
+    estimator: Any, X: Any, class_count: int, as_logits: bool
+) -> Iterator[tuple[str, Array]]:
+    # A threshold classifier's threshold is in the units of the method that it names.
+    named = getattr(_final_step(estimator), "response_method", None)
+    for method in dict.fromkeys([named, *SCORE_METHODS]):
+        if method in SCORE_METHODS[as_logits:] and hasattr(estimator, method) and class_count > 1:
+            matrix = as_numbers(getattr(estimator, method)(X), "y_score")
+            if matrix.ndim == 1:
+                # As in scikit-learn, the first class's margin is minus the second's.
+                matrix = np.column_stack([0 * matrix if as_logits else -matrix, matrix])
+            if matrix.shape[1] == class_count:
+                yield method, matrix
+
+
+def _can_decide(estimator: Any, method: str, matrix: Array, predicted: Array) -> bool:
+    """`predicted` has the column of each row's predicted class."""
+    if matrix.shape[1] == 2:
+        lead = matrix[:, 1] - matrix[:, 0]
+        return bool(
+            lead[predicted == 0].max(initial=-np.inf) < lead[predicted == 1].min(initial=np.inf)
+        )
+    # One-against-one margins are for pairs of classes, of which three classes have three.
+    settings = estimator.get_params().items() if hasattr(estimator, "get_params") else ()
+    by_pairs = any(
+        name.endswith("decision_function_shape") and shape == "ovo" for name, shape in settings
+    )
+    return (
+        method != "decision_function"
+        or not by_pairs
+        or bool((matrix.argmax(axis=1) == predicted).all())
     )
 
 
@@ -60,41 +123,3 @@ def _final_step(estimator: Any) -> Any:
     if hasattr(estimator, "best_estimator_"):
         return _final_step(estimator.best_estimator_)
     return _final_step(estimator.steps[-1][1]) if hasattr(estimator, "steps") else estimator
-
-
-def _is_one_against_one(estimator: Any, class_count: int) -> bool:
-    """Such margins have a column for each pair of classes, not for each class."""
-    return class_count > 2 and getattr(estimator, "decision_function_shape", None) == "ovo"
-
-
-def _own_pos_label(estimator: Any) -> Any:
-    # A tuned classifier keeps its positive class only in its scorer.
-    scorer_options = getattr(getattr(estimator, "scoring", None), "_kwargs", {})
-    return getattr(estimator, "pos_label", scorer_options.get("pos_label"))
-
-
-def features_as_data(X: Any) -> Any:
-    """The features, where they are something that a person can read beside a row."""
-    return None if is_sparse(X) or getattr(X, "ndim", 1) > 2 else X
-
-
-def read_response(
-    response: Response, y: Any, sample_weight: Any, data: Any, options: ClassOptions
-) -> Predictions:
-    if response.y_score is None:
-        labels = response.classes if options.labels is None else options.labels
-        ordered = replace(options, labels=labels)
-        return read_predictions(y, response.y_pred, None, sample_weight, data, ordered)
-    named = replace(options, score_labels=response.classes)
-    rows = read_predictions(y, None, response.y_score, sample_weight, data, named)
-    assert rows.scores is not None
-    own = factorize(response.y_pred, "predict(X)")
-    scores = replace(
-        rows.scores,
-        scoring=replace(rows.scores.scoring, margins=response.margins),
-        decisions=recode(rows.own_rows(own.codes, "X"), rows.classes.recoding(own.values)),
-        own_threshold=response.own_threshold,
-    )
-    # A tree's scores may well be 0 and 1, and the caller passed no y_score to be warned about.
-    notices = [notice for notice in rows.notices if not notice.startswith("y_score holds")]
-    return replace(rows, scores=scores, notices=notices)

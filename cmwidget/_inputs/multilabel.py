@@ -1,30 +1,34 @@
 """Rows with any number of labels each, as indicator matrices or as lists."""
 
-from dataclasses import dataclass
+from collections.abc import Set
+from dataclasses import dataclass, replace
 from itertools import chain
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._chunks import Array
-from .arrays import as_array, column_names, is_collection, is_sparse
+from .arrays import as_array, as_numbers, column_names, is_collection, is_sparse
 from .classes import (
     Classes,
     arrange,
     check_one_type,
     label_list,
     read_display_labels,
-    spelling_notices,
 )
 from .estimator import SCORE_METHODS
 from .factorize import factorize
 from .indicators import as_indicator, has_columns, indicator_names, is_one_hot
 from .messages import listed
-from .predictions import Origin, check_one_kind, read_aligned, read_weights
+from .model_output import unwrapped
+from .predictions import Origin, read_aligned
 from .problem import ClassOptions
 from .score_columns import KnownClasses, ScoreColumns, are_default_names, match_columns
+from .score_forms import counting_strays, probabilities_of
 from .scores import JUST_ABOVE, Scores, snapshot
+from .weights import read_weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +55,17 @@ class LabelledRows:
     weights: Array | None
     origin: Origin
     positions: Array | None
-    notices: list[str]
+    # Like `truth`, marking where a label was not measured.
+    unknown: Any = None
 
 
 def _is_table(values: Any) -> bool:
     return len(getattr(values, "shape", ())) == 2
 
 
-def is_multilabel(y_true: Any, y_pred: Any, declared: bool | None) -> bool:
+def is_multilabel(
+    y_true: Any, y_pred: Any, declared: bool | None, ignore_label: Any = None
+) -> bool:
     """Rows that are all one-hot are multiclass, and a matrix of other labels is neither."""
     if declared is not None:
         return bool(declared)
@@ -66,11 +73,60 @@ def is_multilabel(y_true: Any, y_pred: Any, declared: bool | None) -> bool:
         return False
     indicator = as_indicator(y_true, "y_true")
     if indicator is None:
+        if _known_part(y_true, ignore_label) is not None:
+            return True
+        if not _is_table(y_true):
+            _check_not_batches(y_true, y_pred)
         return not _is_table(y_true)
     if not is_one_hot(indicator):
         return True
     guess = as_indicator(y_pred, "y_pred") if has_columns(y_pred) else None
     return guess is not None and not is_one_hot(guess)
+
+
+def _known_part(y_true: Any, ignore_label: Any) -> tuple[Any, Array] | None:
+    """Indicators in which some labels were not measured: with 0 there, and where that is."""
+    try:
+        cells = as_numbers(y_true, "y_true")
+    except (TypeError, ValueError):
+        return None
+    unknown = (cells != cells) | (
+        cells == ignore_label if isinstance(ignore_label, Real) else False
+    )
+    if cells.ndim != 2 or not unknown.any() or not (unknown | (cells == 0) | (cells == 1)).all():
+        return None
+    names = column_names(y_true)
+    return (cells == 1 if names is None else pd.DataFrame(cells == 1, columns=names)), unknown
+
+
+def _check_not_batches(y_true: Any, y_pred: Any) -> None:
+    if y_pred is None or not has_columns(y_pred) or _is_table(y_pred):
+        return
+    actual, predicted = (
+        [
+            len(row) if is_collection(row) and not isinstance(row, Set) else -1
+            for row in as_array(rows, "y_true")
+        ]
+        for rows in (y_true, y_pred)
+    )
+    if actual == predicted and min(actual) >= 0 and max(actual) > 1:
+        raise ValueError(
+            "Each row of y_true is as long as its row of y_pred, so these may be batches or "
+            "sequences. If so, flatten both, as with np.concatenate(y_true). If each row is a "
+            "set of labels, pass multilabel=True."
+        )
+
+
+def _of_presence(y_score: Any) -> Any:
+    """MultiOutputClassifier gives a matrix for each label, with columns for absent and present."""
+    if not isinstance(y_score, list) or not y_score or getattr(y_score[0], "ndim", 0) != 2:
+        return y_score
+    if any(each.shape != (len(y_score[0]), 2) for each in y_score):
+        raise ValueError(
+            f"y_score lists arrays with the shapes {listed(each.shape for each in y_score)}. "
+            "Pass one array with a column for each label, or use from_estimator."
+        )
+    return np.column_stack([each[:, 1] for each in y_score])
 
 
 def ask_multilabel(estimator: Any, X: Any, threshold: Any) -> dict[str, Any]:
@@ -149,9 +205,15 @@ def read_labelled_rows(
 ) -> LabelledRows:
     from scipy.sparse import csr_array
 
-    check_one_kind(y_pred, y_score)
+    y_pred, y_score = unwrapped(y_pred, _of_presence(y_score))
+    if y_pred is not None and y_score is not None:
+        raise ValueError("Multilabel input takes y_pred, or a score for every label, but not both.")
+    known, unknown = (not is_sparse(y_true) and _known_part(y_true, options.ignore_label)) or (
+        y_true,
+        None,
+    )
     truth, *guesses = _read_sets(
-        {"y_true": y_true, **({"y_pred": y_pred} if y_score is None else {})}
+        {"y_true": known, **({"y_pred": y_pred} if y_score is None else {})}
     )
     lengths = [sets.length for sets in (truth, *guesses)]
     matrix, weights, origin = read_aligned(lengths, y_true, y_pred, y_score, sample_weight, data)
@@ -170,17 +232,25 @@ def read_labelled_rows(
 
     actual, *predicted = map(indicator, [truth, *guesses], each_values)
     rows = slice(None) if kept is None else kept
+    scores = None
+    if matrix is not None:
+        matrix = probabilities_of(matrix[rows], apart=True) if options.from_logits else matrix[rows]
+        scores = counting_strays(
+            snapshot(matrix, [classes.codes[label] for label in scored], len(classes))
+        )
+        if options.from_logits:
+            scores = replace(scores, scoring=replace(scores.scoring, transform="from_logits"))
+    if unknown is not None:
+        unknown = indicator(_from_matrix(unknown, "y_true"), each_values[0])
     return LabelledRows(
         classes,
         actual,
         predicted[0] if predicted else None,
-        None
-        if matrix is None
-        else snapshot(matrix[rows], [classes.codes[label] for label in scored], len(classes)),
+        scores,
         None if weights is None else read_weights(weights[rows]),
         origin,
         kept,
-        spelling_notices(classes.values),
+        unknown,
     )
 
 
@@ -226,7 +296,7 @@ def _read_labels(
     scored = []
     if matrix is not None:
         is_unnamed = options.score_labels is None and (
-            not score_names or are_default_names(score_names)
+            not score_names or are_default_names(score_names, each_values[0])
         )
         known = KnownClasses(each_values[0], values, [labels or []])
         columns = ScoreColumns(matrix.shape[1], score_names, matrix.view)

@@ -1,5 +1,6 @@
 """Per-row arguments, read into one snapshot. Every in-memory constructor comes through here."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -7,18 +8,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._chunks import Array, in_parallel, over_chunks, recode
+from .._chunks import Array, in_parallel, recode
 from .alignment import check_length, index_of, shared_index
-from .arrays import as_foreign, as_number_column, as_numbers, column_names, is_collection
-from .classes import Classes, check_one_type
-from .factor import Factor, plain_label
+from .arrays import as_foreign, as_number_column, as_numbers, column_names
+from .classes import Classes
+from .factor import MAX_CLASSES, Factor
 from .factorize import factorize
 from .indicators import from_one_hot
-from .messages import quoted
-from .problem import ClassOptions, read_problem
+from .model_output import check_not_a_result, check_not_several_arrays, unwrapped
+from .problem import ClassOptions, Given, read_problem
 from .row_data import RowData, read_data
 from .score_columns import ScoreColumns
-from .scores import Scores, snapshot, two_values_notice
+from .score_forms import read_scores
+from .scores import Scores
+from .special_labels import without
+from .weights import WeightKind, are_whole, read_weight_kind, read_weights
+
+NO_TRUTH = "No row has a truth: all of y_true is missing, padding or ignore_label."
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +59,10 @@ class Predictions:
     # Where these rows are among the caller's, unless they are all of them.
     positions: Array | None = None
     left_out: int = 0
-    notices: list[str] = field(default_factory=list)
+    weight_kind: WeightKind = "repeats"
+    # The predictions as they were given, where some are no class.
+    answers: Factor | None = None
+    given: Given = field(default_factory=Given)
 
     def __len__(self) -> int:
         return len(self.actual)
@@ -61,11 +70,13 @@ class Predictions:
     @cached_property
     def whole(self) -> bool:
         """Whether every count is a whole number."""
-        weights = self.weights
-        return weights is None or (
-            all(np.array_equal(np.rint(part), part) for part in (weights[:100], weights))
-            and weights.sum() < 2**53
-        )
+        return are_whole(self.weights)
+
+    def with_weight_kind(self, given: Any) -> "Predictions":
+        weights, whole = self.weights, self.whole
+        repeat_rows = whole and weights is not None and bool(weights.max() > 1)
+        kind = read_weight_kind(given, whole, repeat_rows)
+        return self if weights is None else replace(self, weight_kind=kind)
 
     def caller_positions(self, rows: Array) -> Array:
         return rows if self.positions is None else self.positions[rows]
@@ -88,6 +99,7 @@ class Predictions:
             weights=None if self.weights is None else self.weights.take(rows),
             row_costs=costs
             and RowCosts(costs.positive, costs.flagged[rows], costs.unflagged[rows]),
+            answers=self.answers and replace(self.answers, codes=self.answers.codes[rows]),
             positions=self.caller_positions(rows),
             left_out=0,
         )
@@ -102,16 +114,6 @@ class Predictions:
             scores=self.scores and self.scores.recoded(new_code),
             row_costs=costs and replace(costs, positive=int(new_code[costs.positive])),
         )
-
-
-def check_one_kind(y_pred: Any, y_score: Any) -> None:
-    if y_pred is not None and y_score is not None:
-        raise ValueError(
-            "Both y_pred and y_score were given. y_pred counts fixed predictions, and y_score "
-            "makes them with a threshold that can move. Pass one of the two."
-        )
-    if y_pred is None and y_score is None:
-        raise TypeError("Pass y_pred (predicted labels) or y_score (probabilities or margins).")
 
 
 def read_aligned(
@@ -133,6 +135,8 @@ def read_aligned(
         if values is not None:
             check_length(name, len(values), length)
     given = {"y_true": y_true, "data": data, "y_pred": y_pred, "y_score": y_score}
+    if isinstance(data, Mapping):
+        given |= {f"data[{name!r}]": column for name, column in data.items()}
     indexes = {name: index_of(values) for name, values in given.items()}
     index = shared_index({**indexes, "sample_weight": index_of(sample_weight)})
     return matrix, weights, Origin(length, index, row_data)
@@ -141,52 +145,60 @@ def read_aligned(
 def read_predictions(
     y_true: Any, y_pred: Any, y_score: Any, sample_weight: Any, data: Any, options: ClassOptions
 ) -> Predictions:
-    check_one_kind(y_pred, y_score)
-    columns = [("y_true", y_true), *([("y_pred", y_pred)] if y_score is None else [])]
+    check_not_a_result(y_true, "y_true")
+    y_pred, y_score = unwrapped(y_pred, y_score)
+    columns = [("y_true", y_true), *([] if y_pred is None else [("y_pred", y_pred)])]
     truth, *guesses = _factorize_all(columns, options)
     guess = guesses[0] if guesses else None
     lengths = [len(factor.codes) for factor in (truth, *guesses)]
     matrix, weights, origin = read_aligned(lengths, y_true, y_pred, y_score, sample_weight, data)
 
-    truth = without_label(truth, options.ignore_label)
-    guess = guess and without_label(guess, options.ignore_label)
+    ignored = options.ignored(truth)
+    truth, guess = without(truth, ignored), guess and without(guess, ignored)
     positions = None
     if truth.codes.max() == len(truth.values):
         positions = np.flatnonzero(truth.codes != len(truth.values))
         if not len(positions):
-            raise ValueError("No row has a truth: all of y_true is missing or ignore_label.")
+            raise ValueError(NO_TRUTH)
         truth, guess = truth.take(positions), guess and guess.take(positions)
         matrix = None if matrix is None else matrix[positions]
         weights = None if weights is None else weights[positions]
 
-    score_columns = (
-        None
-        if matrix is None
-        else ScoreColumns(matrix.shape[1], _score_names(y_score, matrix), matrix.view)
-    )
+    score_columns = None
+    if matrix is not None:
+        width, names = matrix.shape[1], _names(y_score) or []
+        # A column of vectors has one name, which is that of no class.
+        score_columns = ScoreColumns(width, names if len(names) == width else None, matrix.view)
     problem = read_problem(truth, guess, score_columns, options)
-    classes, scores, notices = problem.classes, None, problem.notices
+    classes, scores = problem.classes, None
+    predicted = guess and recode(guess.codes, classes.recoding(guess.values))
     if matrix is not None:
         with_top = len(problem.columns) > 2 and options.pos_label is None
-        scores = snapshot(matrix, problem.columns, len(classes), problem.lone_negative, with_top)
-        notices += two_values_notice(scores.values)
+        scores = read_scores(matrix, problem, options.from_logits, with_top)
+        scores, predicted = replace(scores, decisions=predicted), None
+    first, second = (
+        _names(each) or [None] for each in (y_true, y_score if guess is None else y_pred)
+    )
     return Predictions(
         classes,
         recode(truth.codes, classes.recoding(truth.values)),
         origin,
-        predicted=guess and recode(guess.codes, classes.recoding(guess.values)),
-        scores=scores,
+        predicted,
+        scores,
         weights=None if weights is None else read_weights(weights),
         positions=positions,
         left_out=origin.length - len(truth.codes),
-        notices=notices,
-    )
+        answers=guess if problem.given.stray_answers else None,
+        given=replace(problem.given, names=(first[0], second[0]), rows=len(truth.codes)),
+    ).with_weight_kind(options.weight_kind)
 
 
 def _factorize_all(columns: list[tuple[str, Any]], options: ClassOptions) -> list[Factor]:
     def read(column: tuple[str, Any]) -> Factor:
         name, values = column
-        return from_one_hot(values, name, options.score_labels) or factorize(values, name)
+        # Free answers may all differ, and `labels` keeps them from becoming classes.
+        most = None if name == "y_pred" and options.labels is not None else MAX_CLASSES
+        return from_one_hot(values, name, options.score_labels) or factorize(values, name, most)
 
     # Text is hashed without the GIL. Numbers already have every thread to themselves.
     first = columns[0][1]
@@ -195,49 +207,14 @@ def _factorize_all(columns: list[tuple[str, Any]], options: ClassOptions) -> lis
     return in_parallel(read, columns, 4 * len(first) if is_text else 0)
 
 
-def without_label(factor: Factor, ignored: Any) -> Factor:
-    if ignored is None:
-        return factor
-    if is_collection(ignored):
-        raise TypeError(
-            f"ignore_label is one label, not {quoted(ignored)}. Replace others by None."
-        )
-    if twins := [value for value in factor.values if str(value) == str(ignored)]:
-        check_one_type({"ignore_label": [plain_label(ignored)], "the data": twins})
-    return factor.keeping(
-        np.array([value != plain_label(ignored) for value in factor.values], bool)
-    )
-
-
-def _score_names(y_score: Any, matrix: Array) -> list[Any] | None:
-    name = getattr(y_score, "name", None)
-    names = column_names(y_score) or ([name] if isinstance(name, str) else [])
-    # A column of vectors has one name, which is that of no class.
-    return names if len(names) == matrix.shape[1] else None
+def _names(values: Any) -> list[Any] | None:
+    name = getattr(values, "name", None)
+    return column_names(values) or ([name] if isinstance(name, str) else None)
 
 
 def _score_matrix(y_score: Any) -> Array:
+    check_not_several_arrays(y_score, "y_score")
     scores = as_numbers(y_score, "y_score")
     if scores.ndim > 2 or 0 in scores.shape[1:]:
         raise ValueError(f"y_score has shape {scores.shape}. Pass (rows,) or (rows, classes).")
     return scores[:, None] if scores.ndim == 1 else scores
-
-
-def read_weights(weights: Array) -> Array:
-    copied = np.empty(len(weights))
-
-    def copy(rows: slice) -> tuple[float, float]:
-        copied[rows] = weights[rows]
-        return copied[rows].min(), copied[rows].max()
-
-    ranges = over_chunks(copy, len(copied))
-    check_weight_range(np.min(ranges), np.max(ranges))
-    return copied
-
-
-def check_weight_range(low: float, high: float) -> None:
-    if not 0 <= low <= high < np.inf:
-        found = high if high == np.inf else low
-        raise ValueError(f"sample_weight must be finite and not negative, but it holds {found}.")
-    if high == 0:
-        raise ValueError("sample_weight is zero in every row, which leaves nothing to count.")

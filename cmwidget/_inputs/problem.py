@@ -2,16 +2,10 @@
 
 from collections.abc import Iterator, KeysView, ValuesView
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
-from .classes import (
-    Classes,
-    arrange,
-    check_one_type,
-    label_list,
-    read_display_labels,
-    spelling_notices,
-)
+from .classes import Classes, arrange, check_one_type, label_list, read_display_labels
 from .factor import Factor, plain_label
 from .messages import listed, quoted
 from .score_columns import (
@@ -22,6 +16,7 @@ from .score_columns import (
     lone_column,
     match_columns,
 )
+from .special_labels import check_has_labels, check_one_encoding, ignored_labels
 
 # Half-star ratings are labels. More different fractions than this are measurements.
 _MOST_FRACTIONAL_CLASSES = 20
@@ -34,6 +29,33 @@ class ClassOptions:
     score_labels: Any = None
     pos_label: Any = None
     ignore_label: Any = None
+    from_logits: bool = False
+    weight_kind: str | None = None
+    # Classes that exist though the rows may lack them. Unlike `labels`, they give no order.
+    known: tuple[Any, ...] = ()
+
+    def listed(self, argument: str) -> list[Any]:
+        given = getattr(self, argument)
+        return [] if given is None else label_list(given, argument)
+
+    def ignored(self, truth: Factor) -> list[Any]:
+        named = [*self.listed("labels"), *self.listed("score_labels")]
+        return ignored_labels(truth, self.ignore_label, named)
+
+
+@dataclass(frozen=True)
+class Given:
+    """What reading saw that the counts no longer show. The notices look at it."""
+
+    # The names of the columns passed as y_true, and as y_pred or y_score.
+    names: tuple[Any, Any] = (None, None)
+    # Predictions that abstain because `labels` does not name them.
+    stray_answers: tuple[Any, ...] = ()
+    # Whether anything but the rows themselves said which classes there are.
+    lists_classes: bool = False
+    rows: int = 0
+    # What the reader of a special shape has to say, such as a column that it dropped.
+    notices: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         # These are read more than once, and pickled with the model.
@@ -45,65 +67,95 @@ class ClassOptions:
 @dataclass(frozen=True)
 class Problem:
     classes: Classes
+    # The class of each score column. There are none for a confidence in the predicted label.
     columns: list[int]
     lone_negative: int | None
-    notices: list[str]
+    given: Given
 
 
 def read_problem(
     truth: Factor, guess: Factor | None, scores: ScoreColumns | None, options: ClassOptions
 ) -> Problem:
-    labels = None if options.labels is None else label_list(options.labels, "labels")
+    labels = None if options.labels is None else options.listed("labels")
     if labels and plain_label(options.ignore_label) in labels:
         raise ValueError(f"{quoted(options.ignore_label)} is both in labels and ignore_label.")
-    factors = [truth, guess] if guess else [truth]
     guessed = guess.values if guess else []
     _check_fractions(truth, guess, labels or [])
     check_one_type({"y_true": truth.values, "y_pred": guessed})
-    found = [*truth.values, *guessed]
-    _check_labels_match(labels, found)
-    values = list(dict.fromkeys([*found, *(labels or [])]))
-    own_order = next((factor.values for factor in factors if factor.ordered), [])
+    _check_labels_match(labels, [*truth.values, *guessed])
+    seen = _held(truth)
+    named = [*(labels or []), *options.known]
+    if not truth.declared:
+        headers = [*options.listed("score_labels"), *((scores and scores.names) or [])]
+        check_has_labels(seen, [*named, *guessed, *headers])
+        check_one_encoding(seen, guessed, named)
+
+    found, strays = [*truth.values, *guessed], []
+    if guess and labels and set(seen) <= (allowed := set(labels)):
+        strays = [value for value in _held(guess) if value not in allowed]
+        found = []
+    values = list(dict.fromkeys([*found, *named]))
+    factors = [truth, guess] if guess else [truth]
+    own_order = next((factor.values for factor in factors if factor.ordered and found), [])
 
     scored: list[Any] = []
     negative = None
-    notices = []
-    if scores is None:
-        if options.score_labels is not None:
-            raise ValueError("score_labels names the columns of y_score, but there is no y_score.")
+    if scores is not None and guess is None:
+        known = KnownClasses(seen, values, [own_order, labels or []])
+        scored, negative = _scored_classes(scores, known, options)
+        values += scored if negative is None else [*scored, negative]
+    else:
+        _check_only_confidence(scores, options)
         if len(values) == 1:
             values += completed_pair(values) or []
-        if guessed and not set(guessed) & set(truth.values):
-            notices.append(
-                f"y_true and y_pred share no class: {listed(truth.values)} against "
-                f"{listed(guessed)}. Every row counts as wrong."
-            )
-    else:
-        seen = truth.keeping(truth.seen()).values if truth.declared else truth.values
-        known = KnownClasses(seen, values, [own_order, labels or []])
-        if scores.width == 1:
-            positive, negative = lone_column(known, _lone_owner(options))
-            check_lone_name(scores.names, positive, negative)
-            scored = [positive]
-            values += [positive, negative]
-        else:
-            scored = match_columns(scores, known, options.score_labels)
-            values += scored
-            check_one_type({"y_true": seen, "y_score's columns": scored})
-            if unscored := sorted(set(seen) - set(scored), key=str):
-                notices.append(f"No score column is for {listed(unscored)}: it is never predicted.")
 
     values = arrange(values, own_order)
     display = read_display_labels(options.display_labels, values, labels)
     if len(display) > len(values):
         values = arrange([*values, *display], own_order)
-    classes = Classes(tuple(values), display, ordered=bool(own_order))
+    scale = next(
+        (order for order in (labels, own_order) if order and len(order) == len(values)), None
+    )
+    classes = Classes(tuple(scale or values), display, ordered=bool(scale))
+    lists_classes = bool(named or display) or any(factor.declared for factor in factors)
     return Problem(
         classes,
         [classes.codes[value] for value in scored],
         None if negative is None else classes.codes[negative],
-        notices + spelling_notices(values),
+        Given(stray_answers=tuple(strays), lists_classes=lists_classes),
     )
+
+
+def _held(factor: Factor) -> list[Any]:
+    """The values that some row holds."""
+    if not factor.declared:
+        return factor.values
+    return list(compress(factor.values, factor.seen()))
+
+
+def _scored_classes(
+    scores: ScoreColumns, known: KnownClasses, options: ClassOptions
+) -> tuple[list[Any], Any]:
+    """The class of each column, and the class below the threshold of a lone one."""
+    if scores.width == 1:
+        positive, negative = lone_column(known, _lone_owner(options))
+        check_lone_name(scores.names, positive, negative)
+        return [positive], negative
+    scored = match_columns(scores, known, options.score_labels)
+    check_one_type({"y_true": known.seen, "y_score's columns": scored})
+    return scored, None
+
+
+def _check_only_confidence(scores: ScoreColumns | None, options: ClassOptions) -> None:
+    if scores is not None and scores.width > 1:
+        raise ValueError(
+            f"Both y_pred and y_score were given, and y_score has {scores.width} columns. Pass "
+            "y_score alone, or with y_pred just one column: the confidence in each prediction."
+        )
+    if options.score_labels is not None:
+        raise ValueError("score_labels names the class of each score column, but there are none.")
+    if options.from_logits and scores is None:
+        raise ValueError("from_logits is for y_score, but there is no y_score.")
 
 
 def _lone_owner(options: ClassOptions) -> Any:
@@ -111,7 +163,7 @@ def _lone_owner(options: ClassOptions) -> Any:
     owner = options.pos_label
     if options.score_labels is None:
         return owner
-    named = label_list(options.score_labels, "score_labels")
+    named = options.listed("score_labels")
     if len(named) != 1 or (owner is not None and named[0] != plain_label(owner)):
         raise ValueError(
             f"y_score has one column, which belongs to pos_label, but score_labels is "

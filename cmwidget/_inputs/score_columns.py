@@ -13,6 +13,7 @@ from .classes import are_positions, check_one_type, label_list, name_of, sort_ke
 from .factor import plain_label
 from .messages import listed, quoted
 
+_SCORE_WORD = r"(?:p|y|prob[a-z]*|pred[a-z]*|scores?|logits?|conf[a-z]*|class|label|of|is)"
 _ASK = "Pass score_labels with the class of each column, such as clf.classes_."
 
 
@@ -71,8 +72,17 @@ def lone_column(known: KnownClasses, pos_label: Any) -> tuple[Any, Any]:
 
 def check_lone_name(names: list[Any] | None, positive: Any, negative: Any) -> None:
     """Refuse a column such as p_0 where it would be read as the score of class 1."""
-    pattern = rf"((p|prob|proba|probability)[_ .:-]?)?{re.escape(name_of(negative))}"
-    if names and not are_default_names(names) and re.fullmatch(pattern, str(names[0])):
+    if not names or are_default_names(names):
+        return
+
+    def is_named_for(label: Any) -> bool:
+        own = re.escape(name_of(label)) + (r"(?:\.0)?" if isinstance(label, int) else "")
+        pattern = rf"[._]?(?:{_SCORE_WORD}[\W_]{{0,2}}){{0,4}}{own}(?:[\W_]{_SCORE_WORD}){{0,2}}\W?"
+        return bool(re.fullmatch(pattern, str(names[0]), re.IGNORECASE))
+
+    is_negative = is_named_for(negative) or (negative is False and is_named_for(0))
+    # p_-1 also reads as "p_-" and 1, so of two matches the longer label is meant.
+    if is_negative and not (is_named_for(positive) and len(str(positive)) >= len(str(negative))):
         raise ValueError(
             f"y_score is named {quoted(names[0])}, but it would be read as the score of "
             f"{quoted(positive)}. Pass pos_label={quoted(negative)}, or else rename the column."
@@ -84,8 +94,16 @@ def match_columns(scores: ScoreColumns, known: KnownClasses, score_labels: Any) 
     width, names = scores.width, scores.names
     if score_labels is not None:
         return _as_told(label_list(score_labels, "score_labels"), width, known)
-    if names is None or are_default_names(names):
-        return _by_position(width, known)
+    if names is None or are_default_names(names, known.seen):
+        by_position = _by_position(width, known)
+        texts = list(map(str, names or []))
+        if set(known.seen) <= set(texts) and by_position != texts:
+            raise ValueError(
+                f"The columns of y_score are numbered, and the classes are text such as "
+                f"{quoted(known.seen[0])}. They could be {listed(texts, 12)}, or "
+                f"{listed(by_position, 12)} as in scikit-learn. {_ASK}"
+            )
+        return by_position
     if matched := _by_name(names, known):
         _check_extras(scores.sample, names, [label in known.declared for label in matched])
         return matched
@@ -106,7 +124,10 @@ def _as_told(labels: list[Any], width: int, known: KnownClasses) -> list[Any]:
     return labels
 
 
-def are_default_names(names: list[Any]) -> bool:
+def are_default_names(names: list[Any], classes: Sequence[Any] = ()) -> bool:
+    """Whether a library numbered these columns. Text that names the classes is no numbering."""
+    if classes and isinstance(classes[0], str) and set(classes) <= set(names):
+        return False
     places = range(len(names))
     return [str(name) for name in names] in (
         [str(place) for place in places],

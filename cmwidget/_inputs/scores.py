@@ -3,15 +3,17 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
-from typing import Any, final
+from typing import Any, Literal, final
 
 import numpy as np
 
-from .._chunks import Array, chunks, code_dtype, fill, over_chunks, recode
+from .._chunks import Array, code_dtype, fill, over_chunks, recode
 from .messages import quoted
 
 # Softmax in low precision gives "probabilities" such as 1.00001.
-_PROBABILITY_SLACK = 0.001
+LOWEST_PROBABILITY, HIGHEST_PROBABILITY = -0.001, 1.001
+# Scores are still probabilities while no more of the rows than this say otherwise.
+STRAY_SHARE = 0.01
 # How far past 0.5 a threshold opens when rows that tie there are predicted negative.
 JUST_ABOVE = 1e-6
 # NumPy is slow along short rows, so up to this width each column is kept in one piece.
@@ -38,7 +40,8 @@ class Rule:
 class Scoring:
     """What the score columns mean, wherever the scores themselves are."""
 
-    # The class of each column. After a merge, several columns may share one.
+    # The class of each column. After a merge, several columns may share one. A confidence in
+    # the predicted label is no class's column.
     columns: tuple[int, ...]
     # The type in which NumPy compares these scores with a Python float.
     precision: np.dtype[Any]
@@ -46,20 +49,37 @@ class Scoring:
     high: float
     # The class below the threshold, where there is only one column.
     lone_negative: int | None = None
-    margins: bool = False
+    # What was done to the user's numbers, and the estimator's method that gave them.
+    transform: Literal["difference", "from_logits"] | None = None
+    method: str | None = None
+    # Rows outside 0 to 1, where they are so few that the others are probabilities.
+    strays: int = 0
 
     @property
     def is_binary(self) -> bool:
-        return len(self.columns) <= 2
+        return len(self.columns) in (1, 2)
+
+    @property
+    def margins(self) -> bool:
+        return self.transform == "difference" or (
+            self.method == "decision_function" and not self.transform
+        )
 
     @property
     def are_probabilities(self) -> bool:
-        within = self.low >= -_PROBABILITY_SLACK and self.high <= 1 + _PROBABILITY_SLACK
+        within = self.low >= LOWEST_PROBABILITY and self.high <= HIGHEST_PROBABILITY
         return within and not self.margins
+
+    @property
+    def are_mostly_probabilities(self) -> bool:
+        return self.are_probabilities or (self.strays > 0 and not self.margins)
+
+    def with_strays(self, outside: float, rows: float) -> "Scoring":
+        return replace(self, strays=int(outside) if outside <= STRAY_SHARE * rows else 0)
 
     def rule(self, positive: int | None) -> Rule:
         if not self.is_binary:
-            return Rule(positive)
+            return Rule(positive if self.columns else None)
         others = [code for code in self.columns if code != positive]
         return Rule(positive, others[0] if others else self.lone_negative)
 
@@ -78,7 +98,7 @@ class Scores:
     scoring: Scoring
     class_count: int
     has_missing: bool
-    # What the estimator itself predicted, and the threshold that it says it uses.
+    # What the classifier itself predicted, and the threshold that it says it uses.
     decisions: Array | None = None
     own_threshold: float | None = None
     # `top`, where it was found before these scores were made.
@@ -111,7 +131,17 @@ class Scores:
 
     @cached_property
     def top(self) -> tuple[Array, Array]:
-        return self.known_top or self.best()
+        """Each row's label, which is the classifier's own where known, and its score."""
+        if self.known_top or self.decisions is None:
+            return self.known_top or self.best()
+        if not self.scoring.columns:
+            score = np.where(self.decisions == self.class_count, np.nan, self.values[:, 0])
+        else:
+            best, score = self.best()
+            rows = np.flatnonzero((best != self.decisions) & ~np.isnan(score))
+            is_own = np.array(self.scoring.columns) == self.decisions[rows, None]
+            score[rows] = np.fmax.reduce(np.where(is_own, self.values[rows], np.nan), axis=1)
+        return np.where(np.isnan(score), self.class_count, self.decisions), score
 
     def take(self, rows: Array) -> "Scores":
         decisions = None if self.decisions is None else self.decisions[rows]
@@ -191,21 +221,3 @@ def read_threshold(value: Any, argument: str = "threshold") -> float:
     if value != value:
         raise ValueError(f"{argument} is NaN. Pass a number.")
     return float(value)
-
-
-def two_values_notice(values: Array) -> list[str]:
-    distinct = np.zeros(0, values.dtype)
-    for rows in [slice(16), *chunks(*values.shape)]:
-        others = values[rows].ravel()
-        for value in distinct:
-            others = others[others != value]
-        distinct = np.append(distinct, np.unique(others[others == others]))
-        if len(distinct) > 2:
-            return []
-    distinct.sort()
-    if len(distinct) < 2 or len(values) <= 2:
-        return []
-    return [
-        f"y_score holds only the values {distinct[0]:g} and {distinct[1]:g}, so it looks like "
-        "predictions. Pass those as y_pred, or pass predict_proba's output as y_score."
-    ]

@@ -32,6 +32,8 @@ class Counts:
     tables: Summable
     zero_division: float = 0.0
     costs: Costs | None = None
+    # Where each class lies for ordinal metrics, if that is known.
+    scale: Array | None = None
     measure: Measure = "count"
 
     def total(self, factors: Array) -> Array:
@@ -101,7 +103,7 @@ class Counts:
 
     @cached_property
     def squares(self) -> "Counts":
-        """The same sums of squared weights. Whole weights count as repeated rows."""
+        """The same sums of squared weights, where they are sampling weights."""
         return replace(self, measure="square") if self.tables.has("square") else self
 
     @cached_property

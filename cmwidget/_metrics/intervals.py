@@ -160,7 +160,7 @@ def _resampled_tables(counts: Counts, budget: int, rounds: int, seed: int) -> tu
     draws = _resample(weights, squares, prior, budget, rounds, seed)
     resampled = Tables(tables.size, cells.actual[kept], cells.predicted[kept], {"count": draws})
     mean = replace(resampled, sums={"count": draws.mean(axis=1, keepdims=True)})
-    return Counts(resampled, counts.zero_division), Counts(mean, counts.zero_division)
+    return replace(counts, tables=resampled), replace(counts, tables=mean)
 
 
 def _resample(

@@ -8,6 +8,8 @@ from .._chunks import Array
 from .counts import Counts, Outcomes
 from .metric import Metric, amount, share
 
+_NEEDS_SCALE = " Classes that are text need an order: pass labels with all of them, lowest first."
+
 
 def _above_chance(counts: Counts) -> Array:
     # n * correct - sum(support * flagged), in a form that does not cancel on large counts.
@@ -30,16 +32,23 @@ def _kappa(counts: Counts) -> Array:
 
 def _ordinal_kappa(counts: Counts, power: int) -> Array:
     """Abstained rows have no distance from the truth, so this is of the covered rows."""
-    tables, covered = counts.tables, ~counts.is_abstained
-    observed = counts.total(np.abs(tables.actual - tables.predicted) ** power * covered)
-    actual, predicted = counts.covered_support, counts.flagged
-    # Two classes are as far apart as there are boundaries between them.
+    tables, scale = counts.tables, counts.scale
+    if scale is None:
+        return np.full_like(counts.n, np.nan)
+    distance = np.abs(scale[tables.actual] - scale.take(tables.predicted, mode="clip"))
+    observed = counts.total(distance**power * ~counts.is_abstained)
+    order = np.argsort(scale, kind="stable")
+    actual, predicted, place = (
+        counts.covered_support[order],
+        counts.flagged[order],
+        scale[order, None],
+    )
+    # The distance between two classes is the sum of the gaps between them.
     low_actual, low_predicted = actual.cumsum(axis=0), predicted.cumsum(axis=0)
     n = low_actual[-1]
     crossings = low_actual * (low_predicted[-1] - low_predicted) + low_predicted * (n - low_actual)
-    expected = crossings.sum(axis=0) / n
+    expected = (crossings[:-1] * np.diff(place, axis=0)).sum(axis=0) / n
     if power == 2:
-        place = np.arange(tables.size)[:, None]
         centre = (place * actual).sum(axis=0) / n
         squares = ((place - centre) ** 2 * (actual + predicted)).sum(axis=0)
         expected = np.where(expected > 0, squares, 0)
@@ -108,7 +117,7 @@ OVERALL_METRICS = [
         "linear_kappa",
         "Linear kappa",
         lambda counts: _ordinal_kappa(counts, 1),
-        "Kappa for ordered classes, where an error counts by how many classes it is off.",
+        "Kappa for ordered classes, where an error counts by how far it is off." + _NEEDS_SCALE,
         per_class=False,
         range=(-1, 1),
     ),
@@ -116,7 +125,8 @@ OVERALL_METRICS = [
         "quadratic_kappa",
         "Quadratic kappa",
         lambda counts: _ordinal_kappa(counts, 2),
-        "Kappa for ordered classes, where an error counts by the square of how far it is off.",
+        "Kappa for ordered classes, where an error counts by the square of how far it is off."
+        + _NEEDS_SCALE,
         aliases=("QWK",),
         per_class=False,
         range=(-1, 1),

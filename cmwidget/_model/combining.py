@@ -9,6 +9,7 @@ from .._inputs.messages import quoted
 from .._sources.in_memory import InMemory
 from .._sources.pooling import pool, shared_classes
 from .evaluation import Evaluation
+from .notices import name_notices
 
 
 def on_same_classes(evaluations: list[Evaluation]) -> list[Evaluation]:
@@ -30,6 +31,7 @@ def pooled(first: Evaluation, second: Evaluation) -> Evaluation:
             f"{quoted(second.pos_label)}. Give both the same, as with with_pos_label()."
         )
     total = replace(total, threshold=None, subject=first.subject + second.subject)
+    total = replace(total, notices=name_notices(total.classes.values))
     if first.positive == second.positive and (named or source.scoring):
         total = replace(total, assumed=first.assumed and second.assumed)
     else:

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from .._chunks import Array
+from .._inputs.weights import check_decided
 from .._sources.in_memory import InMemory
+from .._sources.same_rows import are_same, why_rows_differ
 from .._sources.source import RowQuery
 from . import frames
 from .combining import on_same_classes
@@ -17,27 +19,10 @@ from .evaluation import Evaluation
 def check_same_rows(first: Evaluation, second: Evaluation) -> None:
     """The two must already be on the same classes."""
     one, other = _source(first).predictions, _source(second).predictions
-    if len(one) != len(other):
-        cause = f"one has {len(one):,} rows and the other {len(other):,}"
-    elif not _same(one.positions, other.positions):
-        cause = "they leave out or select different rows"
-    elif _indexes_differ(one.origin.index, other.origin.index):
-        cause = "their indexes differ in values or order"
-    elif differing := np.count_nonzero(one.actual != other.actual):
-        cause = f"y_true differs in {differing:,} of them"
-    elif not _same(one.weights, other.weights):
-        cause = "their sample weights differ"
-    else:
-        return
-    raise ValueError(f"The models are not on the same rows: {cause}.")
-
-
-def _same(one: Array | None, other: Array | None) -> bool:
-    return one is other or (one is not None and other is not None and np.array_equal(one, other))
-
-
-def _indexes_differ(one: pd.Index | None, other: pd.Index | None) -> bool:
-    return one is not None and other is not None and not one.equals(other)
+    cause = why_rows_differ(one, other)
+    if cause or not are_same(one.weights, other.weights):
+        cause = cause or "their sample weights differ"
+        raise ValueError(f"The models are not on the same rows: {cause}.")
 
 
 class Comparison:
@@ -49,6 +34,8 @@ class Comparison:
     def __init__(self, old: Evaluation, new: Evaluation) -> None:
         old, new = on_same_classes([old, new])
         check_same_rows(old, new)
+        if old.source.weight_kind and not new.source.weight_kind:
+            new = new.with_weight_kind(old.source.weight_kind)
         self._old, self._new = old, replace(new, order=old.order, focus=old.focus)
 
     @property
@@ -86,7 +73,7 @@ class Comparison:
 
     def _count(self, change: str) -> int:
         rows = _source(self._new).predictions
-        if rows.weights is None or not rows.whole:
+        if rows.weights is None or rows.weight_kind == "sampling":
             return int(np.count_nonzero(self._changes[change]))
         return int(rows.weights[self._changes[change]].sum())
 
@@ -105,7 +92,15 @@ class Comparison:
         """McNemar's exact two-sided test of whether the two are equally accurate."""
         from scipy.special import betainc
 
-        fewer, more = sorted((self.fixed, self.broke))
+        rows = _source(self._new).predictions
+        check_decided(rows.weight_kind)
+        sizes = np.array([self.fixed, self.broke], float)
+        if rows.weights is not None and rows.weight_kind == "sampling":
+            # As many plain rows as would measure the difference equally well.
+            changed = [rows.weights[marked] for marked in self._changes.values()]
+            sizes = np.array([each.sum() for each in changed])
+            sizes *= sizes.sum() / (sum(each @ each for each in changed) or 1)
+        fewer, more = sorted(sizes)
         return 1.0 if fewer == more else min(1.0, 2 * float(betainc(more, fewer + 1, 0.5)))
 
     def rows(self, change: str) -> pd.DataFrame:
@@ -120,10 +115,12 @@ class Comparison:
 
     def __repr__(self) -> str:
         old, new = (each.counts.correct[0] / each.counts.n[0] for each in (self._old, self._new))
+        is_decided = self._new.source.weight_kind is not None
+        test = f" (McNemar p = {self.p_value:.3g})" if is_decided else ""
         return (
             f"{self._new.subject}\n"
             f"Accuracy goes from {old:.3f} to {new:.3f}. The new model fixed {self.fixed:,} rows "
-            f"and broke {self.broke:,} (McNemar p = {self.p_value:.3g})."
+            f"and broke {self.broke:,}{test}."
         ).lstrip()
 
 

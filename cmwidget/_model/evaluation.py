@@ -3,18 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from itertools import groupby
 from numbers import Real
 from typing import Any, final
 
 import numpy as np
 
 from .._chunks import Array
+from .._counts.opening import usual_threshold
 from .._counts.sweep import Sweep
 from .._counts.tables import Summable, Tables
 from .._inputs.classes import Classes, check_one_type, natural_key, sort_key
 from .._inputs.costs import Costs, NamedCosts, read_costs
 from .._inputs.factor import plain_label
-from .._inputs.messages import listed, quoted
+from .._inputs.messages import Undecided, listed, quoted
 from .._inputs.problem import ClassOptions
 from .._inputs.scores import Rule, Scoring, read_threshold
 from .._metrics.counts import Counts
@@ -26,6 +28,26 @@ from .._sources.source import Cut, Source
 from .subject import Subject
 
 NO_SCORES = "This model has no scores, and so no threshold. Build it from y_score."
+_STARTING_POINT = (
+    "This threshold is only a starting point: it flags as many rows as there are positives."
+)
+_NEGATIVE_AND_POSITIVE = [
+    tuple(pair.split())
+    for pair in (
+        "no yes",
+        "n y",
+        "false true",
+        "f t",
+        "negative positive",
+        "neg pos",
+        "- +",
+        "absent present",
+        "0 1",
+        "-1 1",
+        "0.0 1.0",
+        "label_0 label_1",
+    )
+]
 
 
 @final
@@ -46,6 +68,7 @@ class Evaluation:
     # How the input was read, so that a later batch can be read the same way.
     options: ClassOptions = ClassOptions()  # noqa: RUF009
     subject: Subject = Subject()  # noqa: RUF009
+    notices: tuple[str, ...] = ()
 
     def __reduce__(self) -> tuple[Any, ...]:
         own = self
@@ -85,7 +108,7 @@ class Evaluation:
         return self.counts_of(self.table)
 
     def counts_of(self, tables: Summable) -> Counts:
-        return Counts(tables, self.zero_division, self.costs)
+        return Counts(tables, self.zero_division, self.costs, self.classes.scale)
 
     @property
     def labels(self) -> list[Any]:
@@ -103,36 +126,38 @@ class Evaluation:
     def positive_choices(self) -> list[int]:
         """The classes that can be made positive."""
         scoring = self.source.scoring
-        if scoring is None:
+        if scoring is None or not scoring.columns:
             return list(range(len(self.classes)))
         return list(dict.fromkeys(scoring.columns)) if len(self.classes) > 1 else []
 
     @property
-    def notices(self) -> list[str]:
-        notices = list(self.source.notices)
-        scoring = self.source.scoring
-        if scoring and len(scoring.columns) > 1:
-            opening = self.source.opening(self.rule)
-            if differing := opening.differing:
-                notices.append(
-                    f"No threshold makes exactly the classifier’s own predictions: at "
-                    f"{opening.threshold:g}, {differing:,} "
-                    f"{'row differs' if differing == 1 else 'rows differ'}."
-                )
-        return notices
+    def weight_kind(self) -> str | None:
+        return self.source.weight_kind if self.source.weighted else None
 
     @property
-    def doubt(self) -> str | None:
-        """Why the assumed positive class is probably the wrong one, as with "fraud" and "ok"."""
-        if not self.assumed or isinstance(self.pos_label, int):
+    def undecided(self) -> list[str]:
+        """The arguments that the data cannot tell, and that nobody has given."""
+        words = {str(label).strip().casefold() for label in self.classes.values[:3]}
+        is_plain = isinstance(self.pos_label, Real) or words in map(set, _NEGATIVE_AND_POSITIVE)
+        needs = {"pos_label": self.assumed and not is_plain}
+        needs["weight_kind"] = self.source.weight_kind is None
+        return [argument for argument, is_needed in needs.items() if is_needed]
+
+    def check_positive_is_known(self, what: str) -> None:
+        if "pos_label" in self.undecided:
+            raise Undecided(
+                "pos_label",
+                f"{what} on which of {listed(self.labels)} is the positive class, the one to be "
+                "found. Pass pos_label, or use with_pos_label().",
+            )
+
+    @property
+    def opening_note(self) -> str | None:
+        """Why the threshold is where it is, if that is only a starting point."""
+        scoring = self.source.scoring
+        if scoring is None or usual_threshold(scoring, self.rule) is not None:
             return None
-        share = self.counts.support[self.positive, 0] / self.counts.n[0]
-        if share <= 0.75:
-            return None
-        return (
-            f"{quoted(self.pos_label)} is assumed to be the positive class because it sorts last, "
-            f"but it is {share:.0%} of the rows."
-        )
+        return _STARTING_POINT if self.is_at_opening else None
 
     def codes(self, label: Any, argument: str) -> list[int] | None:
         """The classes behind a row or column of the matrix. None stands for any."""
@@ -167,7 +192,7 @@ class Evaluation:
         ):
             # "fp" would come to mean another class's errors.
             return self.with_costs(self.costs.by_cell(self.classes)).with_positive(label)
-        if self.cut is None or positive == self.positive:
+        if self.cut is None or self.scoring.rule(positive) == self.rule:
             return replace(self, positive=positive, assumed=assumed)
         rule = self.scoring.rule(positive)
         if self.scoring.is_binary:
@@ -177,12 +202,17 @@ class Evaluation:
         return replace(self, positive=positive, assumed=assumed, threshold=threshold)
 
     def with_costs(self, given: Any) -> "Evaluation":
+        if isinstance(given, Mapping):
+            self.check_positive_is_known("Costs by name depend")
         costs = None if given is None else read_costs(given, self.classes, self.positive)
         named = costs if isinstance(costs, NamedCosts) and costs.per_row else None
         if named and self._has_amounts(named):
             return replace(self, costs=named)
         source, snapshot = self.source.with_row_costs(named)
         return replace(self, source=source, costs=snapshot or costs)
+
+    def with_weight_kind(self, kind: Any) -> "Evaluation":
+        return replace(self, source=self.source.with_weight_kind(kind))
 
     def _has_amounts(self, costs: NamedCosts) -> bool:
         """Whether the source already holds these very amounts, as when only a rate is edited."""
@@ -235,6 +265,7 @@ class Evaluation:
             )
         source = self.source.with_row_costs(None)[0].recoded(new_code, classes)
         order = np.array(list(dict.fromkeys(new_code[self.order].tolist())), np.intp)
+        self = replace(self, notices=())
         positive, assumed = self.positive, self.assumed
         if len(classes) < 2:
             return replace(
@@ -245,9 +276,10 @@ class Evaluation:
                 costs=None,
                 focus=None,
             )
-        if positive is not None and not (assumed and source.scoring is None):
+        has_columns = bool(source.scoring and source.scoring.columns)
+        if positive is not None and (has_columns or not assumed):
             positive = int(new_code[positive])
-        elif source.scoring is None:
+        elif not has_columns:
             positive, assumed = _read_positive(source, None)
         return replace(
             self,
@@ -262,25 +294,35 @@ class Evaluation:
 
 def _merged_classes(classes: Classes, targets: list[Any]) -> Classes:
     values = list(dict.fromkeys(targets))
+    # Groups of neighbours on a scale are a scale too, unless they are numbers with their own.
+    are_runs = sum(1 for _ in groupby(targets)) == len(values)
+    are_numbers = all(isinstance(value, Real) for value in values)
+    has_scale = len(classes) > 2 and classes.scale is not None and not are_numbers
+    ordered = are_runs and (classes.ordered or has_scale)
     try:
         check_one_type({"groups": values})
-        values = values if classes.ordered else sorted(values, key=natural_key)
+        values = values if ordered else sorted(values, key=natural_key)
     except TypeError:
         pass  # Named groups beside numbered classes stay in the order of their first members.
     kept = {value for value, target in zip(classes.values, targets, strict=True) if value == target}
     display = {value: name for value, name in classes.display.items() if value in kept}
     display |= {value: str(value[-1]) for value in values if isinstance(value, tuple) and value}
-    return Classes(tuple(values), display, classes.ordered)
+    return Classes(tuple(values), display, ordered)
 
 
 def _read_positive(source: Source, label: Any) -> tuple[int | None, bool]:
     """The positive class, and whether it is assumed."""
     classes, scoring = source.classes, source.scoring
+    scoring = scoring if scoring and scoring.columns else None
     is_lone = scoring is not None and len(scoring.columns) == 1
     if label is None:
         codes = range(len(classes)) if scoring is None else scoring.columns
         if len(codes) > 2 or len(classes) < 2:
             return None, False
+        words = [str(classes.values[code]).strip().casefold() for code in codes]
+        for pair in _NEGATIVE_AND_POSITIVE:
+            if set(words) == set(pair):
+                return codes[words.index(pair[1])], True
         return max(codes, key=lambda code: _comparable(classes.values[code])), not is_lone
     code = classes.code(label, "pos_label")
     if scoring is not None and not is_lone and len(set(scoring.columns)) < 2:

@@ -140,6 +140,7 @@ def rows_frame(evaluation: Evaluation, rows: Rows, **more: Any) -> pd.DataFrame:
     own = {
         "actual": labels_of(evaluation, rows.actual),
         "predicted": labels_of(evaluation, rows.predicted),
+        "answer": rows.answers,
         **more,
         "score": rows.scores,
         "weight": rows.weights,

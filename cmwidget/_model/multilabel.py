@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._chunks import Array, in_parallel
-from .._counts.opening import median, usual_threshold
+from .._counts.opening import flagging_as_many, usual_threshold
 from .._counts.sweep import Sweep
 from .._counts.tables import Tables
 from .._inputs.classes import Classes
@@ -31,6 +31,7 @@ class LabelCounts(Counts):
     """Per-label outcomes where metrics expect per-class ones, so that averages are shared."""
 
     outcomes: Outcomes | None = None
+    rows: float = 0
 
     @cached_property
     def classes(self) -> Outcomes:
@@ -39,7 +40,7 @@ class LabelCounts(Counts):
 
     @cached_property
     def n(self) -> Array:
-        return np.sum([part[0] for part in self.classes], axis=0)
+        return np.full(self.classes.tp.shape[1], self.rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +48,10 @@ class Labelled:
     """The rows, and what is costly to derive from them."""
 
     rows: LabelledRows
+    weight_kind: str | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Labelled, (self.rows,)
+        return Labelled, (self.rows, self.weight_kind)
 
     @cached_property
     def weights(self) -> Array:
@@ -74,18 +76,20 @@ class Labelled:
     def source(self, code: int) -> InMemory:
         """One label as an ordinary binary problem."""
         rows, name = self.rows, self.rows.classes.names[code]
-        return InMemory(
-            Predictions(
-                Classes((False, True), {False: f"not {name}", True: name}),
-                _column(rows.truth, code),
-                rows.origin,
-                None if rows.predicted is None else _column(rows.predicted, code),
-                rows.scores and self._lone(rows.scores.values[:, self.score_places[code]].copy()),
-                rows.weights,
-                positions=rows.positions,
-                left_out=rows.origin.length - len(self.weights),
-            )
-        )
+        every = Predictions(
+            Classes((False, True), {False: f"not {name}", True: name}),
+            _column(rows.truth, code),
+            rows.origin,
+            None if rows.predicted is None else _column(rows.predicted, code),
+            rows.scores and self._lone(rows.scores.values[:, self.score_places[code]].copy()),
+            rows.weights,
+            positions=rows.positions,
+            left_out=rows.origin.length - len(self.weights),
+        ).with_weight_kind(self.weight_kind)
+        if rows.unknown is None:
+            return InMemory(every)
+        known = np.flatnonzero(_column(rows.unknown, code) == 0)
+        return InMemory(replace(every.take(known), left_out=rows.origin.length - len(known)))
 
     @cached_property
     def pooled(self) -> Sweep:
@@ -103,6 +107,9 @@ class Labelled:
         pairs = Predictions(
             Classes((False, True)), truth, Origin(len(truth)), None, scores, weights
         )
+        if rows.unknown is not None:
+            unknown = rows.unknown[:, list(rows.scores.scoring.columns)].toarray(order="C")
+            pairs = pairs.take(np.flatnonzero(~unknown))
         return InMemory(pairs).sweep(PRESENT)
 
     def outcomes_at(self, thresholds: Array, codes: list[int]) -> Array:
@@ -185,17 +192,30 @@ class MultilabelEvaluation:
     @cached_property
     def _errors(self) -> tuple[Any, Any, Any]:
         """Which pairs of a row and a label are hits, false alarms and misses."""
-        truth, predicted = self.labelled.rows.truth, self.predicted
+        truth, predicted, unknown = (
+            self.labelled.rows.truth,
+            self.predicted,
+            self.labelled.rows.unknown,
+        )
+        predicted = predicted if unknown is None else predicted > unknown
         return truth.multiply(predicted), predicted > truth, truth > predicted
 
     def counts_of(self, outcomes: Array) -> LabelCounts:
-        return LabelCounts(_NO_CELLS, self.zero_division, outcomes=Outcomes(*outcomes))
+        return LabelCounts(
+            _NO_CELLS,
+            self.zero_division,
+            outcomes=Outcomes(*outcomes),
+            rows=self.labelled.weights.sum(),
+        )
 
     @cached_property
     def counts(self) -> LabelCounts:
         weights = self.labelled.weights
         tp, fp, fn = (pairs.T @ weights for pairs in self._errors)
-        tn = remainder(weights.sum(), tp + fp + fn)
+        unknown = self.labelled.rows.unknown
+        tn = remainder(
+            weights.sum(), tp + fp + fn + (0 if unknown is None else unknown.T @ weights)
+        )
         return self.counts_of(np.array([tp, fp, fn, tn])[..., None])
 
     @cached_property
@@ -203,7 +223,11 @@ class MultilabelEvaluation:
         """The averages over rows, which scikit-learn calls "samples"."""
         weights = self.labelled.weights
         tp, fp, fn = (pairs.sum(axis=1).astype(float) for pairs in self._errors)
-        outcomes = Outcomes(tp, fp, fn, len(self.classes) - tp - fp - fn)
+        unknown = self.labelled.rows.unknown
+        known = np.full(len(tp), len(self.classes)) - (
+            0 if unknown is None else unknown.sum(axis=1)
+        )
+        outcomes, weights = Outcomes(tp, fp, fn, known - tp - fp - fn), weights * (known > 0)
         with np.errstate(invalid="ignore"):
             means = {
                 f"samples_{name}": float(
@@ -213,7 +237,7 @@ class MultilabelEvaluation:
             }
         return {
             "subset_accuracy": float(np.average(fp + fn == 0, weights=weights)),
-            "hamming_loss": float(np.average(fp + fn, weights=weights)) / len(self.classes),
+            "hamming_loss": float((fp + fn) @ weights / (known @ weights)),
             **means,
         }
 
@@ -227,8 +251,8 @@ class MultilabelEvaluation:
         return pairs.row[order], pairs.col[order], pairs.data[order]
 
 
-def opening_threshold(rows: LabelledRows) -> float | None:
-    if rows.scores is None:
+def opening_threshold(labelled: Labelled) -> float | None:
+    if labelled.rows.scores is None:
         return None
-    usual = usual_threshold(rows.scores.scoring, PRESENT)
-    return median(rows.scores.values.ravel(), None) if usual is None else usual
+    usual = usual_threshold(replace(labelled.rows.scores.scoring, columns=(1,)), PRESENT)
+    return flagging_as_many(labelled.pooled).threshold if usual is None else usual

@@ -34,8 +34,8 @@ def score_metrics_frame(evaluation: Evaluation) -> pd.DataFrame:
     size = source.rows_in_memory * len(codes) if len(codes) > 2 else 0
     found = in_parallel(lambda code: rank_metrics(source.ranking(code)), codes.tolist(), size)
     index = evaluation.classes.index.take(codes).rename("class")
-    frame = pd.DataFrame(list(map(astuple, found)), index, ["roc_auc", "average_precision"])
-    if not source.holds_every_score:
+    frame = pd.DataFrame(list(map(astuple, found)), index, ["roc_auc", "average_precision"], float)
+    if not source.holds_every_score and len(codes):
         errors = [source.ranking_errors(code) for code in codes.tolist()]
         frame[["roc_auc_error", "average_precision_error"]] = errors
     return frame
@@ -44,7 +44,7 @@ def score_metrics_frame(evaluation: Evaluation) -> pd.DataFrame:
 def _unmerged_rows(evaluation: Evaluation) -> Predictions | None:
     """The rows, where each class has at most one column of scores in memory."""
     source, columns = evaluation.source, evaluation.scoring.columns
-    is_plain = isinstance(source, InMemory) and len(set(columns)) == len(columns)
+    is_plain = isinstance(source, InMemory) and 0 < len(set(columns)) == len(columns)
     return source.predictions if is_plain else None  # type: ignore[attr-defined]
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 from .._chunks import Array, chunks, in_parallel
 from .._counts.stacked import Stacked
 from .._inputs.classes import label_index
+from .._inputs.weights import check_decided
 from .._metrics.counts import Counts
 from .._metrics.gaps import chance_of_gap
 from .._metrics.intervals import (
@@ -83,6 +84,7 @@ class Sliced:
 
         if not has_interval(metric):
             return self.values(metric, code), self.values(metric, code)
+        check_decided(self.whole.source.weight_kind)
         if metric.per_class or metric.parts:
             low, high = self.each(of_counts)
             return low, high

@@ -35,8 +35,8 @@ def best_threshold(
     if metric is None:
         metric = "coverage" if evaluation.rule.positive is None else "f1"
     goal = read_goal(metric, at_least, at_most, confidence)
-    if any(each.per_class for each in goal.metrics) and evaluation.doubt:
-        raise ValueError(f"{evaluation.doubt} Say which class is to be found, with pos_label.")
+    if evaluation.rule.positive is not None:
+        evaluation.check_positive_is_known("The best threshold depends")
     if confidence is not None:
         check_counts_are_rows(evaluation)
     sweep = _sweep_for(evaluation, goal)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from .._chunks import Array
 from .._inputs.classes import label_index
+from .._inputs.weights import check_decided
 from .._metrics.counts import Counts
 from .._metrics.intervals import Bounds, overall_bounds, per_class_bounds, read_confidence
 from .._metrics.metric import Metric
@@ -18,6 +19,7 @@ from .score_frames import scored_codes
 
 
 def check_counts_are_rows(evaluation: Evaluation) -> None:
+    check_decided(evaluation.source.weight_kind)
     if not evaluation.source.whole and not evaluation.table.has("square"):
         raise ValueError(
             "These counts are fractions, which do not say how many rows there were. Intervals "
@@ -44,10 +46,13 @@ def bounds_by_metric(counts: Counts, metrics: list[Metric], confidence: float) -
 def auc_bounds(evaluation: Evaluation, code: int, confidence: float) -> tuple[float, float]:
     source = evaluation.source
     errors = source.ranking_errors(code)
-    if errors and not source.whole:
+    check_decided(source.weight_kind)
+    if errors and source.weight_kind == "sampling":
         # Bins do not keep the separate weights that this variance needs.
         return np.nan, np.nan
-    low, high = delong(source.ranking(code), confidence, weights_are_rows=source.whole)
+    low, high = delong(
+        source.ranking(code), confidence, weights_are_rows=source.weight_kind == "repeats"
+    )
     return (max(low - errors[0], 0), min(high + errors[0], 1)) if errors else (low, high)
 
 
@@ -60,7 +65,7 @@ def intervals_frame(evaluation: Evaluation, confidence: Any) -> pd.DataFrame:
     size, order = len(evaluation.classes), evaluation.order
     table = np.array([bounds.pop(name) for name in per_class]).transpose(2, 0, 1)
     is_listed = np.ones(table.shape[:2], bool)
-    if evaluation.source.scoring is not None:
+    if evaluation.source.scoring and evaluation.scoring.columns:
         scored = scored_codes(evaluation).tolist()
         auc = np.full((size, 1, 2), np.nan)
         auc[scored, 0] = [auc_bounds(evaluation, code, confidence) for code in scored]

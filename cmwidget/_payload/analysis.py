@@ -30,7 +30,8 @@ _MOST_SLICES = 500
 
 def optima_payload(evaluation: Evaluation, metrics: Sequence[Metric]) -> Json:
     """The usual best thresholds, each with a stop of its own."""
-    names = [] if evaluation.positive is None else ["f1", "youden_j"]
+    is_open = evaluation.rule.positive is None or "pos_label" in evaluation.undecided
+    names = [] if is_open else ["f1", "youden_j"]
     names += ["cost"] if evaluation.costs else []
     goals = [Goal(find_metric(name)) for name in names]
     found = best_thresholds(evaluation, evaluation.sweep, goals) if goals else []

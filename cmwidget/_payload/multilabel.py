@@ -9,6 +9,7 @@ from .._counts.stops import axes_for, choose_stops
 from .._metrics.metric import Metric
 from .._metrics.registry import USUAL_AVERAGES, find_metric, per_class_metrics
 from .._model.multilabel import MultilabelEvaluation
+from .._model.notices import name_notices
 from .packing import Json, number, pack, rates, text
 from .scene import AVERAGE_SPECIFICITIES, left_out_notice, metrics_payload, names_payload
 from .stops import packed_metrics, slider_payload, stop_budget
@@ -62,7 +63,7 @@ def label_scene(
     own = {str(code): number(value) for code, value in evaluation.own_thresholds.items()}
     return {
         **names_payload(rows.classes),
-        "notices": [text(notice) for notice in (*left_out, *rows.notices)],
+        "notices": [text(notice) for notice in (*left_out, *name_notices(rows.classes.values))],
         "positive": None,
         "positiveChoices": pack([]),
         "zeroDivision": number(evaluation.zero_division),

@@ -44,6 +44,7 @@ def page_payload(
         "scores": None
         if rows.scores is None
         else [_score(each, evaluation) for each in rows.scores],
+        "answers": None if rows.answers is None else [_cell(each) for each in rows.answers],
         "weights": None if rows.weights is None else [_cell(weight) for weight in rows.weights],
         "data": []
         if data is None

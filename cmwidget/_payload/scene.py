@@ -63,7 +63,8 @@ def scene_payload(evaluation: Evaluation, metrics: Sequence[Metric]) -> tuple[Js
     scene = {
         **names_payload(evaluation.classes),
         "notices": [text(notice) for notice in notices],
-        "doubt": evaluation.doubt and text(evaluation.doubt),
+        "undecided": evaluation.undecided,
+        "openingNote": evaluation.opening_note,
         "positive": evaluation.positive,
         "assumed": evaluation.assumed,
         "positiveChoices": pack(evaluation.positive_choices),

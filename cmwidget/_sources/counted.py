@@ -8,12 +8,16 @@ from .._chunks import Array
 from .._counts.tables import Measure, Tables, gather
 from .._inputs.classes import Classes
 from .._inputs.count_table import CountTable
+from .._inputs.problem import Given
+from .._inputs.weights import WeightKind
 from .source import Cut, Source
 
 
 class Counted(Source):
-    def __init__(self, classes: Classes, table: Tables, left_out: float, notices: list[str]):
-        self.classes, self.left_out, self.notices = classes, left_out, notices
+    def __init__(
+        self, classes: Classes, table: Tables, left_out: float, weight_kind: WeightKind = "repeats"
+    ):
+        self.classes, self.left_out, self.weight_kind = classes, left_out, weight_kind
         is_whole = np.array_equal(np.rint(table.counts), table.counts)
         self.whole = is_whole and not table.has("resized")
         self._table = table
@@ -24,10 +28,12 @@ class Counted(Source):
         if given.resized is not None:
             sums["resized"] = given.resized[:, None]
         table = gather(len(given.classes), given.actual, given.predicted, sums)
-        return cls(given.classes, table, given.left_out, given.notices)
+        source = cls(given.classes, table, given.left_out)
+        source.given = Given(lists_classes=True, notices=tuple(given.notices))
+        return source
 
     def table(self, cut: Cut | None) -> Tables:
         return self._table
 
     def recoded(self, new_code: Array, classes: Classes) -> Self:
-        return type(self)(classes, self._table.recoded(new_code), self.left_out, [])
+        return type(self)(classes, self._table.recoded(new_code), self.left_out, self.weight_kind)

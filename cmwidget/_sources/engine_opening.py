@@ -12,12 +12,17 @@ from .._engines.coding import Coding
 from .._engines.parquet import with_paths_read
 from .._engines.query import Groups, Query, Reading
 from .._engines.running import collect, open_frame
+from .._engines.score_forms import as_differences, as_probabilities, without_empty_rows
 from .._engines.vectors import with_score_columns
-from .._inputs.factor import Factor
-from .._inputs.predictions import check_one_kind, check_weight_range, without_label
+from .._inputs.factor import MAX_CLASSES, Factor, check_count
+from .._inputs.model_output import check_some_prediction
+from .._inputs.predictions import NO_TRUTH
 from .._inputs.problem import ClassOptions, read_problem
 from .._inputs.score_columns import ScoreColumns
-from .._inputs.scores import Scoring, two_values_notice
+from .._inputs.score_forms import WHOLES, PairSums
+from .._inputs.scores import HIGHEST_PROBABILITY, LOWEST_PROBABILITY, Scoring
+from .._inputs.special_labels import without
+from .._inputs.weights import check_weight_range
 from .on_engine import OnEngine
 
 _SAMPLE_ROWS = 1000
@@ -32,7 +37,7 @@ def open_on_engine(
     costs: Any,
     options: ClassOptions,
 ) -> OnEngine:
-    check_one_kind(y_pred, y_score)
+    check_some_prediction(y_pred, y_score)
     frame, connection = with_paths_read(frame, [y_true, y_pred, y_score, sample_weight, costs])
     lazy, names, columns, score_names = with_score_columns(*open_frame(frame), y_score)
     query = Query(lazy, names, lazy.collect_schema(), connection).with_roles(
@@ -43,38 +48,45 @@ def open_on_engine(
             {name: cost for name, cost in costs.items() if isinstance(cost, str)}
         )
     is_single = {query.dtype(name, "y_score") for name in columns} == {nw.Float32()}
-    precision = np.dtype(np.float32 if is_single else np.float64)
+    precision = np.dtype(np.float32 if is_single and not options.from_logits else np.float64)
+    if options.from_logits and columns:
+        query = query.changed(partial(as_probabilities, width=len(columns)))
     # A lone column's histogram does not depend on the classes, and so finds them as well.
     groups = query.histogram(Reading((0,)), precision) if len(columns) == 1 else query.cells()
     if not len(groups):
         raise ValueError("y_true has no rows.")
 
     held = {name: _held(groups, name) for name in ("truth", "guess") if groups.has(name)}
-    truth = without_label(
-        _labels(groups, "truth", query.dtype(y_true, "y_true")), options.ignore_label
-    )
+    truth = _labels(groups, "truth", query.dtype(y_true, "y_true"))
+    check_count(len(truth.values), "y_true", MAX_CLASSES)
+    ignored = options.ignored(truth)
+    truth = without(truth, ignored)
     kept = np.flatnonzero(truth.codes < len(truth.values))
     if not len(kept):
-        raise ValueError("No row has a truth: all of y_true is missing or ignore_label.")
+        raise ValueError(NO_TRUTH)
     guess = None
     if y_pred is not None:
         guess = _labels(groups, "guess", query.dtype(y_pred, "y_pred"))
-        guess = without_label(guess, options.ignore_label).take(kept)
+        guess = without(guess, ignored).take(kept)
     scores = ScoreColumns(len(columns), score_names, partial(_sample, query)) if columns else None
     problem = read_problem(truth.take(kept), guess, scores, options)
     classes, rows = problem.classes, groups.numbers("rows")
-    source = OnEngine(
+    scoring = None
+    if columns:
+        transform: Any = "from_logits" if options.from_logits else None
+        plain = Scoring(tuple(problem.columns), precision, 0, 1, problem.lone_negative, transform)
+        query, scoring = _in_their_form(query, plain, Groups(groups.frame[kept]))
+    predictions = (score_names or [None])[0] if y_pred is None else y_pred
+    return OnEngine(
         query=query,
         coding=Coding(classes.codes, len(classes), held),
         classes=classes,
-        scoring=Scoring(tuple(problem.columns), precision, 0, 1, problem.lone_negative)
-        if columns
-        else None,
+        scoring=scoring,
         whole=not query.is_weighted or _are_whole(groups, kept),
+        repeats_rows=query.is_weighted and bool(groups.numbers("weight_max")[kept].max() > 1),
         left_out=int(rows.sum() - rows[kept].sum()),
-        notices=problem.notices,
-    )
-    return _with_range(source, groups, kept) if columns else source
+        given=replace(problem.given, names=(y_true, predictions), rows=int(rows[kept].sum())),
+    ).with_weight_kind(options.weight_kind)
 
 
 def _held(groups: Groups, column: str) -> list[Any]:
@@ -103,28 +115,32 @@ def _are_whole(groups: Groups, kept: Any) -> bool:
     return bool(groups.numbers("fraction")[kept].max() == 0 and total < 2**53)
 
 
-def _with_range(source: OnEngine, groups: Groups, kept: Any) -> OnEngine:
-    assert source.scoring is not None
-    count = len(source.scoring.columns)
+def _in_their_form(query: Query, scoring: Scoring, groups: Groups) -> tuple[Query, Scoring]:
+    """As `read_scores` does in memory, from what the first scan added up."""
+    width, rows = query.score_count, groups.numbers("rows")
     lows, highs = (
-        (["low"], ["high"])
-        if count == 1
-        else ([f"s{place}_{end}" for place in range(count)] for end in ("min", "max"))
+        np.concatenate(
+            [groups.numbers(f"s{place}_{end}" if width > 1 else lone) for place in range(width)]
+        )
+        for end, lone in (("min", "low"), ("max", "high"))
     )
-    low, high = (
-        np.concatenate([groups.numbers(name)[kept] for name in names]) for names in (lows, highs)
+    low, high = float(np.fmin.reduce(lows)), float(np.fmax.reduce(highs))
+    scoring = scoring if np.isnan(low) else replace(scoring, low=low, high=high)
+    if width == 1:
+        is_outside = (lows < LOWEST_PROBABILITY) | (highs > HIGHEST_PROBABILITY)
+        return query, scoring.with_strays(rows[is_outside].sum(), rows.sum())
+    if low == 0 and groups.sums("empty").any():
+        query = query.changed(partial(without_empty_rows, width=width))
+    if width == 2 and _pair_sums(groups).vary(scoring.precision):
+        query = query.changed(partial(as_differences, precision=scoring.precision))
+        return query, replace(scoring, low=low - high, high=high - low, transform="difference")
+    return query, scoring.with_strays(groups.sums("outside").sum(), rows.sum())
+
+
+def _pair_sums(groups: Groups) -> PairSums:
+    return PairSums(
+        groups.sums("pair_count").sum(),
+        tuple(groups.sums(f"off{whole}").sum() for whole in WHOLES),
+        np.fmin.reduce(groups.numbers("pair_min"), initial=np.inf),
+        np.fmax.reduce(groups.numbers("pair_max"), initial=-np.inf),
     )
-    notices = source.notices
-    if (
-        count == 1
-        and np.array_equal(low, high, equal_nan=True)
-        and groups.numbers("rows").sum() > 2
-    ):
-        notices = notices + two_values_notice(np.tile(low, 3)[:, None])
-    ends = np.fmin.reduce(low), np.fmax.reduce(high)
-    scoring = (
-        source.scoring
-        if np.isnan(ends[0])
-        else replace(source.scoring, low=float(ends[0]), high=float(ends[1]))
-    )
-    return replace(source, scoring=scoring, notices=notices)

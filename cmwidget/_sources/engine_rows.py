@@ -46,6 +46,8 @@ class Selection:
         places = [place for place, code in enumerate(self.scoring.columns) if code in codes]
         never = side == 2
         picked = nw.col("pick").is_in(places) if places and rule.negative is None else never
+        if not self.scoring.columns:
+            picked = self.coding.is_one_of("guess", codes)
         above = picked if rule.positive is None else ~never if rule.positive in codes else never
         fixed = size if rule.positive is None else rule.negative
         below = picked if fixed is None else ~never if fixed in codes else never
@@ -139,7 +141,8 @@ def _sort_key(selection: Selection, order: RowOrder) -> nw.Expr:
             return sign
         if cut.rule.negative is not None:
             return sign * ((score - cut.threshold).abs() + 1e-300)
-        top = nw.when(nw.col("passes") == 1).then(score).otherwise(nw.col("best"))
+        best = nw.col("best") if selection.scoring.columns else score
+        top = nw.when(nw.col("passes") == 1).then(score).otherwise(best)
         return sign * (top - max(selection.scoring.low, -1e300) + 1e-300)
     if cut and order.by == NEAREST:
         return (score - cut.threshold).abs()

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._chunks import Array
 from .._counts.decisions import Decisions, decide
-from .._counts.opening import Opening, median, reproducing, usual_threshold
+from .._counts.opening import Opening, flagging_as_many, reproducing, usual_threshold
 from .._counts.ranking import Ranking, rank, ranking_of
 from .._counts.sweep import Amounts, Sweep, build_sweep
 from .._counts.tables import Measure, Tables
@@ -24,13 +24,16 @@ from .source import Cut, RowOrder, RowQuery, Rows, Source
 
 Kept = TypeVar("Kept")
 
+_GLIMPSE_ROWS = 5000
+
 
 class InMemory(Source):
     has_rows = True
 
     def __init__(self, predictions: Predictions) -> None:
         self.predictions = predictions
-        self.classes, self.notices = predictions.classes, predictions.notices
+        self.classes, self.given = predictions.classes, predictions.given
+        self.weight_kind = predictions.weight_kind
         self.left_out, self.whole = predictions.left_out, predictions.whole
         self.scoring = predictions.scores and predictions.scores.scoring
         self.weighted = predictions.weights is not None
@@ -87,7 +90,11 @@ class InMemory(Source):
         predicted = self.predicted(cut)
         amounts = self._amounts(lambda: predicted)
         return tally(
-            len(self.classes), self.predictions.actual, predicted, amounts, squares=not self.whole
+            len(self.classes),
+            self.predictions.actual,
+            predicted,
+            amounts,
+            squares=self.weight_kind == "sampling",
         )
 
     def sweep(self, rule: Rule) -> Sweep:
@@ -97,12 +104,21 @@ class InMemory(Source):
             below = self._amounts(lambda: decisions.outcomes(decisions.varying)[1])
             amounts = {measure: Amounts(above[measure], below[measure]) for measure in above}
             sweep = build_sweep(self.predictions.actual, decisions, amounts)
-            if self.whole:
+            if self.weight_kind != "sampling":
                 return sweep
             squares = np.square(sweep.amounts["count"].above)
             return replace(sweep, amounts={**sweep.amounts, "square": Amounts(squares, squares)})
 
         return self._keep("sweep", rule, build)
+
+    def glimpse(self, rule: Rule) -> Sweep:
+        step = len(self.predictions) // _GLIMPSE_ROWS | 1
+        if step == 1 or rule in self._kept.get("sweep", ()):
+            return self.sweep(rule)
+        rows = np.arange(0, len(self.predictions), step)
+        return self._keep(
+            "glimpse", rule, lambda: InMemory(self.predictions.take(rows)).sweep(rule)
+        )
 
     def ranking(self, code: int) -> Ranking:
         rule, rows = self._scores.scoring.rule(code), self.predictions
@@ -117,9 +133,7 @@ class InMemory(Source):
         scores = self._scores
         usual = usual_threshold(scores.scoring, rule)
         if usual is None:
-            usual = median(self.decisions(rule).scores, self.predictions.weights)
-        if rule.positive is None and scores.decisions is not None:
-            return Opening(usual, int(np.count_nonzero(scores.top[0] != scores.decisions)))
+            return flagging_as_many(self.sweep(rule))
         if len(scores.scoring.columns) != 2:
             return Opening(usual)
         wanted = scores.decisions
@@ -136,7 +150,10 @@ class InMemory(Source):
         return reproducing(self.decisions(rule), self.predicted(cut), preferred, scoring).threshold
 
     def recoded(self, new_code: Array, classes: Classes) -> Self:
-        return type(self)(replace(self.predictions.recoded(new_code, classes), notices=[]))
+        return type(self)(self.predictions.recoded(new_code, classes))
+
+    def with_weight_kind(self, kind: Any) -> Self:
+        return type(self)(self.predictions.with_weight_kind(kind))
 
     def with_row_costs(self, costs: NamedCosts | None) -> tuple[Self, NamedCosts | None]:
         rows = self.predictions

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._chunks import Array
 from .._counts.histogram import Histogram
-from .._counts.opening import Opening, median, reproducing, usual_threshold
+from .._counts.opening import Opening, flagging_as_many, reproducing, usual_threshold
 from .._counts.ranking import Ranking
 from .._counts.sweep import Sweep
 from .._counts.tables import Tables
@@ -17,7 +17,9 @@ from .._engines.coding import Coding
 from .._engines.query import Groups, Query, Reading
 from .._inputs.classes import Classes
 from .._inputs.costs import NamedCosts
+from .._inputs.problem import Given
 from .._inputs.scores import Rule, Scoring, as_compared
+from .._inputs.weights import WeightKind, read_weight_kind
 from . import engine_rows
 from .engine_slices import EngineSlices, slices_of
 from .slicing import Parts
@@ -37,7 +39,9 @@ class OnEngine(Source):
     scoring: Scoring | None
     whole: bool
     left_out: float
-    notices: list[str]
+    given: Given
+    weight_kind: WeightKind = None
+    repeats_rows: bool = False
     # For a slice: its table at a cut, from the one query that counts all slices.
     shared_table: Callable[[Cut | None], Tables] | None = None
     _histograms: dict[Rule, Histogram] = field(default_factory=dict, init=False)
@@ -57,8 +61,18 @@ class OnEngine(Source):
     def columns(self) -> list[Any]:
         return self.query.names
 
+    @property
+    def _squares(self) -> bool:
+        return self.weight_kind == "sampling"
+
+    def with_weight_kind(self, kind: Any) -> Self:
+        kind = read_weight_kind(kind, self.whole, self.repeats_rows)
+        return replace(self, weight_kind=kind if self.weighted else "repeats")
+
     def reading(self, rule: Rule) -> Reading:
         assert self.scoring is not None
+        if not self.scoring.columns:
+            return Reading((0,))
         places = list(enumerate(self.scoring.columns))
         every = tuple(place for place, _ in places)
         own = tuple(place for place, code in places if code == rule.positive)
@@ -70,7 +84,7 @@ class OnEngine(Source):
 
     def _as_histogram(self, groups: Groups, rule: Rule) -> Histogram:
         assert self.scoring is not None
-        return self.coding.histogram(groups, rule, self.scoring, self.whole)
+        return self.coding.histogram(groups, rule, self.scoring, self._squares)
 
     def histogram(self, rule: Rule) -> Histogram:
         assert self.scoring is not None
@@ -135,7 +149,7 @@ class OnEngine(Source):
         if self.shared_table and (cut is None or cut.rule not in self._histograms):
             return self.shared_table(cut)
         if cut is None:
-            return self.coding.table(self.query.cells(), None, None, self.whole)
+            return self.coding.table(self.query.cells(), None, None, self._squares)
         return self.tables(cut.rule, np.array([cut.threshold]))
 
     def sweep(self, rule: Rule) -> Sweep:
@@ -173,7 +187,7 @@ class OnEngine(Source):
         assert self.scoring is not None
         usual = usual_threshold(self.scoring, rule)
         if usual is None:
-            usual = _median(self.narrowed(rule, _holds_median))
+            return flagging_as_many(self.narrowed(rule, _beside_opening).sweep)
         if len(self.scoring.columns) != 2:
             return Opening(usual)
         histogram = self._exact_at(rule, [usual])
@@ -186,9 +200,7 @@ class OnEngine(Source):
     def recoded(self, new_code: Array, classes: Classes) -> Self:
         scoring = self.scoring and self.scoring.recoded(new_code)
         coding = self.coding.recoded(new_code)
-        return replace(
-            self, coding=coding, classes=classes, scoring=scoring, notices=[], shared_table=None
-        )
+        return replace(self, coding=coding, classes=classes, scoring=scoring, shared_table=None)
 
     def with_row_costs(self, costs: NamedCosts | None) -> tuple[Self, NamedCosts | None]:
         columns = costs.per_row if costs else {}
@@ -228,18 +240,14 @@ class OnEngine(Source):
     def _slice(self, slices: EngineSlices, place: int) -> Self:
         def table(cut: Cut | None) -> Tables:
             groups = slices.groups(place, cut and self.reading(cut.rule), cut, self.scoring)
-            return self.coding.table(groups, cut and cut.rule, self.scoring, self.whole)
+            return self.coding.table(groups, cut and cut.rule, self.scoring, self._squares)
 
         return replace(
             self, query=self.query.where(slices.condition(place)), left_out=0, shared_table=table
         )
 
 
-def _median(histogram: Histogram) -> float:
-    weights = histogram.standing_in(histogram.amounts["count"].above, is_amount=True)
-    return median(histogram.decisions.scores, weights)
-
-
-def _holds_median(histogram: Histogram) -> Array:
+def _beside_opening(histogram: Histogram) -> Array:
     low, _, _ = histogram.bins
-    return np.abs(np.arange(len(low)) - low.searchsorted(_median(histogram))) <= 1
+    place = low.searchsorted(flagging_as_many(histogram.sweep).threshold)
+    return np.abs(np.arange(len(low)) - place + 0.5) < 1

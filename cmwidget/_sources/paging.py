@@ -129,6 +129,8 @@ class Predicted:
             pd.Index(positions) if origin.index is None else origin.index.take(positions),
             positions,
             None if origin.data is None else origin.data.take(positions),
+            rows.answers
+            and np.array([*rows.answers.values, None], object)[rows.answers.codes[found]],
         )
 
 

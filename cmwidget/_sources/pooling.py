@@ -7,10 +7,13 @@ import pandas as pd
 
 from .._chunks import Array
 from .._counts.tables import gather
-from .._inputs.classes import Classes, arrange, check_one_type, spelling_notices
+from .._inputs.classes import Classes, arrange, check_one_type
+from .._inputs.factor import Factor
+from .._inputs.factorize import factorize
 from .._inputs.predictions import Origin, Predictions, RowCosts
 from .._inputs.row_data import RowData
 from .._inputs.scores import Scores
+from .._inputs.weights import WeightKind
 from .counted import Counted
 from .in_memory import InMemory
 from .source import Source
@@ -20,20 +23,33 @@ def shared_classes(sources: list[Source]) -> Classes:
     """Every class of any of the sources."""
     all_classes = [source.classes for source in sources]
     if all(each.values == all_classes[0].values for each in all_classes):
-        return next((each for each in all_classes if each.display), all_classes[0])
+        named = next((each for each in all_classes if each.display), all_classes[0])
+        return replace(named, ordered=any(each.ordered for each in all_classes))
     check_one_type({f"model {place + 1}": each.values for place, each in enumerate(all_classes)})
-    order = next((each.values for each in all_classes if each.ordered), ())
+    order = max((each.values for each in all_classes if each.ordered), key=len, default=())
     values = arrange([value for each in all_classes for value in each.values], order)
     display = {key: name for each in reversed(all_classes) for key, name in each.display.items()}
-    return Classes(tuple(values), display, bool(order))
+    # A scale holds only if it has every class, and no other scale contradicts it.
+    agree = all(
+        [value for value in values if value in each] == list(each.values)
+        for each in all_classes
+        if each.ordered
+    )
+    return Classes(tuple(values), display, agree and len(order) == len(values))
 
 
 def with_classes(source: Source, classes: Classes) -> Source:
-    if source.classes.values == classes.values and source.classes.display == classes.display:
+    own = source.classes
+    if (own.values, own.display, own.ordered) == (classes.values, classes.display, classes.ordered):
         return source
-    recoded = source.recoded(classes.recoding(source.classes.values), classes)
-    recoded.notices = source.notices
-    return recoded
+    return source.recoded(classes.recoding(own.values), classes)
+
+
+def _shared_kind(first: Source, second: Source) -> WeightKind:
+    kinds = {each.weight_kind for each in (first, second) if each.weighted} or {"repeats"}
+    if kinds == {"repeats", "sampling"}:
+        raise ValueError("One model’s weights are repeats, and the other’s are sampling weights.")
+    return next(filter(None, kinds), None)
 
 
 def pool(first: Source, second: Source) -> Source:
@@ -44,7 +60,8 @@ def pool(first: Source, second: Source) -> Source:
             "both. Build both from y_score, or both from y_pred."
         )
     if isinstance(first, InMemory) and isinstance(second, InMemory):
-        return InMemory(_pool_rows(first.predictions, second.predictions))
+        rows = _pool_rows(first.predictions, second.predictions)
+        return InMemory(replace(rows, weight_kind=_shared_kind(first, second)))
     if first.scoring is not None:
         raise ValueError(
             "Scores on a query engine cannot be added here. Concatenate the frames instead."
@@ -64,8 +81,9 @@ def pool(first: Source, second: Source) -> Source:
             for measure in measures
         },
     )
-    notices = spelling_notices(first.classes.values)
-    return Counted(first.classes, pooled, first.left_out + second.left_out, notices)
+    return Counted(
+        first.classes, pooled, first.left_out + second.left_out, _shared_kind(first, second)
+    )
 
 
 def _pool_rows(first: Predictions, second: Predictions) -> Predictions:
@@ -98,8 +116,18 @@ def _pool_rows(first: Predictions, second: Predictions) -> Predictions:
         costs,
         positions,
         first.left_out + second.left_out,
-        spelling_notices(first.classes.values),
+        answers=_pool_answers(first, second) if first.answers or second.answers else None,
     )
+
+
+def _pool_answers(*both: Predictions) -> Factor:
+    factors = [
+        rows.answers
+        or Factor(rows.scores.top[0] if rows.scores else rows.predicted, [*rows.classes.values])  # type: ignore[arg-type]
+        for rows in both
+    ]
+    texts = [np.array([*each.values, None], object)[each.codes] for each in factors]
+    return factorize(np.concatenate(texts), "y_pred", most=None)
 
 
 def _pool_origins(first: Origin, second: Origin) -> Origin:
@@ -127,7 +155,11 @@ def _pool_scores(first: Scores, second: Scores) -> Scores:
             f"One model's scores are {one.precision} and the other's {other.precision}, and the "
             "two compare differently with a threshold. Convert both to the same type."
         )
-    if min(len(one.columns), len(other.columns)) == 1 and (
+    if (one.transform == "difference") != (other.transform == "difference"):
+        raise ValueError(
+            "One model’s scores are logits and the other’s are not. Pass the same kind."
+        )
+    if min(len(one.columns), len(other.columns)) <= 1 and (
         (one.columns, one.lone_negative) != (other.columns, other.lone_negative)
     ):
         raise ValueError(
@@ -149,12 +181,20 @@ def _pool_scores(first: Scores, second: Scores) -> Scores:
                 values[:, place] = scores.of_class(code)
         return values
 
+    are_mostly = one.are_mostly_probabilities and other.are_mostly_probabilities
+    strays = one.strays + other.strays if are_mostly else 0
     decisions = None
     if first.decisions is not None and second.decisions is not None:
         decisions = np.concatenate([first.decisions, second.decisions])
     return Scores(
         np.concatenate([aligned(first), aligned(second)]),
-        replace(one, columns=columns, low=min(one.low, other.low), high=max(one.high, other.high)),
+        replace(
+            one,
+            columns=columns,
+            low=min(one.low, other.low),
+            high=max(one.high, other.high),
+            strays=strays,
+        ),
         first.class_count,
         first.has_missing or second.has_missing,
         decisions,

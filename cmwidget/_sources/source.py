@@ -14,7 +14,9 @@ from .._counts.sweep import Sweep
 from .._counts.tables import Tables
 from .._inputs.classes import Classes
 from .._inputs.costs import NamedCosts
+from .._inputs.problem import Given
 from .._inputs.scores import Rule, Scoring
+from .._inputs.weights import WeightKind
 
 CONFIDENTLY_WRONG, NEAREST = "most confidently wrong", "nearest the threshold"
 
@@ -61,13 +63,16 @@ class Rows:
     # Places among the caller's rows, where the source has such a thing.
     positions: Array | None
     data: pd.DataFrame | None
+    # The predictions as they were given, where some are no class.
+    answers: Array | None = None
 
 
 class Source(ABC):
     classes: Classes
     scoring: Scoring | None = None
     left_out: float = 0
-    notices: list[str]
+    given: Given = Given()
+    weight_kind: WeightKind = "repeats"
     # Whether every count is a whole number.
     whole: bool
     has_rows = False
@@ -107,6 +112,10 @@ class Source(ABC):
         """How many rows each score of the sweep stands for."""
         return 1
 
+    def glimpse(self, rule: Rule) -> Sweep:
+        """A sweep that is quick to make, if need be of a sample of the rows."""
+        return self.sweep(rule)
+
     def ranking(self, code: int) -> Ranking:
         self._refuse("scores")
 
@@ -123,7 +132,9 @@ class Source(ABC):
         if cut.threshold == self.opening(cut.rule).threshold:
             return self.opening(rule).threshold
         mirrored = (
-            round(1 - cut.threshold, 15) if self.scoring.are_probabilities else -cut.threshold
+            round(1 - cut.threshold, 15)
+            if self.scoring.are_mostly_probabilities
+            else -cut.threshold
         )
         return mirrored + 0.0
 
@@ -144,6 +155,9 @@ class Source(ABC):
         if costs:
             self._refuse("rows to give costs to")
         return self, costs
+
+    def with_weight_kind(self, kind: Any) -> Self:
+        self._refuse("weights")
 
     def _refuse(self, what: str) -> NoReturn:
         raise ValueError(f"This model was built from counts, so it has no {what}.")

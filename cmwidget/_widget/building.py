@@ -2,16 +2,21 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from .._api.confusion_matrix import ConfusionMatrix
 from .._inputs.arrays import column_names
+from .._inputs.costs import NamedCosts
 from .._inputs.images import Images, read_images
 from .._inputs.indicators import has_columns
 from .._inputs.messages import quoted
+from .._inputs.model_output import check_not_a_result
+from .._inputs.predictions import Predictions
 from .._inputs.score_columns import are_default_names
 from .._model.evaluation import Evaluation
 from .._sources.in_memory import InMemory
+from .._sources.same_rows import why_rows_differ, with_columns_of
 from .rebuilding import Models, comparable
 
 MODEL_OPTIONS = [*inspect.signature(ConfusionMatrix.__init__).parameters][3:]
@@ -23,6 +28,11 @@ def is_ready(first: Any) -> bool:
     """Whether the first argument is a model, or models by name."""
     models = first.values() if isinstance(first, Mapping) else [first]
     return bool(models) and all(isinstance(model, ConfusionMatrix) for model in models)
+
+
+def is_by_name(given: Any) -> bool:
+    check_not_a_result(given, "y_score")
+    return isinstance(given, Mapping)
 
 
 def each_by_name(given: Any, make: Callable[[Any], Any]) -> Any:
@@ -37,7 +47,7 @@ def each_by_name(given: Any, make: Callable[[Any], Any]) -> Any:
 def build_models(y_true: Any, y_pred: Any, options: dict[str, Any]) -> Any:
     """A model, or a dict of them where predictions or scores come by model name."""
     y_score = options.get("y_score")
-    if not isinstance(y_pred, Mapping) and not isinstance(y_score, Mapping):
+    if not is_by_name(y_pred) and not is_by_name(y_score):
         return ConfusionMatrix(y_true, y_pred, **options)
     if not all(isinstance(given, Mapping | None) for given in (y_pred, y_score)):
         raise TypeError("With models by name, y_pred and y_score are each a dict or left out.")
@@ -47,7 +57,7 @@ def build_models(y_true: Any, y_pred: Any, options: dict[str, Any]) -> Any:
     def build(name: str) -> ConfusionMatrix:
         own = {**options, "y_score": y_score.get(name)}
         if name not in y_score:
-            own |= {"score_labels": None}
+            own |= {"score_labels": None, "from_logits": False}
         return ConfusionMatrix(y_true, y_pred.get(name), **own)
 
     return {name: build(name) for name in names}
@@ -81,6 +91,9 @@ def build_like(old: Evaluation, y_true: Any, y_pred: Any, options: dict[str, Any
     """Models of a new batch, read as the last one was."""
     y_score, scoring = options.get("y_score"), old.source.scoring
     kept = {"ignore_label": old.options.ignore_label, "zero_division": old.zero_division}
+    kept["weight_kind"] = old.options.weight_kind
+    if y_score is not None:
+        kept["from_logits"] = old.options.from_logits
     is_unnamed = y_score is not None and lacks_names(y_score)
     if is_unnamed:
         kept["score_labels"] = old.options.score_labels
@@ -103,3 +116,23 @@ def build_like(old: Evaluation, y_true: Any, y_pred: Any, options: dict[str, Any
 
 def _each(given: Any) -> list[Any]:
     return list(given.values()) if isinstance(given, Mapping) else [given]
+
+
+def on_rows_of(models: Models, old: Evaluation, given: set[str]) -> tuple[Models, bool]:
+    """The models with the weights, data and amounts of `old`, if its truth is theirs."""
+    sources = [old.source, *(each.source for each in models.values())]
+    earlier, *rows = (each.predictions for each in sources if isinstance(each, InMemory))
+    if len(rows) < len(models) or why_rows_differ(rows[0], earlier):
+        if old.source.weighted and "sample_weight" not in given:
+            raise ValueError(
+                "These are other rows than before, and those had weights. Pass sample_weight for "
+                "the new rows, or sample_weight=None to count each once."
+            )
+        return models, False
+
+    def carried(new: Evaluation, own: Predictions) -> Evaluation:
+        new = replace(new, source=InMemory(with_columns_of(own, earlier, given)))
+        amounts = isinstance(old.costs, NamedCosts) and old.costs.per_row
+        return new.with_costs(old.given_costs) if amounts and "costs" not in given else new
+
+    return dict(zip(models, map(carried, models.values(), rows), strict=True)), True

@@ -64,9 +64,7 @@ def _means_the_same(new: Evaluation, old: Evaluation) -> bool:
 def _with_threshold_of(new: Evaluation, old: Evaluation) -> Evaluation:
     if not _means_the_same(new, old):
         return new
-    # "No row abstains" is kept as that, and not as the number that it happened to be.
-    is_open = old.positive is None and old.is_at_opening
-    return new if is_open else new.at(old.threshold)
+    return new if old.is_at_opening else new.at(old.threshold)
 
 
 def _with_group_of(new: Evaluation, old: Evaluation) -> Evaluation:

@@ -157,6 +157,11 @@ def _group_labels(view: View) -> list[Any]:
     return list(view.groups.labels.values()) if view.groups else []
 
 
+def _set_weight_kind(view: View, kind: Any) -> View:
+    models = {name: each.with_weight_kind(kind) for name, each in view.models.items()}
+    return replace(view, models=models).with_shown(lambda each: each.with_weight_kind(kind))
+
+
 def _set_costs(view: View, costs: Any) -> View:
     if view.groups and view.groups.merges(view.expanded):
         raise ValueError("Costs are for the classes themselves. Expand every group first.")
@@ -255,6 +260,7 @@ SETTINGS: dict[str, Setting[View]] = {
     "pos_label": Setting(
         lambda view: view.whole.pos_label, _set_positive, **_AS_CODE, always_writes=True
     ),
+    "weight_kind": Setting(lambda view: view.whole.weight_kind, _set_weight_kind),
     "costs": Setting(lambda view: view.whole.given_costs, _set_costs, synced=False),
     "slice_by": Setting(
         lambda view: view.looks.get("slice_by"),

@@ -189,7 +189,7 @@ class SyncedWidget(HostWidget, Generic[AnyView]):
                 "answer": self._answers[question["ask"]](self, view, **question.get("with", {}))
             }
         except (Exception, KeyboardInterrupt) as error:
-            return {"error": _reason(error)}
+            return {"error": _reason(error), "needs": getattr(error, "needs", None)}
 
     def _on_question(self, question: Any, buffers: Any) -> None:
         if isinstance(question, dict) and self._current is not None:

@@ -24,6 +24,7 @@ from .building import (
     each_by_name,
     images_for,
     is_ready,
+    on_rows_of,
 )
 from .drawing import Drawing
 from .face import HOST_OPTIONS, ModelWidget, taken
@@ -62,7 +63,9 @@ class ConfusionMatrixWidget(ModelWidget[View]):
 
     def __new__(cls, y_true: Any = None, y_pred: Any = None, **options: Any) -> Any:
         declared = options.get("multilabel")
-        if not isinstance(y_true, MultilabelMatrix) and not is_multilabel(y_true, y_pred, declared):
+        if not isinstance(y_true, MultilabelMatrix) and not is_multilabel(
+            y_true, y_pred, declared, options.get("ignore_label")
+        ):
             return super().__new__(cls)
         # That widget holds one of these for the opened label, so it cannot be imported first.
         from .multilabel import MultilabelWidget
@@ -160,6 +163,9 @@ class ConfusionMatrixWidget(ModelWidget[View]):
                 options["pos_label"] = own.pop("pos_label")
             models = build_like(unmerged(view)[view.model_name], y_true, y_pred, own)
         evaluations = as_evaluations(models)
+        if not is_ready(y_true):
+            evaluations, is_same = on_rows_of(evaluations, unmerged(view)[view.model_name], given)
+            images = view.images.source if is_same and view.images and images is None else images
 
         def change(view: View) -> View:
             view = updated(view, evaluations, given)

@@ -15,6 +15,8 @@ from ..brute import cells_of, table
 from ..samples import animals, customers, fraud
 from ..strategies import QUIET, TIED, column, labelled, scored
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*(never true|number the classes differently)")
+
 ANY = {
     "list": list,
     "tuple": tuple,
@@ -238,7 +240,7 @@ class TestInvariance:
     def test_row_order(self, case, threshold, random):
         before = case.model().at(threshold)
         order = random.sample(range(len(case.truth)), len(case.truth))
-        case.truth, case.scores = case.truth[order], case.scores[order]
+        case.truth, case.given = case.truth[order], case.given[order]
         case.weights = None if case.weights is None else case.weights[order]
         after = case.model()
         pd.testing.assert_frame_equal(after.at(threshold).metrics, before.metrics)
@@ -260,7 +262,7 @@ class TestInvariance:
     def test_whole_weights_are_repeated_rows(self, case, data):
         case.weights = repeats = data.draw(column(st.integers(1, 4), len(case.truth)))
         weighted = case.model()
-        case.truth, case.scores = case.truth.repeat(repeats), case.scores.repeat(repeats, axis=0)
+        case.truth, case.given = case.truth.repeat(repeats), case.given.repeat(repeats, axis=0)
         case.weights = None
         repeated = case.model().at(weighted.threshold)
         assert weighted.matrix.equals(repeated.matrix)

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_selection import RFE
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.metrics import confusion_matrix, f1_score, make_scorer
 from sklearn.model_selection import (
@@ -16,7 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from cmwidget import ConfusionMatrix
+from cmwidget import ConfusionMatrix, InputNotice
 
 from ..brute import table
 
@@ -94,3 +95,55 @@ def test_classes_come_from_the_estimator_and_rows_from_x():
 def test_an_unfitted_estimator_is_refused():
     with pytest.raises(TypeError, match="fitted"):
         ConfusionMatrix.from_estimator(LogisticRegression(), [[0]], [0])
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("seed", range(4))
+def test_an_svc_whose_probabilities_disagree_opens_on_predict(classes, seed):
+    X, y = make_classification(
+        9,
+        4,
+        n_informative=3,
+        n_redundant=0,
+        n_classes=classes,
+        n_clusters_per_class=1,
+        random_state=seed,
+    )
+    estimator = SVC(probability=True, random_state=0).fit(X, y)
+    cm = ConfusionMatrix.from_estimator(estimator, X, y)
+    assert table(cm) == confusion_matrix(y, estimator.predict(X)).tolist()
+    assert table(cm.by(np.zeros(9))[0]) == table(cm)
+
+
+@pytest.mark.parametrize("classes", [3, 4])
+def test_one_against_one_margins_inside_a_selector(classes):
+    estimator, X, y = make_ovo(classes)
+    cm = ConfusionMatrix.from_estimator(estimator, X, y)
+    assert (table(cm), cm.threshold) == (confusion_matrix(y, estimator.predict(X)).tolist(), None)
+
+
+def make_ovo(classes):
+    X, y = make_classification(200, 8, n_informative=5, n_classes=classes, random_state=0)
+    return RFE(SVC(kernel="linear", decision_function_shape="ovo")).fit(X, y), X, y
+
+
+def test_scores_that_cannot_make_the_predictions_are_set_aside():
+    class Capricious(LogisticRegression):
+        def predict(self, X):
+            return self.classes_[np.arange(len(X)) % 2]
+
+    estimator, X, y = fitted(Capricious(), 2)
+    with pytest.warns(InputNotice, match="pass threshold=0.5"):
+        cm = ConfusionMatrix.from_estimator(estimator, X, y)
+    assert table(cm) == confusion_matrix(y, estimator.predict(X)).tolist()
+    thresholded = ConfusionMatrix.from_estimator(estimator, X, y, threshold=0.3)
+    assert thresholded.metrics.flagged["spam"] == (estimator.predict_proba(X)[:, 1] >= 0.3).sum()
+
+
+def test_margins_as_logits():
+    estimator, X, y = fitted(LogisticRegression(), 2)
+    plain, turned = (
+        ConfusionMatrix.from_estimator(estimator, X, y, from_logits=each) for each in (False, True)
+    )
+    assert table(turned.at(0.3)) == table(plain.at(0.3))

@@ -37,7 +37,9 @@ def test_delong_equals_the_pairwise_definition():
 def test_intervals_are_repeatable_and_whole_weights_are_rows():
     truth, scores = fraud(200)
     repeats = np.arange(200) % 3 + 1
-    weighted = ConfusionMatrix(truth, y_score=scores, sample_weight=repeats).intervals()
+    weighted = ConfusionMatrix(
+        truth, y_score=scores, sample_weight=repeats, weight_kind="repeats"
+    ).intervals()
     repeated = ConfusionMatrix(truth.repeat(repeats), y_score=scores.repeat(repeats)).intervals()
     np.testing.assert_allclose(weighted, repeated)
 

@@ -46,7 +46,7 @@ def test_kappas_equal_scikit_learn_in_any_order(case, kind, random):
     truth, guess, weights = case
     cm = ConfusionMatrix(truth, guess, sample_weight=weights)
     expected = sk.cohen_kappa_score(
-        truth, guess, labels=cm.labels, weights=kind, sample_weight=weights
+        truth, guess, labels=range(7), weights=kind, sample_weight=weights
     )
     shuffled = cm.reordered(random.sample(cm.labels, len(cm.labels)))
     name = f"{kind}_kappa" if kind else "kappa"

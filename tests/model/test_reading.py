@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 from scipy import sparse
 
-from cmwidget import ABSTAINED, InputNotice
+from cmwidget import ABSTAINED
 from cmwidget import ConfusionMatrix as CM
 
 from ..brute import table
@@ -73,9 +73,9 @@ READ = {
     "names for an absent class": (
         lambda: CM([0, 2, 2], [0, 2, 0], display_labels=["ant", "bee", "cow"]),
         [0, 1, 2], [[1, 0, 0], [0, 0, 0], [1, 0, 1]]),
-    "labels that omit a class": (
-        lambda: CM(list("aaaab"), list("acccb"), labels=["a", "b"]),
-        list("abc"), [[1, 0, 3], [0, 1, 0], [0, 0, 0]]),
+    "labels that omit an actual class": (
+        lambda: CM(list("aaabc"), list("accbc"), labels=["b", "a"]),
+        list("bac"), [[1, 0, 0], [0, 1, 2], [0, 0, 1]]),
     "labels only reorder": (
         lambda: CM([0, 1, 1], y_score=[[0.8, 0.2], [0.1, 0.9], [0.6, 0.4]], labels=[1, 0]),
         [1, 0], [[1, 1], [0, 1]]),
@@ -139,27 +139,6 @@ def test_no_label_collides_with_a_sentinel():
     assert list(cm.matrix.columns) == ["ABSTAINED", "abstained_", ABSTAINED]
 
 
-NOTICED = {
-    r"'Spam', 'spam '.*merge_classes": lambda: CM(["Spam", "spam ", "ham"], ["Spam"] * 3),
-    "differ only in case": lambda: CM(["caf\u00e9", "cafe\u0301"], ["caf\u00e9"] * 2),
-    "'-' is counted as a class": lambda: CM(["-", "0", "1"], ["-", "1", "1"]),
-    "looks like predictions": lambda: CM([0, 1, 1], y_score=[0, 1, 0]),
-    r"share no class: \['a'\] against \['b'\]": lambda: CM(["a"], ["b"]),
-    "'nan' is counted as a class": lambda: CM(["a", "a"], np.array(["a", np.nan])),
-    r"No score column is for \['d'\]": lambda: CM(
-        list("abd"), y_score=EYE, score_labels=list("abc")
-    ),
-}
-
-
-@pytest.mark.parametrize(("message", "build"), NOTICED.items())
-def test_noticed(message, build):
-    with pytest.warns(InputNotice, match=message) as caught:
-        cm = build()
-    assert [str(each.message) for each in caught] == cm.notices
-    assert caught[0].filename == __file__
-
-
 SCORED = CM([0, 1, 1], y_score=[0.2, 0.4, 0.9])
 REFUSED = {
     "Pass pos_label": lambda: CM(["a", "b"], y_score=[0.2, 0.7]),
@@ -173,7 +152,7 @@ REFUSED = {
     "columns .'id'., which name no class": lambda: CM(
         ["a", "b"], y_score=pd.DataFrame({"id": [7, 8], "a": [0.9, 0.2], "b": [0.1, 0.8]})),
     "score_labels has 2 classes": lambda: CM(list("abc"), y_score=EYE, score_labels=["a", "b"]),
-    "Both y_pred and y_score": lambda: CM([0, 1], [0, 1], y_score=[0.1, 0.9]),
+    "Both y_pred and y_score": lambda: CM([0, 1, 2], [0, 1, 2], y_score=EYE),
     "Pass y_pred": lambda: CM([0, 1]),
     r"different thresholds.*at\(t\)": lambda: SCORED + SCORED.at(0.3),
     r"different order.*\.loc.*to_numpy": lambda: CM(pd.Series([0, 1]), pd.Series([0, 1], [1, 0])),

@@ -159,14 +159,3 @@ def test_a_cost_table_is_read_by_its_labels():
         cm.with_costs(costs.iloc[:, 1:])
     with pytest.raises(TypeError, match="DataFrame"):
         cm.with_costs(costs.to_numpy())
-
-
-def test_a_search_for_a_doubtful_positive_class_is_refused():
-    truth, scores = fraud(prevalence=0.05)
-    cm = ConfusionMatrix(
-        np.where(truth, "fraud", "ok"), y_score=np.column_stack([scores, 1 - scores])
-    )
-    with pytest.raises(ValueError, match=r"'ok' is assumed.*pos_label"):
-        cm.best_threshold()
-    assert cm.with_pos_label("ok").best_threshold() < 1
-    assert cm.best_threshold("mcc") < 1

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from sklearn import metrics as sk
 
-from cmwidget import ABSTAINED, ConfusionMatrix
+from cmwidget import ABSTAINED, ConfusionMatrix, InputNotice
 
 from .. import brute
 from ..brute import cells_of, table
@@ -74,8 +74,8 @@ def test_a_score_passes_the_threshold_that_it_prints_as(dtype):
         ([-0.0005, 0.2, 0.3, 1.00001], 0.5),
         ([-3, -1, 0.2, 4], 0),
         ([-np.inf, -1, 2, np.inf], 0),
-        ([1, 4, 7, 10], 5.5),
-        ([-9, -7, -4, -1], -5.5),
+        ([1, 4, 7, 10], 6),
+        ([-9, -7, -4, -1], -6),
     ],
 )
 def test_opening_threshold(scores, opening):
@@ -94,13 +94,14 @@ def test_two_columns_open_on_argmax_also_where_rows_tie(pos_label, dtype):
 
 
 def test_says_how_many_rows_no_threshold_can_match():
-    cm = ConfusionMatrix([0, 1, 0, 1], y_score=[[5, 3], [0, 1], [-1, -2], [2, 6]])
-    assert "1 row differs" in cm.notices[0]
+    rounded = [[0.5, 0.49], [0.49, 0.5], [0.51, 0.505], [0.2, 0.8]]
+    with pytest.warns(InputNotice, match="1 row differs"):
+        ConfusionMatrix([0, 1, 0, 1], y_score=rounded)
 
 
 @given(scored(PROBABILITIES, widths=(3, 4)))
 def test_the_top_score_opens_with_no_row_below(case):
-    cm = ConfusionMatrix(case.truth, y_score=np.log(case.scores + 1e-3), labels=case.columns)
+    cm = ConfusionMatrix(case.truth, y_score=np.log(case.given + 1e-3), labels=case.columns)
     assert ABSTAINED not in cm.matrix.columns
 
 
