@@ -36,6 +36,7 @@ TABLES: dict[str, Table] = {
     "growth": growth.tenfold,
     "intervals": quality.intervals,
     "floors": quality.floors,
+    "notices": quality.notices,
     **({"clustering": quality.clustering} if "CMWIDGET_REFERENCE_DATA" in os.environ else {}),
 }
 

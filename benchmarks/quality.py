@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from cmwidget import ConfusionMatrix
-from tests.simulations import coverage, floor_misses
+from tests.simulations import coverage, false_alarms, floor_misses
 
 _TRIALS = 2000
 
@@ -39,3 +39,8 @@ def floors() -> Iterator[list[str]]:
     yield ["Floor of 0.9 on", "Missed without `confidence`", "Missed with `confidence=0.95`"]
     for metric in ("recall", "precision"):
         yield [metric, *(f"{share:.1%}" for share in floor_misses(_TRIALS, metric))]
+
+
+def notices() -> Iterator[list[str]]:
+    yield ["Input", "False alarms"]
+    yield from ([name, f"{share:.2%}"] for name, share in false_alarms(_TRIALS).items())

@@ -22,7 +22,7 @@ from .estimator import SCORE_METHODS
 from .factorize import factorize
 from .indicators import as_indicator, has_columns, indicator_names, is_one_hot
 from .messages import listed
-from .model_output import unwrapped
+from .model_output import check_not_a_result, unwrapped
 from .predictions import Origin, read_aligned
 from .problem import ClassOptions
 from .score_columns import KnownClasses, ScoreColumns, are_default_names, match_columns
@@ -67,6 +67,7 @@ def is_multilabel(
     y_true: Any, y_pred: Any, declared: bool | None, ignore_label: Any = None
 ) -> bool:
     """Rows that are all one-hot are multiclass, and a matrix of other labels is neither."""
+    check_not_a_result(y_true, "y_true")
     if declared is not None:
         return bool(declared)
     if not has_columns(y_true):

@@ -15,7 +15,7 @@ from .classes import Classes
 from .factor import MAX_CLASSES, Factor
 from .factorize import factorize
 from .indicators import from_one_hot
-from .model_output import check_not_a_result, check_not_several_arrays, unwrapped
+from .model_output import check_not_several_arrays, unwrapped
 from .problem import ClassOptions, Given, read_problem
 from .row_data import RowData, read_data
 from .score_columns import ScoreColumns
@@ -145,7 +145,6 @@ def read_aligned(
 def read_predictions(
     y_true: Any, y_pred: Any, y_score: Any, sample_weight: Any, data: Any, options: ClassOptions
 ) -> Predictions:
-    check_not_a_result(y_true, "y_true")
     y_pred, y_score = unwrapped(y_pred, y_score)
     columns = [("y_true", y_true), *([] if y_pred is None else [("y_pred", y_pred)])]
     truth, *guesses = _factorize_all(columns, options)

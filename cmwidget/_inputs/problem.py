@@ -34,6 +34,12 @@ class ClassOptions:
     # Classes that exist though the rows may lack them. Unlike `labels`, they give no order.
     known: tuple[Any, ...] = ()
 
+    def __post_init__(self) -> None:
+        # These are read more than once, and pickled with the model.
+        for name in ("labels", "display_labels", "score_labels"):
+            if isinstance(given := getattr(self, name), Iterator | KeysView | ValuesView):
+                object.__setattr__(self, name, list(given))
+
     def listed(self, argument: str) -> list[Any]:
         given = getattr(self, argument)
         return [] if given is None else label_list(given, argument)
@@ -56,12 +62,6 @@ class Given:
     rows: int = 0
     # What the reader of a special shape has to say, such as a column that it dropped.
     notices: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        # These are read more than once, and pickled with the model.
-        for name in ("labels", "display_labels", "score_labels"):
-            if isinstance(given := getattr(self, name), Iterator | KeysView | ValuesView):
-                object.__setattr__(self, name, list(given))
 
 
 @dataclass(frozen=True)

@@ -136,7 +136,8 @@ def _sort_key(selection: Selection, order: RowOrder) -> nw.Expr:
     if order.in_data:
         return selection.query.column(order.by, "The column to sort by")
     if order.by == CONFIDENTLY_WRONG:
-        sign = selection.is_correct().cast(nw.Int32) * 2 - 1
+        is_no_error = selection.is_correct() | selection.is_predicted([selection.coding.size])
+        sign = is_no_error.cast(nw.Int32) * 2 - 1
         if cut is None or selection.scoring is None:
             return sign
         if cut.rule.negative is not None:

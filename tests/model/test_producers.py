@@ -94,6 +94,8 @@ def bert(tmp_path_factory):
     tokenizer = transformers.BertTokenizer.from_pretrained(folder)
     random = np.random.default_rng(0)
     texts = [" ".join(random.choice(WORDS[5:], 4)) for _ in range(40)]
+    # So that it predicts both classes.
+    model.classifier.bias.data -= model(**tokenizer(texts, return_tensors="pt")).logits.mean(0).data
     return transformers, model, tokenizer, texts, random.integers(2, size=40)
 
 

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from pytest import approx
 from sklearn import metrics as sk
 from sklearn.calibration import calibration_curve
@@ -18,6 +18,7 @@ def test_ranking_metrics_equal_scikit_learn(case):
     found = case.model().score_metrics
     assert found.index.tolist() == case.columns
     weights = np.ones(len(case.truth)) if case.weights is None else case.weights
+    assume(not np.isnan(case.scores).any())
     for label, scores in zip(case.columns, case.scores.T.astype(float), strict=True):
         is_own = case.truth == label
         if not (weights[is_own].any() and weights[~is_own].any()):

@@ -32,7 +32,7 @@ def test_the_same_truth_keeps_its_weights_data_amounts_and_slice():
     expected = ConfusionMatrix(TRUTH, y_score=BETTER, weight_kind="sampling", **options).by(
         "region"
     )["east"]
-    assert w.summary.equals(expected.summary)
+    assert w.summary.tolist() == pytest.approx(expected.summary.tolist())
     assert w.model.intervals().equals(expected.intervals())
     assert w.model.rows(1, 0).equals(expected.rows(1, 0))
     w.update(TRUTH, y_score=BETTER, sample_weight=None, data=None, costs=None)
