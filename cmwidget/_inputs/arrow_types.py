@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._chunks import Array, code_dtype
+from .._chunks import Array, recode
 
 
 def is_dictionary(column: Any) -> bool:
@@ -46,14 +46,13 @@ def dictionary_parts(column: Any) -> tuple[list[Any], Array]:
     joined = sys.modules["pyarrow"].chunked_array(dictionaries, column.type.value_type)
     coded = joined.dictionary_encode().combine_chunks()
     entries = coded.dictionary.to_pylist()
-    dtype = code_dtype(len(entries))
-    new_places = _places(coded, len(entries)).astype(dtype)
+    new_places = _places(coded, len(entries))
     own_places = np.split(new_places, np.cumsum(list(map(len, dictionaries)), dtype=int))
     parts = [
-        np.append(own, len(entries)).astype(dtype).take(_places(chunk, len(own)))
+        recode(_places(chunk, len(own)), np.append(own, len(entries)))
         for chunk, own in zip(column.chunks, own_places, strict=False)
     ]
-    return [*entries, None], np.concatenate([np.empty(0, dtype), *parts])
+    return [*entries, None], np.concatenate([np.empty(0, np.uint8), *parts])
 
 
 def _places(coded: Any, missing: int) -> Array:

@@ -10,7 +10,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 
-from .._chunks import Array, code_dtype
+from .._chunks import Array, code_dtype, recode
 from .arrays import as_array, as_foreign, column_names, stacked
 from .arrow_types import dictionary_parts, is_dictionary
 from .factor import MAX_CLASSES, Factor, check_count, check_head, plain_label
@@ -162,7 +162,7 @@ def _from_series(series: nw.Series[Any], name: str, most: int | None) -> Factor:
 def _from_arrow_dictionary(column: Any, name: str) -> Factor:
     entries, places = dictionary_parts(column)
     distinct = _by_dictionary(entries, name, None)
-    codes = distinct.codes[places]
+    codes = recode(places, distinct.codes)
     if column.type.ordered:
         return Factor(codes, distinct.values, declared=True, ordered=True)
     # An unordered dictionary lists its values as they came.
