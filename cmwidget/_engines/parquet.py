@@ -3,6 +3,7 @@
 import glob
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
 from pathlib import PurePath
@@ -11,24 +12,33 @@ from typing import Any
 import pandas as pd
 
 from .parquet_paths import files_at, is_remote
-from .running import reporting
-
-_IF_UNCHANGED = """
-    CASE WHEN changed_file() = '' THEN true
-    ELSE error(changed_file() || ' has changed since the model was built. Build it again.') END
-"""
+from .running import EngineError, reporting
 
 
-def with_paths_read(frame: Any, arguments: list[Any]) -> tuple[Any, Any]:
-    """The frame, and the connection that must outlive it, if it was given as paths.
+@dataclass(frozen=True, eq=False)
+class OpenFiles:
+    # A relation of DuckDB 1.3 or 1.4 does not keep its own connection open.
+    connection: Any = None
+    # The size and time of each local file when it was opened.
+    stamps: Mapping[str, tuple[int, int] | None] = field(default_factory=dict)
+
+    def check_unchanged(self) -> None:
+        for file, stamp in self.stamps.items():
+            if _stamp(file) != stamp:
+                raise EngineError(f"{file} was changed or removed. Build the model again.")
+
+
+def with_paths_read(frame: Any, arguments: list[Any]) -> tuple[Any, OpenFiles]:
+    """The frame, and the files behind it if it was given as paths.
 
     Every file must have the columns that `arguments` name.
     """
     if not isinstance(frame, str | os.PathLike | list | tuple):
-        return frame, None
+        return frame, OpenFiles()
     connection = _connect()
     paths = frame if isinstance(frame, list | tuple) else [frame]
     files = [file for path in paths for file in files_at(path, connection)]
+    stamps = {file: _stamp(file) for file in files if not is_remote(file)}
     # DuckDB takes every path for a pattern.
     patterns = [file if is_remote(file) else glob.escape(file) for file in files]
     with reporting():
@@ -39,7 +49,7 @@ def with_paths_read(frame: Any, arguments: list[Any]) -> tuple[Any, Any]:
         relation = connection.read_parquet(
             patterns, union_by_name=True, hive_partitioning=_are_partitions(columns)
         )
-        return _while_unchanged(relation, files, connection), connection
+    return relation, OpenFiles(connection, stamps)
 
 
 def _connect() -> Any:
@@ -97,18 +107,6 @@ def _are_partitions(columns: dict[str, set[str]]) -> bool:
         for file in columns
     }
     return bool(keys) and not others and not any(keys & own for own in columns.values())
-
-
-def _while_unchanged(relation: Any, files: list[str], connection: Any) -> Any:
-    """The relation, failing in any query after a local file is rewritten or removed."""
-    stamps = {file: _stamp(file) for file in files if not is_remote(file)}
-
-    def changed_file() -> str:
-        return next((file for file, stamp in stamps.items() if _stamp(file) != stamp), "")
-
-    # With no arguments it is a constant to DuckDB, worked out as each query is planned.
-    connection.create_function("changed_file", changed_file)
-    return relation.filter(_IF_UNCHANGED)
 
 
 def _stamp(file: str) -> tuple[int, int] | None:

@@ -15,6 +15,7 @@ from .._inputs.factorize import factorize
 from .._inputs.messages import quoted
 from .._inputs.row_data import check_column
 from .binning import with_bins
+from .parquet import OpenFiles
 from .running import Frame, LazyFrame, collect
 from .score_forms import telling_columns, with_highest
 
@@ -59,14 +60,20 @@ class Query:
     frame: LazyFrame
     names: list[Any]
     schema: Mapping[str, Any]
-    # A relation of DuckDB 1.3 or 1.4 does not keep its own connection open.
-    connection: Any = None
+    files: OpenFiles
     score_count: int = 0
     cost_columns: Mapping[str, Any] = field(default_factory=dict)
     _results: dict[Any, Groups] = field(default_factory=dict)
 
     def _of(self, frame: LazyFrame, **changes: Any) -> "Query":
         return replace(self, frame=frame, _results={}, **changes)
+
+    def collect(self, frame: LazyFrame) -> Frame:
+        """The result of a query on these rows, which must still be those that were opened."""
+        self.files.check_unchanged()
+        result = collect(frame)
+        self.files.check_unchanged()
+        return result
 
     def place(self, name: Any, argument: str) -> str:
         if not isinstance(name, str | int):
@@ -171,7 +178,7 @@ class Query:
                 nw.col(name).min().alias(f"{name}_min"),
             ]
         frame = frame.with_columns(**derived) if derived else frame
-        groups = collect(frame.group_by(keys).agg(*sums).head(MOST_GROUPS + 1))
+        groups = self.collect(frame.group_by(keys).agg(*sums).head(MOST_GROUPS + 1))
         if len(groups) > MOST_GROUPS:
             raise ValueError(
                 f"The counts have more than {MOST_GROUPS:,} groups, which is the limit. "

@@ -11,7 +11,7 @@ import numpy as np
 from .._engines.coding import Coding
 from .._engines.parquet import with_paths_read
 from .._engines.query import Groups, Query, Reading
-from .._engines.running import collect, open_frame
+from .._engines.running import open_frame
 from .._engines.score_forms import as_differences, as_probabilities, without_empty_rows
 from .._engines.vectors import with_score_columns
 from .._inputs.factor import MAX_CLASSES, Factor, check_count
@@ -38,9 +38,9 @@ def open_on_engine(
     options: ClassOptions,
 ) -> OnEngine:
     check_some_prediction(y_pred, y_score)
-    frame, connection = with_paths_read(frame, [y_true, y_pred, y_score, sample_weight, costs])
+    frame, files = with_paths_read(frame, [y_true, y_pred, y_score, sample_weight, costs])
     lazy, names, columns, score_names = with_score_columns(*open_frame(frame), y_score)
-    query = Query(lazy, names, lazy.collect_schema(), connection).with_roles(
+    query = Query(lazy, names, lazy.collect_schema(), files).with_roles(
         y_true, y_pred, columns, sample_weight
     )
     if isinstance(costs, Mapping):
@@ -104,7 +104,7 @@ def _labels(groups: Groups, column: str, dtype: Any) -> Factor:
 
 def _sample(query: Query) -> Any:
     names = [f"s{place}" for place in range(query.score_count)]
-    return collect(query.frame.select(names).head(_SAMPLE_ROWS)).to_numpy()
+    return query.collect(query.frame.select(names).head(_SAMPLE_ROWS)).to_numpy()
 
 
 def _are_whole(groups: Groups, kept: Any) -> bool:

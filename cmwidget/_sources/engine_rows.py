@@ -11,7 +11,7 @@ import pandas as pd
 from .._counts.tables import Tables
 from .._engines.coding import Coding
 from .._engines.query import Groups, Query, Reading
-from .._engines.running import LazyFrame, collect
+from .._engines.running import LazyFrame
 from .._inputs.row_data import RowData
 from .._inputs.scores import Scoring, as_compared
 from .source import CONFIDENTLY_WRONG, NEAREST, Cut, RowOrder, RowQuery, Rows
@@ -92,7 +92,7 @@ def row_count(selection: Selection, table: Tables | None) -> int:
     if table is None:
         key = ("rows", selection.cut, str(wanted))
         count = selection.query.remembered(
-            key, lambda: Groups(collect(selection.frame().select(rows=nw.len())))
+            key, lambda: Groups(selection.query.collect(selection.frame().select(rows=nw.len())))
         )
         return int(count.numbers("rows")[0])
     chosen = np.ones(len(table.actual), bool)
@@ -158,7 +158,7 @@ def _fetch(selection: Selection, frame: LazyFrame, start: int) -> Rows:
         selection.cut,
         selection.scoring,
     )
-    found = Groups(collect(frame)[start:])
+    found = Groups(query.collect(frame)[start:])
     own = found.frame.select(f"c{place}" for place in range(len(query.names)))
     data = RowData(own.to_native()).take(np.arange(len(found))).set_axis(query.names, axis=1)
     return Rows(

@@ -11,7 +11,6 @@ import pandas as pd
 
 from .._engines.coding import Coding
 from .._engines.query import Groups, Query, Reading
-from .._engines.running import collect
 from .._inputs.factor import plain_label
 from .._inputs.scores import Scoring
 from .engine_rows import passes
@@ -74,7 +73,7 @@ def slices_of(query: Query, coding: Coding, name: Any, bins: int | None) -> Engi
         steps = [(column >= nw.lit(_native(each.left))).cast(nw.Int32) for each in ranges[1:]]
         column = nw.when(~column.is_null()).then(reduce(add, steps))
     counted = query.frame.filter(coding.is_one_of("truth", None)).select(slice=column)
-    found = collect(counted.group_by("slice").agg(nw.len()).head(MAX_SLICES + 2))["slice"]
+    found = query.collect(counted.group_by("slice").agg(nw.len()).head(MAX_SLICES + 2))["slice"]
     keys = found.drop_nulls().to_list()
     check_slice_count(len(keys))
     keys.sort(key=list(dtype.categories).index if dtype == nw.Enum else mixed_key)
@@ -96,9 +95,9 @@ def _native(bound: Any) -> Any:
 
 def _ranges(query: Query, column: nw.Expr, bins: int | None) -> list[pd.Interval] | None:
     values = query.frame.select(value=column)
-    sample = collect(values.head(SAMPLE_ROWS))["value"].drop_nulls().to_numpy()
+    sample = query.collect(values.head(SAMPLE_ROWS))["value"].drop_nulls().to_numpy()
     sample = np.sort(sample[np.isfinite(sample)])
-    ends = collect(values.select(low=nw.col("value").min(), high=nw.col("value").max()))
+    ends = query.collect(values.select(low=nw.col("value").min(), high=nw.col("value").max()))
     low, high = (ends[name].to_numpy()[0] for name in ("low", "high"))
     # The first rows of sorted data say nothing of the rest, so those bins are equally wide.
     if (

@@ -239,12 +239,12 @@ def test_a_failing_engine_leaves_the_widget_usable(write):
     w = ConfusionMatrixWidget.from_frame(folder, "label", y_score=ODD)
     browser, inside_a_bin = Browser(w), float(frame[ODD].nsmallest(900).iloc[-2])
     shutil.rmtree(folder)
-    with pytest.raises(EngineError, match="No files found"):
+    with pytest.raises(EngineError, match="changed or removed"):
         w.threshold = inside_a_bin
     browser.set(threshold=inside_a_bin)
-    assert "No files found" in browser.news[-1]
+    assert "changed or removed" in browser.news[-1]
     assert browser.state["threshold"] == w.threshold == 0.5
-    assert "No files found" in browser.rows()["error"]
+    assert "changed or removed" in browser.rows()["error"]
     browser.set(threshold=0.29)
     assert w.summary["n"] == frame.label.count()
     with pytest.raises(TypeError, match="pickled"):

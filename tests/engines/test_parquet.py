@@ -102,7 +102,7 @@ def test_a_rewritten_file_gives_an_error_and_no_other_numbers(ask):
     cm = read("a.parquet")
     assert len(cm.rows()) == 2
     save("a.parquet", y=[0, 1], p=[1, 0])
-    with pytest.raises(EngineError, match=r"a\.parquet has changed since the model was built"):
+    with pytest.raises(EngineError, match=r"a\.parquet was changed or removed"):
         ask(cm)
     assert cells(cm) == [[1, 0], [0, 1]]
     assert cells(read("a.parquet")) == [[0, 1], [1, 0]]
