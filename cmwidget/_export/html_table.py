@@ -4,6 +4,7 @@ from html import escape
 
 from .._model.evaluation import Evaluation
 from .._model.frames import Grid
+from .._model.notices import without_answers
 from .colours import (
     EMPTY,
     NORMALIZATIONS,
@@ -31,7 +32,13 @@ def as_html(evaluation: Evaluation, normalize: str | None = None, transpose: boo
     else:
         matrix = table(confusion_table(evaluation).rows)
     parts = [matrix, table(metric_table(evaluation).rows)]
-    return card([*paragraphs(headline(evaluation)), *parts, *paragraphs([*evaluation.notices])])
+    return card(
+        [
+            *paragraphs(headline(evaluation)),
+            *parts,
+            *paragraphs(without_answers(evaluation.notices)),
+        ]
+    )
 
 
 def card(parts: list[str]) -> str:

@@ -74,7 +74,7 @@ class Evaluation:
         own = self
         if self.subject.slice and isinstance(self.source, InMemory):
             rows, costs = alone(self.source.predictions, self.costs)
-            own = replace(self, source=InMemory(rows), costs=costs)
+            own = replace(self, source=InMemory(rows), costs=costs, notices=())
         return Evaluation, tuple(getattr(own, field.name) for field in fields(own))
 
     @property

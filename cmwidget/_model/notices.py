@@ -19,6 +19,7 @@ from .score_notices import SCORE_CHECKS
 _PREDICTED_NAME = re.compile(r"(?<![a-z])(y?pred|y_?hat|guess)", re.IGNORECASE)
 _ACTUAL_NAME = re.compile(r"(?<![a-z])(y?true|truth|actual|gold|target)|^(y|labels?)$", re.I)
 _NO_VALUE = re.compile(r"[-–—?.]*|#.+")
+_STRAYS = "Predictions that are not in labels count as abstained"
 _JOINERS = re.compile(r"\s*[#|;,+]\s*")
 
 
@@ -98,10 +99,12 @@ def stray_answers(model: Evaluation) -> str | None:
     strays = model.source.given.stray_answers
     if not strays:
         return None
-    return (
-        f"Predictions that are not in labels count as abstained: {listed(strays, 5)}. "
-        "To count one as a class, add it to labels."
-    )
+    return f"{_STRAYS}: {listed(strays, 5)}. To count one as a class, add it to labels."
+
+
+def without_answers(notices: Iterable[str]) -> list[str]:
+    """For what can be saved, since a stray answer is a row's own text."""
+    return [f"{_STRAYS}." if notice.startswith(_STRAYS) else notice for notice in notices]
 
 
 def no_shared_class(model: Evaluation) -> str | None:

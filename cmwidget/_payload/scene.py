@@ -11,6 +11,7 @@ from .._metrics.metric import Metric
 from .._metrics.overall import AVERAGES, TERMS
 from .._metrics.registry import find_metric, overall_metrics, per_class_metrics
 from .._model.evaluation import Evaluation
+from .._model.notices import without_answers
 from .packing import Json, number, pack, text
 from .stops import slider_payload, slider_stops, stops_payload
 
@@ -59,7 +60,7 @@ def scene_payload(evaluation: Evaluation, metrics: Sequence[Metric]) -> tuple[Js
     if source.scoring is not None:
         thresholds = slider_stops(evaluation, metrics)
         slider = slider_payload(evaluation.sweep, source.scoring)
-    notices = [*left_out_notice(source.left_out), *evaluation.notices]
+    notices = [*left_out_notice(source.left_out), *without_answers(evaluation.notices)]
     scene = {
         **names_payload(evaluation.classes),
         "notices": [text(notice) for notice in notices],

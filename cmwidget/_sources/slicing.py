@@ -95,6 +95,8 @@ def alone(rows: Predictions, costs: Costs | None) -> tuple[Predictions, Costs | 
         data = RowData(frame)
     if isinstance(costs, NamedCosts):
         costs = replace(costs, per_row={name: own[places] for name, own in costs.per_row.items()})
+    answers = rows.answers and rows.answers.keeping(rows.answers.seen())
+    rows = replace(rows, answers=answers, given=replace(rows.given, stray_answers=()))
     return replace(rows, origin=Origin(len(rows), index, data), positions=None), costs
 
 

@@ -112,10 +112,6 @@ class Drawing:
         scene, self._stops = scene_payload(evaluation, metrics)
         groups = view.groups and list(view.groups.labels)
         lists_key = (evaluation.classes.values, list(view.models), scene["columns"], groups)
-        if view.selected_slice:
-            scene["notices"] += [
-                text(notice) for notice in view.whole.notices if notice not in evaluation.notices
-            ]
         self._scene = {
             **scene,
             "revision": self._scene["revision"] + 1,

@@ -47,7 +47,7 @@ def test_a_live_slider_has_every_stop_and_the_browser_saves_few(lab):
 
 def test_a_page_drags_along_the_stops_that_it_has(page, tmp_path):
     frame = planted()
-    models = {"old": 1 - frame.p, "new": frame.p}
+    models = {"old": frame.p**2, "new": frame.p}
     w = W(frame.y, y_score=models, costs={"fn": frame.own}, data=frame, model_name="new")
     w.selected_slice = "g", "a"
     w.to_html(tmp_path / "page.html")

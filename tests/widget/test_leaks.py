@@ -189,3 +189,17 @@ def test_a_pickled_slice_holds_only_its_own_rows(container):
     pd.testing.assert_series_equal(loaded.at(0.3).summary, part.at(0.3).summary)
     assert loaded.with_costs({**loaded.costs, "fp": 0}).summary.cost == part.summary.cost
     assert list(loaded.by("g")) == ["a"]
+
+
+@pytest.mark.filterwarnings("ignore:Predictions that are not in labels")
+def test_stray_answers_stay_out_of_files_and_other_slices(tmp_path):
+    answers, data = ["a", "secret", "b", "own"], {"g": [0, 0, 1, 1]}
+    w = ConfusionMatrixWidget(list("aabb"), answers, labels=["a", "b"], data=data)
+    assert "secret" in w.model.notices[0]
+    dumped = pickle.dumps(w.model.by("g")[1])
+    assert b"secret" not in dumped
+    assert pickle.loads(dumped).rows()["answer"].iloc[1] == "own"
+    for w.selected_slice in (None, ("g", 1)):
+        for saved in (page_of(w, tmp_path)[1], json.dumps(w.get_state()["_scene"])):
+            assert "count as abstained" in saved
+            assert "secret" not in saved
