@@ -71,7 +71,7 @@ class Query:
     def collect(self, frame: LazyFrame) -> Frame:
         """The result of a query on these rows, which must still be those that were opened."""
         self.files.check_unchanged()
-        result = collect(frame)
+        result = collect(frame, self.files.connection)
         self.files.check_unchanged()
         return result
 
@@ -137,6 +137,8 @@ class Query:
 
     def scored(self, reading: Reading | None) -> LazyFrame:
         """The frame with `score`, and with `pick`, the place of the best rival column."""
+        # DuckDB 1.3 opens the files as soon as a query is built on them.
+        self.files.check_unchanged()
         if reading is None:
             return self.frame
         frame = with_highest(self.frame, "score", _at(reading.own))

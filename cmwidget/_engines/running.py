@@ -59,18 +59,20 @@ def open_frame(frame: Any) -> tuple[LazyFrame, list[Any]]:
     return lazy.rename(dict(zip(names, plain, strict=True))), names
 
 
-def collect(frame: LazyFrame) -> Frame:
+def collect(frame: LazyFrame, connection: Any = None) -> Frame:
+    """`connection` is DuckDB's, if we opened it. Only through it can a query be stopped."""
     with reporting():
         if frame.implementation.is_polars():
             # Polars would otherwise load whole columns.
             return frame.collect(engine="streaming")
-        # A DuckDB 2 relation has no public way to its connection. DuckDB 1 needs none.
-        connection = frame.implementation.is_duckdb() and getattr(frame.to_native(), "_con", None)
+        if connection is None and frame.implementation.is_duckdb():
+            # A DuckDB 2 relation has no public way to its connection, and DuckDB 1's has none.
+            connection = getattr(frame.to_native(), "_con", None)
         return _stoppable(frame.collect, connection.interrupt) if connection else frame.collect()
 
 
 def _stoppable(run: Callable[[], Frame], stop: Callable[[], None]) -> Frame:
-    """DuckDB 2 can miss an interrupt while it waits for its threads, so we do the waiting."""
+    """DuckDB 2 can miss an interrupt, and DuckDB 1 works on after one, so we do the waiting."""
     with ThreadPoolExecutor(1) as pool:
         # An empty job starts the thread, if there can be one.
         if not could_start(lambda: pool.submit(int)):
