@@ -35,6 +35,8 @@ export interface Chart {
   lines: Line[];
   /** The current threshold: a point, or only an x. */
   mark: () => number[];
+  /** What to write beside a place while it is pointed at. */
+  label(place: number): string;
   handle: Handle;
 }
 
@@ -84,6 +86,15 @@ export function chart(spec: Chart, width: number, height: number): SVGElement {
   const ghost = () => {
     const place = handle.pointed.value;
     return place === null ? [Number.NaN] : isUpright() ? [xs[place]] : [xs[place], ys[place]];
+  };
+
+  const besideGhost = () => {
+    const [across, up] = ghost();
+    const [atX, atY] = [px(across), up === undefined ? TOP : py(up)];
+    if (Number.isNaN(atX + atY)) return "display:none";
+    const isRight = atX > (left + width) / 2;
+    const [dx, dy] = [isRight ? -8 : 8, atY > height / 2 ? -8 : 16];
+    return `translate:${atX + dx}px ${atY + dy}px;text-anchor:${isRight ? "end" : "start"}`;
   };
 
   let box: DOMRect;
@@ -148,6 +159,9 @@ export function chart(spec: Chart, width: number, height: number): SVGElement {
     lines.toReversed().map(drawn),
     svg("path", { class: "cmw-ghost", d: () => marker(ghost()) }),
     svg("path", { class: "cmw-mark", d: () => marker(mark()) }),
+    svg("text", { class: "cmw-label", style: besideGhost }, () =>
+      handle.pointed.value === null ? "" : spec.label(handle.pointed.value),
+    ),
   );
   return picture;
 }

@@ -195,3 +195,64 @@ def test_a_tip_leaves_with_the_canvas(lab):
     lab.execute("w.update([0, 1, 2], [0, 1, 1], labels=None, display_labels=None)")
     expect(screen.root.locator(".cmw-cell")).to_have_count(9)
     expect(tip.filter(has_text="predicted")).to_be_hidden()
+
+
+@pytest.mark.parametrize("classes", [100, 200, 1000])
+def test_the_diagonal_stays_blue_among_large_errors(lab, classes):
+    screen = lab.show(f"w = W(*families({classes}, 50_000)[:2])")
+    canvas = screen.root.locator(".cmw-plot canvas")
+    for share in [(line + 0.5) / classes for line in range(0, classes, classes // 25)]:
+        red, _, blue, _ = canvas.evaluate(PIXEL, [share, share])
+        assert blue - red > 50
+
+
+@pytest.mark.parametrize(("normalize", "printed"), [("true", "97%"), (None, "123K")])
+def test_a_zoomed_cell_prints_even_a_long_number(lab, normalize, printed):
+    screen = lab.show(
+        f"w = W.from_counts(np.eye(40, dtype=int) * 123_356 + 100, normalize={normalize!r})"
+    )
+    screen.root.locator(".cmw-plot canvas").evaluate("""(canvas) => {
+      window.printed = new Set();
+      canvas.getContext("2d").fillText = (text) => window.printed.add(text);
+    }""")
+    lab.execute("w.selected_cell = (3, 3)")
+    eventually(lambda: printed in lab.page.evaluate("[...window.printed]"), True)
+
+
+def test_the_cursor_shows_what_a_drag_does(lab):
+    screen = lab.show(MANY)
+    plot = screen.root.locator(".cmw-plot")
+    expect(plot).to_have_css("cursor", "pointer")
+    screen.button("Zoom in").click()
+    expect(plot).to_have_css("cursor", "grab")
+    x, y = centre(plot)
+    screen.drag((x, y), (x + 30, y), release=False)
+    expect(plot).to_have_css("cursor", "grabbing")
+
+
+def test_a_search_leads_to_the_best_match_and_reaches_every_one(lab):
+    best = ["ant", "fire ant", "antelope", "Giant Schnauzer"]
+    names = [*best[::-1], *(f"plant {code}" for code in range(96))]
+    screen = lab.show(f"w = W(range(100), range(100), display_labels={names})")
+    entries, field = screen.root.locator(".cmw-entry"), screen.root.get_by_label("Search by name")
+    field.fill("ant")
+    assert entries.all_inner_texts()[:4] == best
+    field.press("Enter")
+    lab.expect("w.selected_class", 3)
+    screen.root.get_by_role("group", name="Metrics by class").press("End")
+    screen.button("plant 95").click()
+    lab.expect("w.selected_class", 99)
+
+
+def test_every_open_group_has_a_triangle_that_closes_it(lab):
+    screen = lab.show("""
+        truth, scores = animals()
+        groups = {"ant": ("animal", "insect"), "bee": ("animal", "insect"), "cat": ("animal", "pet"), "dog": ("animal", "pet")}
+        w = W(truth, y_score=scores, groups=groups, expanded_groups=["insect", "pet"])
+    """)
+    for order in ["Reversed", "Errors"]:
+        screen.choose("Order", order)
+        for group in ["animal", "insect", "pet"]:
+            expect(screen.root.get_by_title(f"Collapse {group}").first).to_be_visible()
+    screen.root.get_by_title("Collapse animal").first.click()
+    eventually(lambda: sorted(screen.names()), ["animal", "eel"])

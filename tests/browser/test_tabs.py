@@ -216,3 +216,32 @@ def test_a_drag_goes_on_when_its_curve_is_drawn_anew(lab):
     lab.page.mouse.up()
     assert held < screen.threshold() < held + 0.1
     lab.expect("w.threshold", screen.threshold())
+
+
+def test_a_gallery_shows_the_data_columns(lab):
+    screen = lab.show("""
+        data = customers(3).assign(source=["scan", "photo", "sketch"])
+        w = W([0, 1, 1], [1, 1, 1], images=[np.eye(8)] * 3, data=data, tab="rows")
+    """)
+    wrong = screen.root.locator(".cmw-gallery figure").first
+    assert f"amount: {lab.value('float(data.amount.iloc[0])')}" in wrong.inner_text()
+    wrong.get_by_text("more…").click()
+    assert "source: scan" in wrong.inner_text()
+
+
+def test_a_comparison_runs_from_the_earlier_model_to_the_later(lab):
+    screen = lab.show(
+        "truth, old = fraud(); w = W(truth, y_score={'old': old, 'new': fraud(skill=2.5)[1]}, model_name='old')"
+    )
+    screen.tab("Compare").click()
+    lab.expect("w.compare_to, w.model_name", ("old", "new"))
+    expect(screen.root).to_contain_text("it is more accurate")
+
+
+def test_a_slice_of_empty_text_can_be_clicked(lab):
+    screen = lab.show("""
+        truth, scores = fraud()
+        w = W(truth, y_score=scores, data={"tag": ["", "a"] * 1000}, tab="slices", slice_by="tag")
+    """)
+    screen.root.locator(".cmw-entry").filter(has_not_text=re.compile("^a$")).click()
+    lab.expect("w.selected_slice", ("tag", ""))

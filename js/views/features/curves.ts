@@ -115,6 +115,7 @@ function charts(store: Context, subject: Subject, handle: Handle) {
   const now = (name: string) =>
     store.frame.value.value(name, store.metric(name).perClass ? (code ?? 0) : 0);
   const names = rival ? [models[basis.model_name ?? 0], models[basis.compare_to ?? 0]] : [];
+  const label = (place: number) => `at ${format.threshold(trace.thresholds[place])}`;
   const against = (
     title: string,
     x: string,
@@ -136,6 +137,7 @@ function charts(store: Context, subject: Subject, handle: Handle) {
       ...guides,
     ],
     mark: () => [now(x), now(y)],
+    label,
     handle,
   });
   const { name: axisName, scale } = scoreAxis(store);
@@ -150,12 +152,13 @@ function charts(store: Context, subject: Subject, handle: Handle) {
       y: trace.series(name),
     })),
     mark: () => [isOwn ? store.frame.value.threshold : Number.NaN],
+    label,
     handle,
   });
-  const figure = (label: string, name: string, bounds?: ScoreReport["aucInterval"]) => {
+  const figure = (title: string, name: string, bounds?: ScoreReport["aucInterval"]) => {
     const values = subject.reports.map(({ figures }) => format.rate(Number(figures[name])));
     const interval = bounds ? ` (${bounds.map(Number).map(format.rate).join("–")})` : "";
-    return report && `${label} ${values.join(" against ")}${interval}`;
+    return report && `${title} ${[values[0] + interval, ...values.slice(1)].join(" against\xa0")}`;
   };
   // An exported page has the interval whether or not it is asked for.
   const aucBounds = store.settings.show_intervals.value ? report?.aucInterval : undefined;
@@ -188,6 +191,12 @@ function charts(store: Context, subject: Subject, handle: Handle) {
     const ideal = trace.thresholds.map((each) => (each >= low && each <= high ? each : Number.NaN));
     lower.push({
       ...overThreshold("Calibration", [], y),
+      label(place) {
+        const [{ x, y: shares }] = lines;
+        const at = scale.position(trace.thresholds[place]);
+        const bin = leastBy(x, (score) => Math.abs(scale.position(score) - at));
+        return `scores near ${format.rate(x[bin])}: ${format.percent(shares[bin])}`;
+      },
       x: ["Score", scale],
       y: [code === null ? "Share correct" : "Share positive", y],
       lines: [{ style: "guide", x: trace.thresholds, y: ideal }, ...lines],
@@ -204,7 +213,7 @@ function arranged(store: Context, all: ReturnType<typeof charts>, chosen: Signal
   const width = store.room.pane.value;
   const height = Math.max(96, Math.floor((store.room.panelHeight.value - AROUND_CHARTS) / 2));
   const small = ({ title, note }: Chart) =>
-    h("figcaption", {}, h("b", {}, title), div("cmw-note cmw-clip", note));
+    h("figcaption", {}, h("b", {}, title), " ", span("cmw-note", note));
   const figure = (each: Chart, caption: Child, own: number) =>
     h("figure", { class: "cmw-chart", style: `width:${own}px` }, caption, chart(each, own, height));
   const shown = () => lower.find(({ title }) => title === chosen.value) ?? lower[0];

@@ -218,13 +218,15 @@ function dataLines(store: Context, rows: RowPage, row: number): Child {
     div(
       "cmw-datum",
       span("cmw-note", named(store.scene.value.columns[place])),
-      " ",
+      ": ",
       named(values[row]),
     ),
   );
   if (!lines.length) return null;
-  const [first, others] = [lines.slice(0, CAPTION_LINES), lines.slice(CAPTION_LINES)];
-  return h("details", {}, h("summary", {}, first), others);
+  // So many columns are the picture's own pixels, or features that no one reads at a glance.
+  const count = lines.length > 4 * CAPTION_LINES ? 0 : CAPTION_LINES;
+  const summary = h("summary", {}, lines.slice(0, count), lines.length > count && span("cmw-link", "more…"));
+  return h("details", {}, summary, lines.slice(count));
 }
 
 function gallery(store: Context, rows: RowPage): Child {

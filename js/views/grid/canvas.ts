@@ -19,7 +19,10 @@ const [LEAST_NAMES, MOST_NAMES] = [96, 124];
 export function canvasGrid(store: Context, cursor: Signal<Cursor>): HTMLElement {
   const layout = computed(() => layoutOf(store));
   const { left, gridHeight } = store.room;
-  const top = computed(() => (gridHeight.value < 440 ? 68 : 88));
+  const top = computed(() => {
+    const letters = store.scene.value.names.reduce((most, name) => Math.max(most, name.length), 0);
+    return letters > 8 && gridHeight.value > 440 ? 88 : 64;
+  });
   const side = computed(() =>
     Math.max(120, Math.min(left.value - LEAST_NAMES, gridHeight.value - top.value - 4)),
   );

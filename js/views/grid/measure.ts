@@ -15,7 +15,8 @@ export const bandHeight = (store: Store) =>
 
 /** The height of the titles over the grid, which is that of the pane's tabs and column heads. */
 const LEAST_HEAD = 56;
-const [MOST_TABLE_LINES, LEAST_PITCH, TOTALS, LONGEST_SLANT] = [32, 14, 20, 96];
+const [MOST_TABLE_LINES, LEAST_PITCH, TOTALS, LONGEST_SLANT] = [32, 13, 20, 96];
+const [MOST_GROUPED_LINES, SCROLLING_PITCH] = [40, 17];
 const FONT_SIZES = [13, 12, 11, 10, 9];
 
 const longest = (texts: string[], size: number) =>
@@ -98,8 +99,8 @@ function fitUpright(widths: number[], pitch: number): boolean {
 /** Sizes for a grid of elements, or null where only a canvas can show so many classes. */
 function measureTable(store: Store, room: number, height: number) {
   const { down, across } = layoutOf(store);
-  if (down.length > MOST_TABLE_LINES) return null;
   const { groups, positive, basis, costs } = store.scene.value;
+  if (down.length > (groups.length ? MOST_GROUPED_LINES : MOST_TABLE_LINES)) return null;
   const lines = store.lines.value.actual.length;
   const [isLarge, isFew] = [lines === 2, lines <= FEW_CLASSES];
   const totalWidth = totalsWidth(store);
@@ -121,15 +122,18 @@ function measureTable(store: Store, room: number, height: number) {
   const headSize = [12.5, 11.5, 10.5].find((size) => fitUpright(ofClasses(size), pitch));
   const isSlanted = !headSize && pitch < 80;
   const slant = Math.min(Math.max(...headWidths(11)), LONGEST_SLANT) * 0.6 + 29;
-  const most = height - TOTALS - down.length * LEAST_PITCH;
+  const left = height - TOTALS - down.length * LEAST_PITCH;
+  const most = left < LEAST_HEAD ? slant : left;
   const head = Math.floor(Math.max(LEAST_HEAD, isSlanted ? Math.min(slant, most) : 0));
   const fitting = Math.floor((height - head - TOTALS) / down.length);
-  if (!isFew && fitting < LEAST_PITCH) return null;
-  const rowPitch = clamp(fitting, LEAST_PITCH, Math.max(40, pitch));
+  const scrolls = fitting < LEAST_PITCH;
+  // Groups are opened and closed by their names, so every one of those must show.
+  if (scrolls && !isFew && !groups.length) return null;
+  const rowPitch = scrolls ? SCROLLING_PITCH : Math.min(fitting, Math.max(40, pitch));
 
   const gap = Math.min(pitch, rowPitch) < 22 ? 1 : Math.min(pitch, rowPitch) < 26 ? 2 : 3;
   const sizes = isLarge ? [22, 18, 15, 12] : rowPitch >= 48 ? [15, ...FONT_SIZES] : FONT_SIZES;
-  const fits = (size: number) => numberWidth(store, size) + 3 + gap <= pitch && size + 4 < rowPitch;
+  const fits = (size: number) => numberWidth(store, size) + 3 + gap <= pitch && size + 3 < rowPitch;
   return {
     names,
     pitch,
@@ -137,6 +141,7 @@ function measureTable(store: Store, room: number, height: number) {
     gap,
     head,
     totalWidth,
+    scrolls,
     isLarge,
     isSlanted,
     /** Set where the names are too long for their columns, and are cut. */

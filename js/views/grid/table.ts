@@ -97,6 +97,7 @@ export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Curs
       class: `cmw-table${isLarge ? " cmw-large" : ""}`,
       "data-heads": sizes.isSlanted ? "slanted" : sizes.isClipped ? "clipped" : "upright",
       "data-slants-last": sizes.slantsLast,
+      "data-scrolls": sizes.scrolls,
       "data-tight": rowPitch < 24 || pitch < 32,
       "aria-label": label,
       "aria-description": KEY_HELP,

@@ -7,6 +7,7 @@ import { type Child, div, h, redraw, span } from "../../ui/dom";
 import * as format from "../../ui/format";
 import type { Cell } from "../../wire";
 import type { Context } from "../context";
+import { FEW_CLASSES } from "../grid/measure";
 import { valueText } from "../values";
 import { tiles } from "./all-metrics";
 import { type Shortcut, shortcutButton, toConfusion } from "./shortcut";
@@ -81,7 +82,8 @@ function ofSeveral(store: Context): Child {
     div(
       "cmw-remarks",
       remark("Weakest recall", "Weakest", () => ends.value[0]),
-      remark("Strongest recall", "Strongest", () => ends.value[1]),
+      // Among many classes, several are about as good as the best.
+      store.size.value <= FEW_CLASSES && remark("Strongest recall", "Strongest", () => ends.value[1]),
     ),
     remark("In both directions", "Both ways", () => mutual(store, largest.value)),
   ];

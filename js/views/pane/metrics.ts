@@ -15,7 +15,8 @@ export function metricsTab(store: Context, plan: ReadonlySignal<GridPlan>): Chil
   const showsAll = signal(false);
   const form = computed(() => {
     if (plan.value.isSpread) return "none";
-    return plan.value.table && !store.room.isNarrow.value ? "lined up" : "list";
+    const { table } = plan.value;
+    return table && !table.scrolls && !store.room.isNarrow.value ? "lined up" : "list";
   });
   const hasFindings = computed(() => plan.value.hasFindings);
   watch(() => {
