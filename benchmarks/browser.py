@@ -76,8 +76,12 @@ def interaction() -> Iterator[Row]:
             "Drag, 10,000 rows": "truth, scores = fraud(10_000)",
             "Drag, 10M rows": "truth, scores = fraud(10**7)",
             "Drag, 10M rows, curves open": "more = dict(tab='curves')",
-            "Drag, 10 classes, metrics open": "truth, scores = softmax_scores(10**5, 10); more = dict(tab='metrics')",
-            "Drag, 24 classes": "truth, scores = softmax_scores(10**5, 24)",
+            "Drag, 100,000 rows, rows open": "truth, scores = fraud(10**5); more = dict(tab='rows', data=customers(10**5))",
+            "Drag, 100,000 rows, slices open": "more = dict(tab='slices', data=customers(10**5), slice_by='amount')",
+            "Drag, 100,000 rows, compare open": "scores = dict(old=scores, new=fraud(10**5, skill=3)[1]); more = dict(tab='compare', model_name='new', compare_to='old')",
+            "Drag, 10 classes": "truth, scores = softmax_scores(10**5, 10)",
+            "Drag, 10 classes, curves open": "more = dict(tab='curves')",
+            "Drag, 20 classes": "truth, scores = softmax_scores(10**5, 20)",
             "Drag, 1,000 classes": "truth, scores = softmax_scores(50_000, 1000, skill=4)",
         }.items():
             lab.clear()
@@ -116,7 +120,7 @@ def _pan_and_zoom(screen: Screen) -> Iterator[Row]:
         "Pan, 1,000 classes",
         screen,
         "pointermove",
-        lambda: screen.drag((x + 200, y + 200), (x - 200, y - 200), 200),
+        lambda: screen.drag((x + 150, y + 150), (x - 150, y - 150), 200),
         None,
     )
 

@@ -7,6 +7,8 @@ export type Packed = string;
 export type Num = number | string;
 export type Cell = [actual: number, predicted: number];
 export type Outcome = "tp" | "fp" | "fn" | "tn";
+/** The settings that the data cannot tell, and that the user may have to be asked for. */
+export type Undecided = "pos_label" | "weight_kind";
 type AxisName = "linear" | "logit";
 
 export interface Settings {
@@ -15,6 +17,7 @@ export interface Settings {
   labels: number[];
   focus_labels: number[] | null;
   pos_label: number | null;
+  weight_kind: "repeats" | "sampling" | null;
   selected_class: number | null;
   selected_cell: Cell | null;
   normalize: "true" | "pred" | "all" | null;
@@ -88,8 +91,9 @@ export interface Scene {
   originalOrder?: Packed;
   notices: string[];
   positive: number | null;
-  /** Why the assumed positive class is probably the wrong one. */
-  doubt?: string | null;
+  undecided?: Undecided[];
+  /** Why the opening threshold is where it is, if that is only a starting point. */
+  openingNote?: string | null;
   assumed: boolean;
   positiveChoices: Packed;
   zeroDivision: Num;
@@ -133,6 +137,8 @@ export interface RowPage {
   predicted: number[];
   /** What the other model, or the pinned threshold, predicts. */
   before?: number[] | null;
+  /** The predictions as they were given, where stray ones abstain. */
+  answers?: string[] | null;
   scores: string[] | null;
   weights: string[] | null;
   data: string[][];

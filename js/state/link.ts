@@ -10,6 +10,7 @@ const DEFAULTS: Settings = {
   labels: [],
   focus_labels: null,
   pos_label: null,
+  weight_kind: null,
   selected_class: null,
   selected_cell: null,
   normalize: null,

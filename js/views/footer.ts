@@ -1,10 +1,11 @@
 import { NO_ANSWER, overdue } from "../state/remote";
 import { troubleLine } from "../ui/controls";
-import { div, h, redraw, when } from "../ui/dom";
+import { div, h, redraw } from "../ui/dom";
 import * as format from "../ui/format";
 import type { Context } from "./context";
 import { selectedCellCost } from "./features/costs";
-import { positiveMenu } from "./menus/positive";
+import { intervalsQuestion, intervalsTrouble } from "./features/intervals";
+import { positiveMenu } from "./questions";
 import { nextSteps, sentence } from "./sentence";
 
 /** One plain sentence on the selection. Word of any trouble takes its place. */
@@ -12,7 +13,7 @@ export function footer(store: Context): HTMLElement {
   const isLate = overdue(() => store.isPending.value);
   const trouble = () => {
     if (store.link.news.value) return store.link.news.value;
-    if (!isLate.value) return store.message.value || store.intervals.trouble.value;
+    if (!isLate.value) return store.message.value || intervalsTrouble(store);
     const shown = store.scene.value.slider
       ? `, at threshold ${format.threshold(store.frame.value.threshold)}`
       : "";
@@ -21,12 +22,10 @@ export function footer(store: Context): HTMLElement {
   return div(
     "cmw-footer",
     h("div", { class: "cmw-status", title: trouble }, troubleLine(trouble)),
+    intervalsQuestion(store),
     redraw(div("cmw-sentence cmw-two-lines"), () => sentence(store)),
     redraw(div("cmw-steps"), () => nextSteps(store)),
     selectedCellCost(store),
-    when(
-      () => !store.scene.value.doubt,
-      () => positiveMenu(store),
-    ),
+    positiveMenu(store),
   );
 }

@@ -24,6 +24,7 @@ SOURCES = {
     "compared": BINARY + "w.compare_to = 'new'",
     "animals": ANIMALS,
     "many": MANY,
+    "asking": "w = W(list('aab'), list('abb'), sample_weight=[2, 3, 4], show_intervals=True)",
     "tags": TAGS + "w.selected_class = 2",
 }
 
@@ -43,6 +44,11 @@ def every_state(screen):
         tab.click()
         screen.settle()
         yield tab.inner_text()
+        for name in ["Confusions", "Families", "All metrics", "Calibration"]:
+            if screen.button(name).count():
+                screen.button(name).click()
+                screen.settle()
+                yield name
     for menu in screen.root.locator("[aria-haspopup]").all():
         menu.click()
         yield menu.inner_text()
@@ -108,7 +114,7 @@ def test_every_shade_has_wcag_aa_contrast(lab, theme):
 
 
 def test_a_dark_widget_on_a_light_page_has_a_readable_placeholder(lab):
-    search = lab.show(f"{MANY}\nw.theme = 'dark'").root.get_by_placeholder("Search by name").first
+    search = lab.show(f"{MANY}\nw.theme = 'dark'").root.get_by_placeholder("Search").first
     ink, paper = search.evaluate(
         "(box) => [getComputedStyle(box, '::placeholder').color, getComputedStyle(box).backgroundColor]"
     )

@@ -12,9 +12,9 @@ def readout(screen):
     return float(threshold), rates
 
 
-def in_python(lab, threshold, model="w.model", label=1):
-    row = f"{model}.at({threshold}).metric_table({READ}).loc[{label!r}]"
-    return threshold, lab.value(f"[f'{{each:.3f}}' for each in {row}]")
+def in_python(lab, threshold):
+    values = f"[w.model.at({threshold}).metric(name)[1] for name in {READ}]"
+    return threshold, lab.value(f"[f'{{each:.3f}}' for each in {values}]")
 
 
 @pytest.mark.parametrize("chart", range(3))

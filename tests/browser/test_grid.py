@@ -206,13 +206,6 @@ def test_a_tip_leaves_the_cells_in_sight(lab):
     assert tip["x"] >= cell["x"] + cell["width"]
 
 
-def test_a_doubtful_positive_class_is_pointed_out_until_it_is_chosen(lab):
-    screen = lab.show("w = W.from_counts([[8, 2], [30, 960]], ['fraud', 'ok'])")
-    expect(screen.root).to_contain_text("but it is 99% of the rows")
-    screen.choose("Positive: ok", "ok")
-    expect(screen.root).not_to_contain_text("assumed")
-
-
 def test_arrow_keys_pass_over_a_menus_disabled_buttons(lab):
     screen = lab.show(ANIMALS)
     screen.choose("More options", "Focus or merge classes…")

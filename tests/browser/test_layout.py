@@ -3,9 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from .notebook import eventually
 from .screen import centre
-from .test_many_classes import TAGS
 
 MOST_HEIGHT = 640
 
@@ -29,7 +27,6 @@ STATES = {
     "twenty classes": scored(20),
     "a thousand classes": scored(1000),
     "thirty models with costs": MODELS,
-    "multilabel": TAGS,
 }
 # What shows outside the card, or outside a part of it that does not scroll.
 CUT_OFF = """(root) => [...root.querySelectorAll("button, input, select, svg, canvas, .cmw-cell, .cmw-value, .cmw-note")]
@@ -103,7 +100,9 @@ def test_the_metrics_are_level_with_their_rows(lab, classes, change):
 
 @pytest.mark.parametrize("normalize", [None, "true"])
 def test_twelve_classes_show_every_count_beside_a_tab(lab, normalize):
-    screen = at_width(lab, scored(12, 200_000, f"tab='rows', threshold=0.5, normalize={normalize!r}"))
+    screen = at_width(
+        lab, scored(12, 200_000, f"tab='rows', threshold=0.5, normalize={normalize!r}")
+    )
     assert [len(row) for row in screen.texts()] == [13] * 12
     spills = "(all) => all.filter((each) => each.scrollWidth > each.clientWidth).length"
     assert screen.root.locator(".cmw-count, .cmw-sheet").evaluate_all(spills) == 0
@@ -125,10 +124,15 @@ def test_a_larger_grid_takes_the_panes_room_until_a_tab_is_opened(lab):
 
 def test_a_wider_output_is_put_to_use(lab):
     screen = at_width(lab, scored(10))
-    usual = [each.bounding_box()["width"] for each in (screen.cell(0, 0), screen.root.get_by_role("tabpanel"))]
+    usual = [
+        each.bounding_box()["width"]
+        for each in (screen.cell(0, 0), screen.root.get_by_role("tabpanel"))
+    ]
     lab.page.set_viewport_size({"width": 1800, "height": 900})
     lab.execute("w.layout.width = '1500px'")
-    eventually(lambda: screen.cell(0, 0).bounding_box()["width"] > 1.5 * usual[0], True)
+    expect(screen.root).to_have_css("width", "1500px")
+    screen.settle()
+    assert screen.cell(0, 0).bounding_box()["width"] > 1.5 * usual[0]
     assert screen.root.get_by_role("tabpanel").bounding_box()["width"] > 1.5 * usual[1]
     assert height(screen) <= MOST_HEIGHT
 

@@ -9,7 +9,6 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-
 STORED = Path(__file__).parent / "pictures"
 FRAUD = """
 truth, scores = fraud(20_000, 0.03, skill=2.4)
@@ -18,7 +17,8 @@ options = dict(display_labels=["ok", "fraud"], pos_label=1, data=customers(20_00
 STATES = {
     "classes": "truth, scores = softmax_scores(5000, 10, skill=3); w = W(truth, y_score=scores, threshold=0.4)",
     "rows": FRAUD + "w = W(truth, y_score=scores, tab='rows', selected_cell=(1, 0), **options)",
-    "curves": FRAUD + "w = W(truth, y_score=scores, tab='curves', costs=dict(fp=1, fn=9), **options)",
+    "curves": FRAUD
+    + "w = W(truth, y_score=scores, tab='curves', costs=dict(fp=1, fn=9), **options)",
     "slices": FRAUD + "w = W(truth, y_score=scores, tab='slices', slice_by='region', **options)",
     "compare": FRAUD
     + "models = dict(old=fraud(20_000, 0.03)[1], new=scores)\n"
@@ -51,7 +51,9 @@ def taken(screen):
 
 def differing_blocks(one, other):
     assert one.size == other.size
-    ours, theirs = (np.asarray(each.convert("RGB").reduce(BLOCK // 2), int) for each in (one, other))
+    ours, theirs = (
+        np.asarray(each.convert("RGB").reduce(BLOCK // 2), int) for each in (one, other)
+    )
     return int((abs(ours - theirs).max(axis=2) > MOST_LEVELS).sum())
 
 
@@ -74,7 +76,8 @@ def test_each_state_looks_as_it_is_stored(lab_with_inter, state, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "fault", [".cmw-thumb { opacity: 0 }", ".cmw-toolbar { translate: 4px }", ".cmw-bar { opacity: 0 }"]
+    "fault",
+    [".cmw-thumb { opacity: 0 }", ".cmw-toolbar { translate: 4px }", ".cmw-bar { opacity: 0 }"],
 )
 def test_a_small_fault_exceeds_the_tolerance(lab_with_inter, fault):
     screen = lab_with_inter.show(STATES["classes"])

@@ -19,6 +19,7 @@ import { action, type Menu, menu, withCaret } from "../../ui/popover";
 import type { Settings } from "../../wire";
 import type { Context } from "../context";
 import { explaining } from "../explain";
+import { isUndecided, onceDecided } from "../questions";
 import { aside, valueText, write } from "../values";
 
 const MOST_UNSEARCHED = 12;
@@ -131,7 +132,9 @@ export function compareTab(store: Context): Child {
   const rival = () => store.scene.value.basis.compare_to ?? null;
   const changes = remote(store.link, () => {
     const settings = { ...store.atThreshold(), focus_labels: store.settings.focus_labels.value };
-    return rival() === null ? null : { ask: "changes", settings };
+    return rival() === null || isUndecided(store, "weight_kind")
+      ? null
+      : { ask: "changes", settings };
   });
   const controls = () => {
     const { models, basis } = store.scene.value;
@@ -182,7 +185,10 @@ export function compareTab(store: Context): Child {
   };
   return [
     div("cmw-line", show(controls)),
-    div("cmw-verdict", answered(changes, show(result))),
+    div(
+      "cmw-verdict",
+      onceDecided(store, "weight_kind", () => answered(changes, show(result))),
+    ),
     show(() => rival() !== null && sideBySide(store)),
   ];
 }

@@ -7,6 +7,7 @@ import { type Child, div, h, show, span, when } from "../../ui/dom";
 import type { Menu } from "../../ui/popover";
 import type { Cell, Outcome } from "../../wire";
 import type { Context } from "../context";
+import { onceDecided } from "../questions";
 import { OUTCOME_NAMES } from "../words";
 
 function costField(store: Context, label: Child, outcome: Outcome | Cell, cost: number | null) {
@@ -36,7 +37,12 @@ function cellField(store: Context, label: Child, cell: Cell): Child {
   return Math.max(...cell) <= size && costField(store, label, cell, cost);
 }
 
-export function costsPanel(store: Context, { close }: Menu): Child {
+export const costsPanel = (store: Context, menu: Menu): Child =>
+  store.scene.peek().costs
+    ? prices(store, menu)
+    : onceDecided(store, "pos_label", () => prices(store, menu));
+
+function prices(store: Context, { close }: Menu): Child {
   const { positive, costs } = store.scene.peek();
   const cell = store.settings.selected_cell.peek();
   const byName = (outcome: Outcome) =>

@@ -10,8 +10,10 @@ import * as format from "../../ui/format";
 import { linear, logitAround, type Scale } from "../../ui/scale";
 import type { ScoreReport } from "../../wire";
 import type { Context } from "../context";
+import { scoredClasses, thresholded } from "../slider/rule";
 import { scoreAxis } from "../slider/track";
 import { valueText, write } from "../values";
+import { showsIntervals } from "./intervals";
 
 interface Trace {
   thresholds: Floats;
@@ -241,20 +243,17 @@ function arranged(store: Context, all: ReturnType<typeof charts>, chosen: Signal
 
 export function curvesTab(store: Context): Child {
   const code = computed(() => {
-    const { positive, slider, positiveChoices } = store.scene.value;
     const chosen =
       store.settings.selected_class.value ?? store.settings.selected_cell.value?.[0] ?? -1;
-    return slider?.rule !== "binary" && unpack(positiveChoices).includes(chosen)
-      ? chosen
-      : positive;
+    return scoredClasses(store).includes(chosen) ? chosen : thresholded(store);
   });
-  const asked = () => ({ code: code.value, interval: store.settings.show_intervals.value });
+  const asked = () => ({ code: code.value, interval: showsIntervals(store) });
   const reports = remote(store.link, () => ({ ask: "scores", with: asked() }));
   const current = computed(() => (reports.isCurrent.value ? reports.answer.value : undefined));
   const chosen = signal("");
   const content = () => {
     if (!store.scene.value.slider) return null;
-    const [answers, isOwn] = [current.value ?? [], code.value === store.scene.value.positive];
+    const [answers, isOwn] = [current.value ?? [], code.value === thresholded(store)];
     const trace = isOwn ? ownTrace(store, code.value) : answers[0] && traceOf(answers[0]);
     if (!trace) return null;
     const subject = { code: code.value, trace, isOwn, reports: answers };
@@ -263,7 +262,7 @@ export function curvesTab(store: Context): Child {
     return [readout(store, subject, pointed), arranged(store, all, chosen)];
   };
   const about = () => {
-    if (store.scene.value.slider?.rule === "binary") return null;
+    if (!scoredClasses(store).length) return null;
     if (code.value === null) return "Select a class for its ROC and precision–recall curves. ";
     return [strong(store.name(code.value)), " against the rest. "];
   };

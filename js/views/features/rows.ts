@@ -156,7 +156,7 @@ function verdict(store: Context, actual: number, predicted: number): Child {
 }
 
 function table(store: Context, rows: RowPage, order: Signal<Order>): Child {
-  const { actual, predicted, before, scores, weights } = rows;
+  const { actual, predicted, before, answers, scores, weights } = rows;
   // The rows of one cell all have the same classes, which the line above them names.
   const cell = store.settings.selected_cell.peek();
   const varies = (codes: number[], side: number) => codes.some((code) => code !== cell?.[side]);
@@ -169,6 +169,7 @@ function table(store: Context, rows: RowPage, order: Signal<Order>): Child {
       "Predicted",
       varies(predicted, 1) && ((row) => verdict(store, actual[row], predicted[row])),
     ],
+    ["answer", "Answer", answers && ((row) => text(answers[row]))],
     ["score", "Score", scores && ((row) => scores[row])],
     ["weight", "Weight", weights && ((row) => weights[row])],
   ];
@@ -182,7 +183,7 @@ function table(store: Context, rows: RowPage, order: Signal<Order>): Child {
   const header = ([by, title]: (typeof columns)[number]) => {
     const [current, descending] = order.peek() as Order;
     const sort = () => put(order, [by, by === current && !descending]);
-    return store.hasPython && by !== "before"
+    return store.hasPython && by !== "before" && by !== "answer"
       ? sortHeader(named(title), by, by === current ? (descending ? -1 : 1) : 0, sort)
       : h("th", {}, named(title));
   };
@@ -225,7 +226,12 @@ function dataLines(store: Context, rows: RowPage, row: number): Child {
   if (!lines.length) return null;
   // So many columns are the picture's own pixels, or features that no one reads at a glance.
   const count = lines.length > 4 * CAPTION_LINES ? 0 : CAPTION_LINES;
-  const summary = h("summary", {}, lines.slice(0, count), lines.length > count && span("cmw-link", "more…"));
+  const summary = h(
+    "summary",
+    {},
+    lines.slice(0, count),
+    lines.length > count && span("cmw-link", "more…"),
+  );
   return h("details", {}, summary, lines.slice(count));
 }
 

@@ -2,10 +2,12 @@ import { signal } from "@preact/signals-core";
 import { put } from "../../scope";
 import { NO_ANSWER, overdue } from "../../state/remote";
 import { button, parseNumber, select, textField, troubleLine } from "../../ui/controls";
-import { type Child, div, h, show } from "../../ui/dom";
+import { type Child, div, h, show, when } from "../../ui/dom";
 import type { Menu } from "../../ui/popover";
 import type { Metric } from "../../wire";
 import type { Context } from "../context";
+import { isUndecided, onceDecided, question } from "../questions";
+import { thresholded } from "../slider/rule";
 
 // Last time's goal is still there when the form opens again.
 const forms = new WeakMap<Context, Map<boolean, Form>>();
@@ -22,7 +24,7 @@ const blankForm = (isTop: boolean) => ({
   limits: isTop
     ? [blankLimit("covered_accuracy")]
     : [blankLimit("recall"), blankLimit("flagged", "at_most")],
-  isConfident: false,
+  isConfident: signal(false),
 });
 type Form = ReturnType<typeof blankForm>;
 
@@ -42,11 +44,11 @@ function readLimits(store: Context, form: Form) {
     }
     if (value > 1 && isBounded)
       throw new Error(`${title} is at most 1. Did you mean ${Number.parseFloat(text.value)}%?`);
-    if (form.isConfident && !isShare && !isAmount) throw new Error(NEEDS_SHARE);
+    if (form.isConfident.value && !isShare && !isAmount) throw new Error(NEEDS_SHARE);
     const tighter = side === "at_least" ? Math.max : Math.min;
     limits[side][name] = tighter(value, limits[side][name] ?? value);
   }
-  if (form.isConfident && !given.some(({ metric }) => store.metric(metric).isShare))
+  if (form.isConfident.value && !given.some(({ metric }) => store.metric(metric).isShare))
     throw new Error(NEEDS_SHARE);
   return limits;
 }
@@ -59,8 +61,13 @@ function readGoal({ goal, beta }: Form): string {
 }
 
 /** Asks Python for the best threshold, which it searches over every distinct score. */
-export function searchForm(store: Context, menu: Menu): Child {
-  const isTop = store.scene.value.positive === null;
+export const searchForm = (store: Context, menu: Menu): Child =>
+  thresholded(store) === null
+    ? goalForm(store, menu)
+    : onceDecided(store, "pos_label", () => goalForm(store, menu));
+
+function goalForm(store: Context, menu: Menu): Child {
+  const isTop = thresholded(store) === null;
   // Averages and ordinal kappas say little that is new about two classes.
   const isSpare = (name: string) =>
     /^(n|support|prevalence|baseline_accuracy)$/.test(name) ||
@@ -85,8 +92,10 @@ export function searchForm(store: Context, menu: Menu): Child {
   const [problem, isSearching] = [signal(""), signal(false)];
   const isLate = overdue(() => isSearching.value);
 
+  const awaitsWeights = () => form.isConfident.value && isUndecided(store, "weight_kind");
   const onsubmit = async (event: Event) => {
     event.preventDefault();
+    if (awaitsWeights()) return;
     [problem.value, isSearching.value] = ["", true];
     try {
       const [metric, limits] = [readGoal(form), readLimits(store, form)];
@@ -94,7 +103,7 @@ export function searchForm(store: Context, menu: Menu): Child {
         Number(
           await store.link.ask({
             ask: "search",
-            with: { metric, limits, confident: form.isConfident },
+            with: { metric, limits, confident: form.isConfident.value },
           }),
         ),
       );
@@ -138,14 +147,19 @@ export function searchForm(store: Context, menu: Menu): Child {
       { class: "cmw-line" },
       h("input", {
         type: "checkbox",
-        checked: form.isConfident,
-        onchange: () => Object.assign(form, { isConfident: !form.isConfident }),
+        checked: form.isConfident.peek(),
+        onchange: () => put(form.isConfident, !form.isConfident.value),
       }),
       "Meet the limits with 95% confidence",
     ),
+    when(awaitsWeights, () => question(store, "weight_kind")),
     troubleLine(() => (isLate.value ? NO_ANSWER : problem.value)),
     !store.scene.value.costs &&
       div("cmw-note", "To find the lowest cost, first set costs in the ⋯ menu."),
-    button("Find", () => {}, { type: "submit", class: "cmw-button cmw-primary" }),
+    button("Find", () => {}, {
+      type: "submit",
+      class: "cmw-button cmw-primary",
+      "aria-disabled": awaitsWeights,
+    }),
   );
 }

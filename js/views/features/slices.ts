@@ -11,6 +11,7 @@ import { longTable } from "../../ui/long-list";
 import { linear } from "../../ui/scale";
 import type { Num, SliceTable } from "../../wire";
 import type { Context } from "../context";
+import { onceDecided } from "../questions";
 
 type Column = SliceTable["columns"][number];
 
@@ -141,7 +142,10 @@ function sliceTable(store: Context, table: ReadonlySignal<SliceTable>, isCurrent
   return [list, div("cmw-note", note)];
 }
 
-export function slicesTab(store: Context): Child {
+export const slicesTab = (store: Context): Child =>
+  onceDecided(store, "weight_kind", () => slicesPanel(store));
+
+function slicesPanel(store: Context): Child {
   const { slice_by, selected_class } = store.settings;
   const code = computed(() => selected_class.value ?? store.scene.value.positive);
   const chosen = signal("");

@@ -80,7 +80,8 @@ function paintCells(
     if (fontSize < 8) continue;
     const room = pitch - gap - 2;
     // Shares are shortened all alike.
-    const fits = (sheet.normalize ? Math.max(5, text.length) : text.length) * fontSize * 0.52 <= room;
+    const fits =
+      (sheet.normalize ? Math.max(5, text.length) : text.length) * fontSize * 0.52 <= room;
     const value = sheet.value(rows[place], columns[place], place);
     context.fillStyle = colour;
     context.fillText(fits ? text : brief(sheet, value), left + 1 + room / 2, top + pitch / 2, room);
@@ -116,7 +117,8 @@ function paintDots(
     const strength = strengths[place];
     const level = Math.ceil(strength * LEVELS);
     // Beside the diagonal, errors that can be seen as they are would only bury it.
-    const isBeside = pitch >= 1.5 * markScale && Math.abs(down[place] - across[place]) * pitch < 12 * markScale;
+    const isBeside =
+      pitch >= 1.5 * markScale && Math.abs(down[place] - across[place]) * pitch < 12 * markScale;
     const isLarge = kinds[place] === WRONG && strength > 0.6 && !isBeside;
     const isDiagonal = now.cells.kinds[place] === CORRECT;
     const least = isLarge ? 1 + strength * 3.6 : kinds[place] === WRONG && strength < 0.23 ? 1 : 2;

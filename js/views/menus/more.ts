@@ -8,6 +8,7 @@ import { classesPanel } from "../features/classes";
 import { codePanel } from "../features/code";
 import { pinItems } from "../features/compare";
 import { costsPanel } from "../features/costs";
+import { weightItems } from "../features/intervals";
 import { scoreAxis } from "../slider/track";
 import { saveItems } from "./save";
 
@@ -50,6 +51,7 @@ export function moreMenu(store: Context, menu: Menu): Child {
     store.size.value > 2 &&
       panel(store.hasPython ? "Focus or merge classes…" : "Focus on classes…", classesPanel),
     store.hasPython && [panel("Costs…", costsPanel), panel("Copy as code…", codePanel)],
+    weightItems(store, menu),
     heading("Save"),
     saveItems(store, menu),
     heading("Theme"),

@@ -5,6 +5,7 @@ import * as format from "../../ui/format";
 import { type Look, layoutOf, painter } from "../grid/cell";
 import { paintCanvas } from "../grid/paint";
 import { headlineMetrics } from "../headline";
+import { thresholded } from "../slider/rule";
 import { valueText } from "../values";
 import { NORMALIZATIONS, OUTCOME_NAMES } from "../words";
 
@@ -19,7 +20,7 @@ const printable = (text: string) => text.replace(/\p{Cc}/gu, " ");
 
 /** Which model, slice and threshold the numbers are of. */
 export function subjectOf(store: Store): string {
-  const { slider, subject, positive } = store.scene.value;
+  const [{ slider, subject }, positive] = [store.scene.value, thresholded(store)];
   const score = positive === null ? "Top score" : `Score of ${shortName(store, positive)}`;
   const rule = slider && `${score} ≥ ${format.threshold(store.frame.value.threshold)}`;
   return [subject, rule].filter(Boolean).join(" · ");

@@ -5,15 +5,12 @@ import { withArrowKeys } from "../../ui/roving";
 import type { Metric } from "../../wire";
 import type { Context } from "../context";
 import { explaining } from "../explain";
+import { intervalsNote } from "../features/intervals";
 import { withAside } from "../values";
 import { classTable, valueCell } from "./class-table";
 
 const AVERAGES = ["macro", "micro", "weighted"];
 const AVERAGED = ["precision", "recall", "specificity", "f1"];
-const WEIGHTS = {
-  whole: "Whole weights count as repeated rows.",
-  fractional: "Intervals allow for the spread of the weights.",
-};
 
 function table(titles: Child[], rows: Child): HTMLElement {
   const head = titles.map((title) => h("th", { scope: "col" }, title));
@@ -86,10 +83,9 @@ export function allMetrics(store: Context): Child {
     );
   };
   const notes = () => {
-    const { weights, zeroDivision } = store.scene.value;
+    const { zeroDivision } = store.scene.value;
     const fate = Number.isNaN(Number(zeroDivision)) ? "is skipped" : `counts as ${zeroDivision}`;
-    const weighted = store.settings.show_intervals.value && weights ? WEIGHTS[weights] : "";
-    return `A dash is undefined (0/0). In averages it ${fate}. ${weighted}`;
+    return `A dash is undefined (0/0). In averages it ${fate}. ${intervalsNote(store)}`;
   };
   return scrolling(
     "All metrics",

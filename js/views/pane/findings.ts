@@ -83,7 +83,8 @@ function ofSeveral(store: Context): Child {
       "cmw-remarks",
       remark("Weakest recall", "Weakest", () => ends.value[0]),
       // Among many classes, several are about as good as the best.
-      store.size.value <= FEW_CLASSES && remark("Strongest recall", "Strongest", () => ends.value[1]),
+      store.size.value <= FEW_CLASSES &&
+        remark("Strongest recall", "Strongest", () => ends.value[1]),
     ),
     remark("In both directions", "Both ways", () => mutual(store, largest.value)),
   ];

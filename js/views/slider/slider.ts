@@ -1,13 +1,13 @@
 import { computed } from "@preact/signals-core";
-import { unpack } from "../../state/packing";
 import { entryField, named, parseNumber, strong } from "../../ui/controls";
-import { type Child, div, redraw, show, span } from "../../ui/dom";
+import { type Child, div, redraw, span, when } from "../../ui/dom";
 import * as format from "../../ui/format";
 import { action, heading, type Menu, menu, withCaret } from "../../ui/popover";
 import type { Context } from "../context";
 import { classList } from "../features/classes";
 import { searchForm } from "../features/search";
 import { valueText } from "../values";
+import { scoredClasses, thresholded } from "./rule";
 import { track } from "./track";
 
 export function slider(store: Context): HTMLElement {
@@ -22,14 +22,14 @@ export function slider(store: Context): HTMLElement {
         div("cmw-clip", () => effect(store)),
         div("cmw-clip", () => sideEffect(store)),
       ),
-      show(() => controls(store)),
+      store.hasPython && controls(store),
     ),
     track(store),
   );
 }
 
 function ruleWords(store: Context): Child {
-  const { slider, positive } = store.scene.value;
+  const [{ slider }, positive] = [store.scene.value, thresholded(store)];
   if (positive !== null)
     return ["Predict", span("cmw-clip", strong(store.name(positive))), "when score ≥"];
   return slider?.rule === "top" ? "Abstain below" : "Predict a label when its score ≥";
@@ -37,14 +37,14 @@ function ruleWords(store: Context): Child {
 
 function effect(store: Context): string {
   const frame = store.frame.value;
-  const { positive, slider } = store.scene.value;
+  const [{ slider }, positive] = [store.scene.value, thresholded(store)];
   if (positive !== null) return `${format.count(frame.value("flagged", positive))} flagged`;
   return slider?.rule === "top" ? `coverage ${format.percent(frame.value("coverage"))}` : "";
 }
 
 function sideEffect(store: Context): string {
   const frame = store.frame.value;
-  const { positive, slider } = store.scene.value;
+  const [{ slider }, positive] = [store.scene.value, thresholded(store)];
   const ties = frame.stops.ties[frame.stop];
   if (slider?.rule === "top")
     return `accuracy ${valueText(store, store.metric("covered_accuracy"), null)}`;
@@ -91,35 +91,34 @@ function thresholdField(store: Context): HTMLElement {
   });
 }
 
-function controls(store: Context): Child {
-  const { positive, positiveChoices, slider, multilabel } = store.scene.value;
-  const isRoomy = store.room.left.value > 500;
+function ruleMenu(store: Context): Child {
   const choice = (own: Menu, label: Child, code: number | null) =>
     action(
       own,
       label,
       () => store.set({ pos_label: code }),
-      () => code === positive,
+      () => code === thresholded(store),
     );
-  return (
-    store.hasPython && [
-      (slider?.rule === "top" || slider?.rule === "class") &&
-        menu(
-          "Rule",
-          withCaret(isRoomy && positive === null ? "Rule: top score" : "Rule"),
-          (own) => [
-            heading("Threshold on"),
-            choice(own, "Top score", null),
-            heading("One class’s score"),
-            classList(store, [...unpack(positiveChoices)], (code) =>
-              choice(own, named(store.name(code)), code),
-            ),
-          ],
-        ),
-      !multilabel &&
-        menu("Find threshold", withCaret("Find"), (own) => searchForm(store, own), {
-          "aria-label": "Find threshold",
-        }),
-    ]
-  );
+  const title = () =>
+    store.room.left.value > 500 && thresholded(store) === null ? "Rule: top score" : "Rule";
+  return menu("Rule", withCaret(title), (own) => [
+    heading("Threshold on"),
+    choice(own, "Top score", null),
+    heading("One class’s score"),
+    classList(store, scoredClasses(store), (code) => choice(own, named(store.name(code)), code)),
+  ]);
 }
+
+const controls = (store: Context): Child => [
+  when(
+    () => scoredClasses(store).length,
+    () => ruleMenu(store),
+  ),
+  when(
+    () => !store.scene.value.multilabel,
+    () =>
+      menu("Find threshold", withCaret("Find"), (own) => searchForm(store, own), {
+        "aria-label": "Find threshold",
+      }),
+  ),
+];

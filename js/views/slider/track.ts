@@ -11,6 +11,7 @@ import { stepOf } from "../../ui/steps";
 import type { Slider } from "../../wire";
 import type { Context } from "../context";
 import { marks, trackWidth } from "./marks";
+import { thresholded } from "./rule";
 
 export function scoreAxis(store: Store) {
   const { opensOn } = store.scene.value.slider as Slider;
@@ -33,7 +34,7 @@ function barsPath(bars: ArrayLike<number>, sign: number): string {
 }
 
 function sideNames(store: Store): string[] {
-  const { slider, positive } = store.scene.value;
+  const [{ slider }, positive] = [store.scene.value, thresholded(store)];
   if (positive === null)
     return slider?.rule === "top" ? ["correct", "wrong"] : ["present", "absent"];
   return [

@@ -1,0 +1,35 @@
+import { type Child, when } from "../../ui/dom";
+import { action, heading, type Menu } from "../../ui/popover";
+import type { Context } from "../context";
+import { isUndecided, question, weightOptions } from "../questions";
+
+const awaitWeights = (store: Context) =>
+  store.settings.show_intervals.value && isUndecided(store, "weight_kind");
+
+/** Whether intervals are wanted, and can be had. */
+export const showsIntervals = (store: Context) =>
+  store.settings.show_intervals.value && !awaitWeights(store);
+
+export const intervalsTrouble = (store: Context) =>
+  showsIntervals(store) ? store.intervals.trouble.value : "";
+
+export const intervalsQuestion = (store: Context): Child =>
+  when(
+    () => awaitWeights(store),
+    () => question(store, "weight_kind"),
+  );
+
+/** How the weights enter the intervals. */
+export function intervalsNote(store: Context): string {
+  if (!showsIntervals(store) || !store.scene.value.weights) return "";
+  return store.settings.weight_kind.value === "repeats"
+    ? "Whole weights count as repeated rows."
+    : "Intervals allow for the spread of the weights.";
+}
+
+export const weightItems = (store: Context, menu: Menu): Child =>
+  store.hasPython &&
+  store.scene.value.weights === "whole" && [
+    heading("The weights are"),
+    weightOptions(store).map((option) => action(menu, ...option)),
+  ];
