@@ -2,8 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ._api.confusion_matrix import ConfusionMatrix
-from ._api.multilabel_matrix import MultilabelMatrix
+from ._api.confusion_matrix import ConfusionMatrix, MultilabelMatrix
 from ._engines.running import EngineError
 from ._inputs.messages import InputNotice
 from ._metrics.registry import register_metric, unregister_metric

@@ -1,36 +1,26 @@
 """The model that users hold."""
 
-from dataclasses import fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
-from .._engines.running import is_on_engine
 from .._export.figure import as_figure
 from .._export.html_table import as_html
 from .._export.text import as_text
-from .._inputs.count_table import read_counts
-from .._inputs.estimator import check_is_fitted, own_pos_label, read_estimator
-from .._inputs.frame import arguments_from_frame
-from .._inputs.messages import check_keywords, warn
-from .._inputs.multilabel import ask_multilabel, is_multilabel
-from .._inputs.predictions import read_predictions
-from .._inputs.problem import ClassOptions
 from .._metrics.clustering import cluster
 from .._metrics.registry import find_metric
-from .._model import frames, score_frames
-from .._model.combining import pooled
-from .._model.comparison import Comparison
-from .._model.evaluation import Evaluation, evaluate
-from .._model.notices import notices_for
+from .._model import frames, label_frames, opening, score_frames
+from .._model.combining import on_same_classes, pooled
+from .._model.comparison import Comparison, check_same_rows
+from .._model.evaluation import Evaluation
+from .._model.opening import Arguments
+from .._model.run import Run
 from .._model.slices import Slices, sliced
 from .._model.thresholds import best_threshold
 from .._model.uncertainty import intervals_frame
-from .._sources.counted import Counted
-from .._sources.engine_opening import open_on_engine
-from .._sources.in_memory import InMemory
-from .._sources.source import RowQuery, Source
+from .._signatures import with_keywords
+from .._sources.source import RowQuery
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -81,17 +71,7 @@ class ConfusionMatrix:
     1.0
     """
 
-    _evaluation: Evaluation
-
-    def __new__(cls, y_true: Any = None, y_pred: Any = None, **options: Any) -> Any:
-        if not is_multilabel(
-            y_true, y_pred, options.get("multilabel"), options.get("ignore_label")
-        ):
-            return super().__new__(cls)
-        # That model makes these, one for each label, so it cannot be imported first.
-        from .multilabel_matrix import MultilabelMatrix
-
-        return MultilabelMatrix(y_true, y_pred, **options)
+    _run: Run
 
     def __init__(
         self,
@@ -113,17 +93,24 @@ class ConfusionMatrix:
         data: Any = None,
         multilabel: bool | None = None,
     ) -> None:
-        options = ClassOptions(
-            labels, display_labels, score_labels, pos_label, ignore_label, from_logits, weight_kind
-        )
-        rows = read_predictions(y_true, y_pred, y_score, sample_weight, data, options)
-        self._evaluation = _opened(InMemory(rows), options, threshold, zero_division, costs)
+        given = {name: value for name, value in locals().items() if name in opening.KEYWORDS}
+        if isinstance(self, MultilabelMatrix):
+            given["multilabel"] = True
+        self._become(opening.from_arrays(y_true, y_pred, Arguments(**given)))
+
+    def _become(self, run: Run) -> Self:
+        self._run = run
+        if run.source.is_multilabel:
+            self.__class__ = MultilabelMatrix  # type: ignore[assignment]
+        return self
 
     @classmethod
-    def _of(cls, evaluation: Evaluation) -> Self:
-        model = object.__new__(cls)
-        model._evaluation = evaluation
-        return model
+    def _of(cls, run: Run) -> Self:
+        return object.__new__(cls)._become(run)
+
+    @property
+    def _evaluation(self) -> Evaluation:
+        return self._run.evaluation
 
     @classmethod
     def from_counts(
@@ -145,47 +132,17 @@ class ConfusionMatrix:
         >>> round(float(cm.metrics.loc["ill", "recall"]), 3)
         0.833
         """
-        options = ClassOptions(labels, display_labels, pos_label=pos_label)
-        source = Counted.of(read_counts(counts, row_axis, options))
-        return cls._of(_opened(source, options, None, zero_division, costs))
+        given = {name: value for name, value in locals().items() if name in opening.KEYWORDS}
+        return cls._of(opening.from_counts(counts, row_axis, Arguments(**given)))
 
     @classmethod
-    def from_estimator(
-        cls,
-        estimator: Any,
-        X: Any,
-        y: Any,
-        *,
-        from_logits: bool = False,
-        threshold: float | None = None,
-        pos_label: Any = None,
-        labels: Any = None,
-        display_labels: Any = None,
-        sample_weight: Any = None,
-        weight_kind: str | None = None,
-        ignore_label: Any = None,
-        zero_division: float = 0,
-        costs: Any = None,
-        data: Any = None,
-    ) -> Self:
+    @with_keywords(__init__, but=("y_score", "score_labels", "multilabel"))
+    def from_estimator(cls, estimator: Any, X: Any, y: Any, **options: Any) -> Self:
         """From a fitted classifier. It opens on the decisions of `predict`, and `X` is its data."""
-        if is_multilabel(y, None, None, ignore_label):
-            given = {"labels": labels, "display_labels": display_labels}
-            given |= {"sample_weight": sample_weight, "zero_division": zero_division, "data": data}
-            given |= {"ignore_label": ignore_label, "weight_kind": weight_kind}
-            return cls(y, **ask_multilabel(estimator, X, threshold), **given)
-        check_is_fitted(estimator)
-        pos_label = own_pos_label(estimator) if pos_label is None else pos_label
-        options = ClassOptions(
-            labels, display_labels, None, pos_label, ignore_label, from_logits, weight_kind
-        )
-        has_threshold = threshold is not None
-        source = InMemory(
-            read_estimator(estimator, X, y, sample_weight, data, options, has_threshold)
-        )
-        return cls._of(_opened(source, options, threshold, zero_division, costs))
+        return cls._of(opening.from_estimator(estimator, X, y, Arguments(**options)))
 
     @classmethod
+    @with_keywords(__init__)
     def from_frame(
         cls, frame: Any, y_true: Any, y_pred: Any = None, *, y_score: Any = None, **options: Any
     ) -> Self:
@@ -194,33 +151,10 @@ class ConfusionMatrix:
         A pandas, Polars or Arrow frame becomes `data`. A Polars LazyFrame, a DuckDB relation, a
         Dask or Spark DataFrame or a Parquet path is counted where it is, and only counts return.
         """
-        if not is_on_engine(frame):
-            return cls(**arguments_from_frame(frame, y_true, y_pred, y_score, options))
-        return cls._from_engine(frame, y_true, y_pred, y_score, **options)
-
-    @classmethod
-    def _from_engine(
-        cls,
-        frame: Any,
-        y_true: Any,
-        y_pred: Any,
-        y_score: Any,
-        *,
-        threshold: float | None = None,
-        sample_weight: Any = None,
-        zero_division: float = 0,
-        costs: Any = None,
-        **class_options: Any,
-    ) -> Self:
-        check_keywords(class_options, [field.name for field in fields(ClassOptions)[:-1]])
-        options = ClassOptions(**class_options)
-        source = open_on_engine(frame, y_true, y_pred, y_score, sample_weight, costs, options)
-        evaluation = _opened(source, options, threshold, zero_division, costs)
-        evaluation.source.prepare(evaluation.cut)
-        return cls._of(evaluation)
+        return cls._of(opening.from_frame(frame, y_true, y_pred, y_score, options))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._of, (self._evaluation,)
+        return self._of, (self._run,)
 
     @property
     def labels(self) -> list[Any]:
@@ -277,9 +211,13 @@ class ConfusionMatrix:
             return self.score_metrics[name]
         if (value := score_frames.score_metric(evaluation, name)) is not None:
             return value
+        if evaluation.source.is_multilabel and name in (summary := self.summary):
+            return float(summary[name])
         metric = find_metric(name)
         if metric.per_class:
             return frames.class_metrics(evaluation, [metric]).iloc[:, 0]
+        if not metric.name.startswith(("macro", "micro", "weighted")):
+            _ = evaluation.table
         if metric.name == "cost" and evaluation.costs is None:
             raise ValueError('This model has no costs. Pass costs={"fp": 1, "fn": 5}.')
         return float(metric.of(evaluation.counts)[0])
@@ -298,25 +236,26 @@ class ConfusionMatrix:
 
     def at(self, threshold: float) -> Self:
         """The model at another threshold. It shares this one's sorted scores."""
-        moved = self._evaluation.at(threshold)
-        _ = moved.sweep
+        moved = self._run.at(threshold)
+        if not moved.source.is_multilabel:
+            _ = moved.whole.sweep
         return self._of(moved)
 
     def with_pos_label(self, pos_label: Any) -> Self:
         """The model with another positive class. A binary one keeps its predictions."""
-        return self._of(self._evaluation.with_positive(pos_label))
+        return self._of(self._run.with_positive(pos_label))
 
     def with_costs(self, costs: Any) -> Self:
         """The model with these costs, or with none."""
-        return self._of(self._evaluation.with_costs(costs))
+        return self._of(self._run.with_costs(costs))
 
     def reordered(self, labels: Any) -> Self:
         """The model with these classes first."""
-        return self._of(self._evaluation.with_order(labels))
+        return self._of(self._run.with_order(labels))
 
     def focused(self, labels: Any) -> Self:
         """The model whose matrix has only these classes and OTHER. No metric changes."""
-        return self._of(self._evaluation.with_focus(labels))
+        return self._of(self._run.with_focus(labels))
 
     def cluster_order(self) -> list[Any]:
         """The labels, with classes that are confused with each other side by side."""
@@ -331,7 +270,7 @@ class ConfusionMatrix:
 
     def merge_classes(self, groups: Any) -> Self:
         """The model with each label in `{label: group}` counted as its group."""
-        return self._of(self._evaluation.merged(groups))
+        return self._of(self._run.merged(groups))
 
     @cached_property
     def _score_metrics(self) -> pd.DataFrame:
@@ -349,11 +288,11 @@ class ConfusionMatrix:
 
     def curve(self, label: Any = None) -> pd.DataFrame:
         """`threshold tp fp fn tn` at every distinct score, of `label` or the positive class."""
-        return score_frames.curve_frame(self._evaluation, label)
+        return score_frames.curve_frame(self._run.for_score_of(label))
 
     def calibration(self, label: Any = None, *, bins: Any = 10) -> pd.DataFrame:
         """For each bin of scores: its rows, their mean score, and the share that came true."""
-        return score_frames.calibration_frame(self._evaluation, label, bins)
+        return score_frames.calibration_frame(self._run.for_score_of(label), bins)
 
     def best_threshold(
         self,
@@ -380,19 +319,23 @@ class ConfusionMatrix:
 
     def by(self, column: Any, *, bins: int | None = None) -> "Slices[Self]":
         """A model for each value of a column of `data`, or of an array with a value per row."""
-        return Slices(sliced(self._evaluation, column, bins), self._of)
+        return Slices(
+            sliced(self._evaluation, column, bins), lambda part: self._of(self._run.settled(part))
+        )
 
     def compare(self, other: "ConfusionMatrix") -> Comparison:
         """What changes from this model to another on the same rows."""
         if not isinstance(other, ConfusionMatrix):
             raise TypeError(f"compare takes a ConfusionMatrix, not {type(other).__name__}.")
-        return Comparison(self._evaluation, other._evaluation)
+        check_same_rows(self._run.source, other._run.source)
+        old, new = on_same_classes([self._run, other._run])
+        return Comparison(old.evaluation, new.evaluation)
 
     def __add__(self, other: "ConfusionMatrix") -> Self:
         """Folds or batches pooled. Their classes may differ."""
         if not isinstance(other, ConfusionMatrix):
             return NotImplemented
-        return self._of(pooled(self._evaluation, other._evaluation))
+        return self._of(pooled(self._run, other._run))
 
     def __radd__(self, other: int) -> Self:
         # `sum` starts from 0.
@@ -411,11 +354,37 @@ class ConfusionMatrix:
         return as_html(self._evaluation)
 
 
-def _opened(
-    source: Source, options: ClassOptions, threshold: Any, zero_division: Any, costs: Any
-) -> Evaluation:
-    evaluation = evaluate(source, options, threshold, zero_division, costs)
-    # Set in place, so that the counts which the checks made are kept.
-    object.__setattr__(evaluation, "notices", notices_for(evaluation))
-    warn(evaluation.notices)
-    return evaluation
+class MultilabelMatrix(ConfusionMatrix):
+    """A 2 × 2 table for each label. `ConfusionMatrix` is one for multilabel input.
+
+    Truth and predictions are indicator matrices, dense or sparse, or a list of labels for each
+    row. `threshold` is shared by the labels, and `at({label: threshold})` gives some their own.
+
+    >>> cm = ConfusionMatrix([["cat"], ["cat", "dog"], []], [["cat"], ["dog"], ["dog"]])
+    >>> cm.matrix.loc["cat"].tolist()
+    [1, 0, 1, 1]
+    """
+
+    @property
+    def thresholds(self) -> pd.Series:
+        """The threshold in use for each label."""
+        return label_frames.thresholds_series(self._evaluation)
+
+    @property
+    def matrix(self) -> pd.DataFrame:
+        """`tp fp fn tn` for each label."""
+        return self.metrics[["tp", "fp", "fn", "tn"]]
+
+    @property
+    def summary(self) -> pd.Series:
+        """Macro, micro and weighted averages over labels, and `samples_` averages over rows."""
+        return label_frames.summary_series(self._evaluation)
+
+    def confusions(self) -> pd.DataFrame:
+        """Which label is wrongly predicted when another is missed. `share` is of the misses."""
+        return label_frames.confusions_frame(self._evaluation)
+
+    def binary(self, label: Any) -> ConfusionMatrix:
+        """One label as an ordinary model, whose classes are False and True."""
+        code = self._evaluation.classes.code(label, "label")
+        return ConfusionMatrix._of(label_frames.binary_run(self._run, code))

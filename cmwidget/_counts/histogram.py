@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from .._chunks import Array, code_dtype
-from .._inputs.scores import Rule, as_compared
+from .._inputs.scores import as_compared
 from .decimals import shortest_between
 from .decisions import Decisions
 from .ranking import Ranking, ranking_of
+from .rules import PRESENT, Rule
 from .sweep import Amounts, Sweep, build_sweep
 from .tables import Measure
 
@@ -122,7 +123,7 @@ class Histogram:
     @cached_property
     def decisions(self) -> Decisions:
         varying = self.standing_in(self.varying).astype(code_dtype(self.size))
-        return Decisions(self.rule, self.size, self._stand_ins[1], varying, self.precision)
+        return Decisions(self.rule, self._stand_ins[1], varying, self.precision)
 
     def _sweep(self, actual: Array, decisions: Decisions) -> Sweep:
         amounts = {
@@ -147,7 +148,7 @@ class Histogram:
         """The positive class against the rest, with the scores in a bin counted as tied."""
         scores = self.decisions.scores
         varying = np.where(np.isnan(scores), 2, 0).astype(np.uint8)
-        decisions = Decisions(Rule(1, 0), 2, scores, varying, self.precision)
+        decisions = Decisions(PRESENT, scores, varying, self.precision)
         return ranking_of(self._sweep(self.actual == self.rule.positive, decisions))
 
     @property

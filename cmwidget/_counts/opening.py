@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._chunks import Array, code_dtype
-from .._inputs.scores import JUST_ABOVE, Rule, Scoring, as_compared
+from .._inputs.scores import JUST_ABOVE, Scoring, as_compared
 from .decimals import shortest_between
 from .decisions import Decisions
 from .sweep import Amounts, Sweep, build_sweep
@@ -17,18 +17,6 @@ class Opening:
     threshold: float
     # Rows whose prediction here is not the one that the classifier itself makes.
     differing: int = 0
-
-
-def usual_threshold(scoring: Scoring, rule: Rule) -> float | None:
-    """Where such scores are usually cut. None where nothing says so."""
-    if rule.positive is None:
-        return 0.0 if scoring.low >= 0 else float(np.floor(scoring.low))
-    if scoring.are_mostly_probabilities:
-        return 0.5
-    if scoring.margins or scoring.low < 0 < scoring.high:
-        return 0.0
-    # Two columns that are no logits add up to a constant, as percentages do.
-    return float(f"{scoring.low / 2 + scoring.high / 2:.6g}") if len(scoring.columns) == 2 else None
 
 
 def flagging_as_many(sweep: Sweep) -> Opening:
@@ -74,7 +62,7 @@ def reproducing(
     No class is wanted where the code is `size`. `rows` says how many rows each entry
     stands for, if not one.
     """
-    scored = ~np.isnan(decisions.scores) & (wanted < decisions.size)
+    scored = ~np.isnan(decisions.scores) & (wanted < decisions.rule.size)
 
     def differing(threshold: float) -> int:
         differs = (decisions.predict(threshold) != wanted) & scored
@@ -83,7 +71,7 @@ def reproducing(
     misses = [differing(threshold) for threshold in preferred]
     if 0 in misses:
         return Opening(preferred[misses.index(0)])
-    actual = np.minimum(wanted, decisions.size - 1).astype(code_dtype(decisions.size))
+    actual = np.minimum(wanted, decisions.rule.size - 1).astype(code_dtype(decisions.rule.size))
     weights = scored * (1.0 if rows is None else rows)
     sweep = build_sweep(actual, decisions, {"count": Amounts(weights, weights)})
 

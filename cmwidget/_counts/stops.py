@@ -72,7 +72,7 @@ def opening_axis(sweep: Sweep, axes: dict[str, Axis]) -> str:
         return "linear"
     rows = sweep.split(sweep.starts[:-1, None])[0][:, 0]
     share = rows[sweep.belongs_above].sum() / rows.sum()
-    if sweep.rule.negative is not None and min(share, 1 - share) < _RARE:
+    if not sweep.rule.picks and min(share, 1 - share) < _RARE:
         return "logit"
     marks = np.unique(np.concatenate([above, below, [0.1, 0.5, 0.9]]))
     parted = below.searchsorted(marks) / len(below) - above.searchsorted(marks) / len(above)

@@ -8,8 +8,9 @@ from typing import Any, final
 import numpy as np
 
 from .._chunks import Array
-from .._inputs.scores import Rule, as_compared
+from .._inputs.scores import as_compared
 from .decisions import Decisions
+from .rules import Rule
 from .sorting import partition, sort_within
 from .tables import Measure, Tables, add_rows, cell_keys, cells_of, distinct_cells
 
@@ -152,7 +153,7 @@ class Sweep:
 
 
 def build_sweep(actual: Array, decisions: Decisions, amounts: Mapping[Measure, Amounts]) -> Sweep:
-    size, varying = decisions.size, decisions.varying
+    size, varying = decisions.rule.size, decisions.pick
     keys = actual if varying is None else cell_keys(size, actual, varying)
     riders = {id(side): side for pair in amounts.values() for side in (pair.above, pair.below)}
     groups, starts, (scores, *moved) = partition(keys, [decisions.scores, *riders.values()])
@@ -163,7 +164,7 @@ def build_sweep(actual: Array, decisions: Decisions, amounts: Mapping[Measure, A
     )
     above, below = (
         np.broadcast_to(side, groups.shape).astype(np.int64)
-        for side in decisions.outcomes(group_varying)
+        for side in decisions.rule.outcomes(group_varying)
     )
     sorted_amounts = {
         measure: Amounts(in_order[id(pair.above)], in_order[id(pair.below)])

@@ -7,11 +7,11 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from .._chunks import Array
-from .._counts.decisions import Decisions
 from .._counts.histogram import Histogram
+from .._counts.rules import Rule
 from .._counts.sweep import Amounts
 from .._counts.tables import Measure, Tables, gather
-from .._inputs.scores import Rule, Scoring
+from .._inputs.scores import Scoring
 from .query import Groups
 
 
@@ -57,10 +57,9 @@ class Coding:
         self, groups: Groups, rule: Rule, scoring: Scoring, is_scored: Array
     ) -> tuple[Array, Array, Array]:
         """Each group's `varying` prediction, and its predictions above and below the threshold."""
-        other = self.picked(groups, scoring) if rule.negative is None else rule.negative
+        other = self.picked(groups, scoring) if rule.picks else rule.negative or 0
         varying = np.where(is_scored, other, self.size)
-        sides = Decisions(rule, self.size, varying, varying, scoring.precision).outcomes(varying)
-        above, below = (np.broadcast_to(side, varying.shape) for side in sides)
+        above, below = (np.broadcast_to(side, varying.shape) for side in rule.outcomes(varying))
         return varying, above, below
 
     def predicted(self, groups: Groups, rule: Rule | None, scoring: Scoring | None) -> Array:

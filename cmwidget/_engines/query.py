@@ -10,6 +10,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from .._chunks import Array
+from .._counts.rules import Reading
 from .._inputs.factor import Factor
 from .._inputs.factorize import factorize
 from .._inputs.messages import quoted
@@ -20,16 +21,6 @@ from .running import Frame, LazyFrame, collect
 from .score_forms import telling_columns, with_highest
 
 MOST_GROUPS = 5_000_000
-
-
-@dataclass(frozen=True)
-class Reading:
-    """Which score columns give a row's score, and among which its other prediction is the best."""
-
-    own: tuple[int, ...]
-    rivals: tuple[int, ...] = ()
-    # Whether a missing score in any column leaves the row without one.
-    needs_all: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from .colours import (
     cell_values,
     text_colours,
 )
-from .report import confusion_table, headline, metric_table, name_in, shortened, small_grid
+from .report import name_in, report_of, shortened
 
 # MathJax would otherwise typeset a label such as $x$.
 _NO_MATH = "tex2jax_ignore mathjax_ignore"
@@ -27,21 +27,10 @@ def safe(text: str, most: int = 200) -> str:
 
 
 def as_html(evaluation: Evaluation, normalize: str | None = None, transpose: bool = False) -> str:
-    if grid := small_grid(evaluation):
-        matrix = _matrix(evaluation, grid, normalize, transpose)
-    else:
-        matrix = table(confusion_table(evaluation).rows)
-    parts = [matrix, table(metric_table(evaluation).rows)]
-    return card(
-        [
-            *paragraphs(headline(evaluation)),
-            *parts,
-            *paragraphs(without_answers(evaluation.notices)),
-        ]
-    )
-
-
-def card(parts: list[str]) -> str:
+    report = report_of(evaluation)
+    parts = paragraphs(report.lines)
+    parts += [_matrix(evaluation, report.grid, normalize, transpose)] if report.grid else []
+    parts += [*map(table, report.tables), *paragraphs(without_answers(evaluation.notices))]
     style = f"{_PAPER};display:inline-block;padding:8px 14px;border-radius:8px;font-size:13px"
     return f'<div class="{_NO_MATH}" style="{style}">{"".join(parts)}</div>'
 

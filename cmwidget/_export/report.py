@@ -8,20 +8,37 @@ import numpy as np
 from .._metrics.registry import find_metric
 from .._model.evaluation import Evaluation
 from .._model.frames import Grid, confusions_frame, grid_of
+from .._model.label_frames import label_errors
 from .._sentinels import Sentinel
 from .numbers import count_text, percent_text, rate_text
 
 MOST_CLASSES = 20
 USUAL_METRICS = ("precision", "recall", "specificity", "f1", "support")
+_LABEL_METRICS = ("tp", "fp", "fn", "tn", "precision", "recall", "f1")
 _LISTED = 10
 
 
-@dataclass(frozen=True)
-class Table:
-    """Text in rows. The first row and the first column are headers."""
+# Text in rows. The first row and the first column are headers.
+Table = list[list[str]]
 
-    title: str
-    rows: list[list[str]]
+
+@dataclass(frozen=True)
+class Report:
+    lines: list[str]
+    # The matrix, if it is small enough to print.
+    grid: Grid | None
+    tables: list[Table]
+
+
+def report_of(evaluation: Evaluation) -> Report:
+    lines = [shortened(str(evaluation.subject), 400), _size_sentence(evaluation)]
+    lines = [*filter(None, [*lines, evaluation.opening_note]), " · ".join(_figures(evaluation))]
+    if evaluation.source.is_multilabel:
+        return Report(lines, None, [_metric_table(evaluation, _LABEL_METRICS, "Label")])
+    metrics = _metric_table(evaluation, USUAL_METRICS, "Class")
+    if len(evaluation.focus or evaluation.classes) <= MOST_CLASSES:
+        return Report(lines, grid_of(evaluation), [metrics])
+    return Report(lines, None, [_confusion_table(evaluation), metrics])
 
 
 def name_in(evaluation: Evaluation, label: Any) -> str:
@@ -36,17 +53,14 @@ def shortened(text: str, most: int) -> str:
 
 
 def rule_sentence(evaluation: Evaluation) -> str:
-    if evaluation.cut and evaluation.rule.positive is None:
-        score = "top score" if evaluation.scoring.columns else "confidence"
-        return f"Abstain when the {score} < {evaluation.threshold}."
+    if evaluation.policy:
+        words = evaluation.policy.describe(evaluation.rule, evaluation.scoring, evaluation.classes)
+        return shortened(words, 200)
     if evaluation.positive is None:
         return ""
     name = shortened(evaluation.classes.names[evaluation.positive], 40)
-    if evaluation.threshold is None:
-        is_assumed = "pos_label" in evaluation.undecided
-        return f"The positive class is {name}{' (assumed)' if is_assumed else ''}."
-    score = "score less the other’s" if evaluation.scoring.transform == "difference" else "score"
-    return f"Predict {name} when its {score} ≥ {evaluation.threshold}."
+    is_assumed = "pos_label" in evaluation.undecided
+    return f"The positive class is {name}{' (assumed)' if is_assumed else ''}."
 
 
 def _value(evaluation: Evaluation, name: str, code: int = 0) -> str:
@@ -55,46 +69,50 @@ def _value(evaluation: Evaluation, name: str, code: int = 0) -> str:
     return count_text(value) if metric.is_amount else rate_text(value)
 
 
-def headline(evaluation: Evaluation) -> list[str]:
-    rows = f"{_value(evaluation, 'n')} rows, {len(evaluation.classes):,} classes."
-    if evaluation.source.left_out:
-        rows += f" {count_text(evaluation.source.left_out)} left out for having no truth."
+def _size_sentence(evaluation: Evaluation) -> str:
+    source = evaluation.source
+    shape = "{} rows × {:,} labels." if source.is_multilabel else "{} rows, {:,} classes."
+    size = shape.format(_value(evaluation, "n"), len(evaluation.classes))
+    if source.left_out:
+        size += f" {count_text(source.left_out)} left out for having no truth."
+    return f"{size} {rule_sentence(evaluation)}".strip()
+
+
+def _figures(evaluation: Evaluation) -> list[str]:
+    if evaluation.source.is_multilabel:
+        per_row = label_errors(evaluation).per_row(evaluation.zero_division)["samples_f1"]
+        means = (f"{how} F1 {_value(evaluation, f'{how}_f1')}" for how in ("Micro", "Macro"))
+        return [*means, f"Per-row F1 {rate_text(per_row)}"]
     names = ["balanced_accuracy", "macro_f1", "mcc"]
     names += ["coverage"] * bool(evaluation.counts.abstained[0]) + ["cost"] * bool(evaluation.costs)
-    figures = [
+    return [
         f"Accuracy {_value(evaluation, 'accuracy')} "
         f"(baseline {_value(evaluation, 'baseline_accuracy')})",
         *(f"{find_metric(name).title} {_value(evaluation, name)}" for name in names),
     ]
-    lines = [shortened(str(evaluation.subject), 400), f"{rows} {rule_sentence(evaluation)}".strip()]
-    return [*filter(None, [*lines, evaluation.opening_note]), " · ".join(figures)]
 
 
-def small_grid(evaluation: Evaluation) -> Grid | None:
-    size = len(evaluation.focus or evaluation.classes)
-    return grid_of(evaluation) if size <= MOST_CLASSES else None
-
-
-def metric_table(evaluation: Evaluation) -> Table:
+def _metric_table(evaluation: Evaluation, names: tuple[str, ...], title: str) -> Table:
     """Every class, or the weakest ones where there are many."""
-    codes, title = evaluation.order, "Class"
+    codes, metrics = evaluation.order, [find_metric(name) for name in names]
     if len(codes) > MOST_CLASSES:
         recall = find_metric("recall").of(evaluation.counts)[:, 0]
         codes, title = np.argsort(recall, kind="stable")[:_LISTED], "Lowest recall"
-    metrics = [find_metric(name) for name in USUAL_METRICS]
     columns = [
         map(count_text if metric.is_amount else rate_text, metric.of(evaluation.counts)[codes, 0])
         for metric in metrics
     ]
-    names = [evaluation.classes.names[code] for code in codes]
-    rows = [list(row) for row in zip(names, *columns, strict=True)]
+    classes = [evaluation.classes.names[code] for code in codes]
+    rows = [list(row) for row in zip(classes, *columns, strict=True)]
     for how in ("macro", "weighted"):
-        means = [_value(evaluation, f"{how}_{name}") for name in USUAL_METRICS[:-1]]
-        rows.append([f"{how.title()} average", *means, ""])
-    return Table(title, [[title, *(metric.title for metric in metrics)], *rows])
+        means = (
+            "" if each.is_amount else _value(evaluation, f"{how}_{each.name}") for each in metrics
+        )
+        rows.append([f"{how.title()} average", *means])
+    return [[title, *(metric.title for metric in metrics)], *rows]
 
 
-def confusion_table(evaluation: Evaluation) -> Table:
+def _confusion_table(evaluation: Evaluation) -> Table:
     rows = [
         [
             name_in(evaluation, actual),
@@ -106,4 +124,4 @@ def confusion_table(evaluation: Evaluation) -> Table:
         .head(_LISTED)
         .itertuples(index=False)
     ]
-    return Table("Largest confusions", [["Actual", "Predicted", "Count", "% of actual"], *rows])
+    return [["Actual", "Predicted", "Count", "% of actual"], *rows]

@@ -78,12 +78,6 @@ class Classes:
     def codes_of(self, labels: Any, argument: str) -> list[int]:
         return [self.code(label, argument) for label in label_list(labels, argument)]
 
-    def order(self, labels: Any, rest: Iterable[int] | None = None) -> Array:
-        """The codes of `labels`, followed by those of the classes that it omits."""
-        first = [] if labels is None else self.codes_of(labels, "labels")
-        rest = range(len(self)) if rest is None else rest
-        return np.array(list(dict.fromkeys([*first, *rest])), np.intp)
-
     def recoding(self, values: Sequence[Any]) -> Array:
         """The code of each value, then the code for "none", ready for `recode`."""
         return np.array([*map(self.codes.get, values, repeat(len(self))), len(self)])

@@ -1,7 +1,7 @@
 """What each outcome costs. A gain is a negative cost."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any, final
 
@@ -23,36 +23,45 @@ _SEEN_FROM_OTHER_CLASS = {"tp": "tn", "fp": "fn", "fn": "fp", "tn": "tp"}
 @final
 @dataclass(frozen=True, eq=False)
 class NamedCosts:
-    """Costs of the four outcomes of the class `positive`. They stay with those cells for good."""
+    """Costs of the four outcomes of the class `label`. They stay with those cells for good."""
 
-    positive: int
+    classes: Classes
+    label: Any
     rates: dict[str, float]
     # Amounts for each of the caller's rows, or the name of the column that holds them.
     per_row: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def positive(self) -> int:
+        return self.classes.codes[self.label]
+
+    def among(self, classes: Classes) -> "NamedCosts | None":
+        return replace(self, classes=classes) if self.label in classes else None
 
     def rate(self, actual: Array, predicted: Array) -> Array:
         outcome = (actual != self.positive) + 2 * (predicted != self.positive)
         return np.array([self.rates.get(name, 0.0) for name in OUTCOMES])[outcome]
 
-    def as_given(self, classes: Classes, positive: int | None) -> dict[str, Any]:
+    def as_given(self, positive: int | None) -> dict[str, Any]:
         """The `costs` argument that means these costs, with `positive` as the positive class."""
         given = {**self.rates, **self.per_row}
-        if len(classes) == 2 and positive != self.positive:
+        if len(self.classes) == 2 and positive != self.positive:
             return {_SEEN_FROM_OTHER_CLASS[name]: cost for name, cost in given.items()}
         return given
 
-    def by_cell(self, classes: Classes) -> pd.DataFrame | None:
+    def by_cell(self) -> pd.DataFrame | None:
         """The same costs as a table, where one can hold them."""
-        size = len(classes)
+        size = len(self.classes)
         if self.per_row or size > _MOST_TABLED:
             return None
-        return cost_frame(self.rate(np.arange(size)[:, None], np.arange(size + 1)), classes)
+        return cost_frame(self.rate(np.arange(size)[:, None], np.arange(size + 1)), self.classes)
 
 
 @dataclass(frozen=True, eq=False)
 class TableCosts:
     """A cost for each cell. The last column is for abstaining."""
 
+    classes: Classes
     table: Array
     # As it was passed, which may cover classes that only another fold has.
     given: pd.DataFrame
@@ -60,8 +69,14 @@ class TableCosts:
     def rate(self, actual: Array, predicted: Array) -> Array:
         return self.table[actual, predicted]
 
-    def as_given(self, classes: Classes, positive: int | None) -> pd.DataFrame:
-        return cost_frame(self.table.copy(), classes)
+    def among(self, classes: Classes) -> "TableCosts | None":
+        try:
+            return _read_table(self.given, classes)
+        except ValueError:
+            return None
+
+    def as_given(self, positive: int | None) -> pd.DataFrame:
+        return cost_frame(self.table.copy(), self.classes)
 
 
 def cost_frame(table: Array, classes: Classes) -> pd.DataFrame:
@@ -95,7 +110,7 @@ def read_costs(costs: Any, classes: Classes, positive: int | None) -> Costs:
             rates[name] = float(cost)
         else:
             raise ValueError(f"costs[{name!r}] must be finite, but it is {cost}.")
-    return NamedCosts(positive, rates, per_row)
+    return NamedCosts(classes, classes.values[positive], rates, per_row)
 
 
 def _read_table(frame: pd.DataFrame, classes: Classes) -> TableCosts:
@@ -115,7 +130,7 @@ def _read_table(frame: pd.DataFrame, classes: Classes) -> TableCosts:
     table[np.ix_(rows, columns)] = as_numbers(own, "costs")
     if not np.isfinite(table).all():
         raise ValueError("costs holds a missing or infinite value. An outcome that is free is 0.")
-    return TableCosts(table, frame.copy())
+    return TableCosts(classes, table, frame.copy())
 
 
 def snapshot_amounts(costs: NamedCosts, rows: Predictions) -> dict[str, Array]:
@@ -132,7 +147,8 @@ def snapshot_amounts(costs: NamedCosts, rows: Predictions) -> dict[str, Array]:
 
 
 def row_costs(costs: NamedCosts, rows: Predictions) -> RowCosts:
-    is_positive = rows.actual == costs.positive
+    positive = rows.classes.codes[costs.label]
+    is_positive = rows.actual == positive
 
     def amounts(name: str, applies: Array) -> Array | float:
         if name not in costs.per_row:
@@ -144,7 +160,7 @@ def row_costs(costs: NamedCosts, rows: Predictions) -> RowCosts:
 
     nothing = np.zeros(len(rows))
     return RowCosts(
-        costs.positive,
+        positive,
         flagged=nothing + amounts("tp", is_positive) + amounts("fp", ~is_positive),
         unflagged=nothing + amounts("fn", is_positive) + amounts("tn", ~is_positive),
     )

@@ -57,6 +57,7 @@ class LabelledRows:
     positions: Array | None
     # Like `truth`, marking where a label was not measured.
     unknown: Any = None
+    weight_kind: str | None = None
 
 
 def _is_table(values: Any) -> bool:
@@ -252,6 +253,7 @@ def read_labelled_rows(
         origin,
         kept,
         unknown,
+        options.weight_kind,
     )
 
 

@@ -1,4 +1,4 @@
-"""Scores, and the rule that turns them into predictions."""
+"""A snapshot of the scores, and what their columns mean."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,21 +20,6 @@ JUST_ABOVE = 1e-6
 _NARROW = 40
 
 
-@dataclass(frozen=True)
-class Rule:
-    """What a threshold decides. Classes are given by their codes.
-
-    | positive | negative | at or above   | below                |
-    |----------|----------|---------------|----------------------|
-    | set      | set      | positive      | negative             |
-    | set      | None     | positive      | the best other class |
-    | None     | None     | the top class | abstained            |
-    """
-
-    positive: int | None
-    negative: int | None = None
-
-
 @final
 @dataclass(frozen=True)
 class Scoring:
@@ -54,6 +39,8 @@ class Scoring:
     method: str | None = None
     # Rows outside 0 to 1, where they are so few that the others are probabilities.
     strays: int = 0
+    # For rows with several labels, each of which has a lone score: the label of each column.
+    stacked: tuple[int, ...] = ()
 
     @property
     def is_binary(self) -> bool:
@@ -77,12 +64,6 @@ class Scoring:
     def with_strays(self, outside: float, rows: float) -> "Scoring":
         return replace(self, strays=int(outside) if outside <= STRAY_SHARE * rows else 0)
 
-    def rule(self, positive: int | None) -> Rule:
-        if not self.is_binary:
-            return Rule(positive if self.columns else None)
-        others = [code for code in self.columns if code != positive]
-        return Rule(positive, others[0] if others else self.lone_negative)
-
     def recoded(self, new_code: Array) -> "Scoring":
         negative = None if self.lone_negative is None else int(new_code[self.lone_negative])
         columns = tuple(new_code[list(self.columns)].tolist())
@@ -104,7 +85,7 @@ class Scores:
     # `top`, where it was found before these scores were made.
     known_top: tuple[Array, Array] | None = None
 
-    def of_class(self, code: int) -> Array:
+    def of_class(self, code: int | None) -> Array:
         """A class's score. A merged class scores as the best of its members."""
         own = [place for place, column in enumerate(self.scoring.columns) if column == code]
         return self.values[:, own[0]] if len(own) == 1 else self.values[:, own].max(axis=1)

@@ -1,6 +1,6 @@
 """The best threshold for a goal, searched over every distinct score."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal
@@ -32,8 +32,8 @@ class Limit:
     def sign(self) -> int:
         return 1 if self.side == "at_least" else -1
 
-    def __str__(self) -> str:
-        return f"{self.metric.name} {'≥' if self.sign > 0 else '≤'} {self.value:,.10g}"
+    def words(self, called: Callable[[Metric], str]) -> str:
+        return f"{called(self.metric)} {'≥' if self.sign > 0 else '≤'} {self.value:,.10g}"
 
 
 @dataclass(frozen=True)
@@ -171,7 +171,7 @@ def check_applies(goal: Goal, sweep: Sweep, like: Counts) -> None:
             raise ValueError('This model has no costs. Pass costs={"fp": 1, "fn": 5}.')
 
 
-def why_impossible(sweep: Sweep, like: Counts, goal: Goal) -> str:
+def why_impossible(sweep: Sweep, like: Counts, goal: Goal, called: Callable[[Metric], str]) -> str:
     """What can be had instead: for each limit, its best value while the others hold."""
 
     def attainable(limit: Limit, others: tuple[Limit, ...]) -> str | None:
@@ -185,24 +185,26 @@ def why_impossible(sweep: Sweep, like: Counts, goal: Goal) -> str:
             return None
         bounded = goal.confidence and limit.metric.parts
         what = f"{'lower' if limit.sign > 0 else 'upper'} bound on " if bounded else ""
-        condition = f"with {' and '.join(map(str, others))}, " if others else ""
+        condition = (
+            f"with {' and '.join(each.words(called) for each in others)}, " if others else ""
+        )
         # Rounded towards what can be had, so that asking for this figure succeeds.
         figure = limit.sign * np.floor(best * 1e4 + 1e-9) / 1e4 + 0.0
         extreme = "highest" if limit.sign > 0 else "lowest"
-        return f"{condition}the {extreme} {what}{limit.metric.name} is {figure:,.10g}"
+        return f"{condition}the {extreme} {what}{called(limit.metric)} is {figure:,.10g}"
 
     options = [
         attainable(limit, tuple(other for other in goal.limits if other is not limit))
         or attainable(limit, ())
-        or f"{limit.metric.name} is never defined"
+        or f"{called(limit.metric)} is never defined"
         for limit in goal.limits
     ]
     if not options:
-        return f"{goal.metric.name} is undefined at every threshold."
+        return f"{called(goal.metric)} is undefined at every threshold."
     sure = f" with {goal.confidence:.4g} confidence" if goal.confidence else ""
-    wanted = " and ".join(map(str, goal.limits))
+    wanted = " and ".join(limit.words(called) for limit in goal.limits)
     offer = "; ".join(options)
     return (
-        f"No threshold gives {wanted}{sure} and a defined {goal.metric.name}. "
+        f"No threshold gives {wanted}{sure} and a defined {called(goal.metric)}. "
         f"{offer[0].upper()}{offer[1:]}."
     )

@@ -1,4 +1,4 @@
-"""Two evaluations brought to the same classes, to be pooled or compared."""
+"""Runs brought to the same classes, to be pooled or compared."""
 
 from dataclasses import replace
 
@@ -6,74 +6,66 @@ import numpy as np
 
 from .._inputs.costs import NamedCosts, TableCosts
 from .._inputs.messages import quoted
-from .._sources.in_memory import InMemory
 from .._sources.pooling import pool, shared_classes
 from .evaluation import Evaluation
 from .notices import name_notices
+from .run import Run
 
 
-def on_same_classes(evaluations: list[Evaluation]) -> list[Evaluation]:
-    classes = shared_classes([evaluation.source for evaluation in evaluations])
-    return [evaluation.with_classes(classes) for evaluation in evaluations]
+def on_same_classes(runs: list[Run]) -> list[Run]:
+    classes = shared_classes([run.source for run in runs])
+    return [run.with_classes(classes) for run in runs]
 
 
-def pooled(first: Evaluation, second: Evaluation) -> Evaluation:
-    first, second = on_same_classes([first, second])
+def pooled(one: Run, other: Run) -> Run:
+    one, other = on_same_classes([one, other])
+    first, second = one.whole, other.whole
+    _check_agree(first, second)
+    chosen = [each.pos_label for each in (first, second) if not each.assumed]
     source = pool(first.source, second.source)
+    choices = replace(
+        one.choices,
+        positive=next((each for each in chosen if each is not None), None),
+        policy=None,
+        focus=(),
+    )
+    notices = name_notices(source.classes.values)
+    total = Run(source, choices, one.subject + other.subject, notices, one.options)
+    if first.threshold == second.threshold and first.positive == second.positive:
+        return total if first.threshold is None else total.at(first.threshold)
+    # Folds that each make their classifier's own decisions agree, whatever their thresholds are.
+    if first.threshold is None or (
+        first.is_at_opening
+        and second.is_at_opening
+        and np.allclose(
+            total.whole.counts.classes,
+            np.add(first.counts.classes, second.counts.classes),
+            rtol=1e-10,
+        )
+    ):
+        return total
+    raise ValueError(
+        f"The models are at different thresholds, {first.threshold} and {second.threshold}. "
+        "For one threshold, add a.at(t) + b.at(t). To keep each one's own decisions, add "
+        "ConfusionMatrix.from_counts(a.matrix) and the same for b."
+    )
+
+
+def _check_agree(first: Evaluation, second: Evaluation) -> None:
     if not np.array_equal(first.zero_division, second.zero_division, equal_nan=True):
         raise ValueError("The two models differ in zero_division. Give both the same.")
-    total = replace(first, source=source, costs=_pooled_costs(first, second), focus=None)
-    chosen = [each.pos_label for each in (first, second) if not each.assumed]
-    named = {label for label in chosen if label is not None}
-    if len(named) > 1 or (source.scoring and len(set(chosen)) > 1):
+    if _prices(first) != _prices(second):
+        raise ValueError("The two models have different costs. Give both the same, or neither any.")
+    chosen = {each.pos_label for each in (first, second) if not each.assumed}
+    if len(chosen if first.cut and second.cut else chosen - {None}) > 1:
         raise ValueError(
             f"One model's pos_label is {quoted(first.pos_label)} and the other's is "
             f"{quoted(second.pos_label)}. Give both the same, as with with_pos_label()."
         )
-    total = replace(total, threshold=None, subject=first.subject + second.subject)
-    total = replace(total, notices=name_notices(total.classes.values))
-    if first.positive == second.positive and (named or source.scoring):
-        total = replace(total, assumed=first.assumed and second.assumed)
-    else:
-        total = total.with_positive(named.pop() if named else None)
-    if source.scoring is None:
-        return total
-    # Folds that each make their classifier's own decisions agree, whatever their thresholds are.
-    if first.cut != second.cut and first.is_at_opening and second.is_at_opening:
-        opened = total.at(source.opening(total.rule).threshold)
-        if np.allclose(
-            opened.counts.classes, np.add(first.counts.classes, second.counts.classes), rtol=1e-10
-        ):
-            return opened
-    if first.cut != second.cut:
-        raise ValueError(
-            f"The models are at different thresholds, {first.threshold} and {second.threshold}. "
-            "For one threshold, add a.at(t) + b.at(t). To keep each one's own decisions, add "
-            "ConfusionMatrix.from_counts(a.matrix) and the same for b."
-        )
-    return total.at(first.threshold)
 
 
-def _pooled_costs(first: Evaluation, second: Evaluation) -> NamedCosts | TableCosts | None:
-    one, other = first.costs, second.costs
-    if one is None and other is None:
-        return None
-    if isinstance(one, TableCosts) and isinstance(other, TableCosts):
-        if np.array_equal(one.table, other.table):
-            return one
-    elif (
-        isinstance(one, NamedCosts)
-        and isinstance(other, NamedCosts)
-        and (one.positive, one.rates) == (other.positive, other.rates)
-        and one.per_row.keys() == other.per_row.keys()
-    ):
-        if _origin(first) is _origin(second):
-            return one
-        amounts = {name: np.append(one.per_row[name], other.per_row[name]) for name in one.per_row}
-        return replace(one, per_row=amounts)
-    raise ValueError("The two models have different costs. Give both the same, or neither any.")
-
-
-def _origin(evaluation: Evaluation) -> object:
-    source = evaluation.source
-    return source.predictions.origin if isinstance(source, InMemory) else None
+def _prices(evaluation: Evaluation) -> object:
+    costs = evaluation.costs
+    if isinstance(costs, NamedCosts):
+        return costs.label, costs.rates, costs.per_row.keys()
+    return isinstance(costs, TableCosts) and costs.table.tolist()

@@ -7,22 +7,26 @@ import numpy as np
 import pandas as pd
 
 from .._chunks import Array
+from .._inputs.predictions import Predictions
 from .._inputs.weights import check_decided
-from .._sources.in_memory import InMemory
 from .._sources.same_rows import are_same, why_rows_differ
-from .._sources.source import RowQuery
+from .._sources.source import RowQuery, Source
 from . import frames
-from .combining import on_same_classes
 from .evaluation import Evaluation
 
 
-def check_same_rows(first: Evaluation, second: Evaluation) -> None:
-    """The two must already be on the same classes."""
-    one, other = _source(first).predictions, _source(second).predictions
+def check_same_rows(first: Source, second: Source) -> None:
+    one, other = _rows(first), _rows(second)
     cause = why_rows_differ(one, other)
     if cause or not are_same(one.weights, other.weights):
         cause = cause or "their sample weights differ"
         raise ValueError(f"The models are not on the same rows: {cause}.")
+
+
+def _rows(source: Source) -> Predictions:
+    if source.predictions is None:
+        raise ValueError("Comparing needs both models’ rows in memory, each with one label.")
+    return source.predictions
 
 
 class Comparison:
@@ -32,11 +36,10 @@ class Comparison:
     """
 
     def __init__(self, old: Evaluation, new: Evaluation) -> None:
-        old, new = on_same_classes([old, new])
-        check_same_rows(old, new)
-        if old.source.weight_kind and not new.source.weight_kind:
-            new = new.with_weight_kind(old.source.weight_kind)
+        """The two must be on the same classes and rows."""
         self._old, self._new = old, replace(new, order=old.order, focus=old.focus)
+        self._rows = _rows(new.source)
+        self._weight_kind = new.source.weight_kind or old.source.weight_kind
 
     @property
     def matrix(self) -> pd.DataFrame:
@@ -61,19 +64,25 @@ class Comparison:
     @cached_property
     def _changes(self) -> dict[str, Array]:
         was_right, is_right = (
-            _source(each).predicted(each.cut) == _source(each).predictions.actual
-            for each in (self._old, self._new)
+            each.source.predicted(each.cut) == self._rows.actual for each in (self._old, self._new)
         )
         return {"fixed": is_right & ~was_right, "broke": was_right & ~is_right}
 
-    def query(self, change: str) -> RowQuery:
+    def query(self, change: str, within: RowQuery | None = None) -> RowQuery:
+        """The rows that changed so, of those that either model has `within` some cells."""
         if change not in self._changes:
             raise ValueError(f'Ask for the rows "fixed" or "broke", not {change!r}.')
-        return RowQuery(among=self._changes[change])
+        among, within = self._changes[change], within or RowQuery()
+        if within.actual is not None:
+            among = among & np.isin(self._rows.actual, within.actual)
+        if within.predicted is not None:
+            old, new = (each.source.predicted(each.cut) for each in (self._old, self._new))
+            among = among & (np.isin(old, within.predicted) | np.isin(new, within.predicted))
+        return RowQuery(among=among)
 
     def _count(self, change: str) -> int:
-        rows = _source(self._new).predictions
-        if rows.weights is None or rows.weight_kind == "sampling":
+        rows = self._rows
+        if rows.weights is None or self._weight_kind == "sampling":
             return int(np.count_nonzero(self._changes[change]))
         return int(rows.weights[self._changes[change]].sum())
 
@@ -92,10 +101,10 @@ class Comparison:
         """McNemar's exact two-sided test of whether the two are equally accurate."""
         from scipy.special import betainc
 
-        rows = _source(self._new).predictions
-        check_decided(rows.weight_kind)
+        rows = self._rows
+        check_decided(self._weight_kind)
         sizes = np.array([self.fixed, self.broke], float)
-        if rows.weights is not None and rows.weight_kind == "sampling":
+        if rows.weights is not None and self._weight_kind == "sampling":
             # As many plain rows as would measure the difference equally well.
             changed = [rows.weights[marked] for marked in self._changes.values()]
             sizes = np.array([each.sum() for each in changed])
@@ -106,25 +115,17 @@ class Comparison:
     def rows(self, change: str) -> pd.DataFrame:
         """The rows that the new model "fixed" or "broke", with the old prediction as `before`."""
         query = self.query(change)
-        before = frames.labels_of(
-            self._old, _source(self._old).predicted(self._old.cut)[query.among]
-        )
+        before = frames.labels_of(self._old, self._old.source.predicted(self._old.cut)[query.among])
         return frames.rows_frame(
             self._new, self._new.source.rows(self._new.cut, query), before=before
         )
 
     def __repr__(self) -> str:
         old, new = (each.counts.correct[0] / each.counts.n[0] for each in (self._old, self._new))
-        is_decided = self._new.source.weight_kind is not None
+        is_decided = self._weight_kind is not None
         test = f" (McNemar p = {self.p_value:.3g})" if is_decided else ""
         return (
             f"{self._new.subject}\n"
             f"Accuracy goes from {old:.3f} to {new:.3f}. The new model fixed {self.fixed:,} rows "
             f"and broke {self.broke:,}{test}."
         ).lstrip()
-
-
-def _source(evaluation: Evaluation) -> InMemory:
-    if not isinstance(evaluation.source, InMemory):
-        raise ValueError("Comparing needs the rows of both models in memory, not only counts.")
-    return evaluation.source

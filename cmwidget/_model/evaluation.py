@@ -1,81 +1,54 @@
-"""A source, and every choice made about it. This is the state behind a model."""
+"""Choices applied to a source. Every result follows from this."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby
-from numbers import Real
 from typing import Any, final
 
 import numpy as np
 
 from .._chunks import Array
-from .._counts.opening import usual_threshold
+from .._counts.policies import Cut, Policy
+from .._counts.rules import Rule
 from .._counts.sweep import Sweep
 from .._counts.tables import Summable, Tables
-from .._inputs.classes import Classes, check_one_type, natural_key, sort_key
-from .._inputs.costs import Costs, NamedCosts, read_costs
-from .._inputs.factor import plain_label
-from .._inputs.messages import Undecided, listed, quoted
-from .._inputs.problem import ClassOptions
-from .._inputs.scores import Rule, Scoring, read_threshold
+from .._inputs.classes import Classes
+from .._inputs.costs import Costs, NamedCosts
+from .._inputs.messages import Undecided, listed
+from .._inputs.scores import Scoring
 from .._metrics.counts import Counts
 from .._sentinels import ABSTAINED, OTHER
-from .._sources.in_memory import InMemory
-from .._sources.pooling import with_classes
-from .._sources.slicing import alone
-from .._sources.source import Cut, Source
+from .._sources.source import Source
+from .choices import Choices
+from .groups import Groups, merged
+from .positive import is_plainly_positive, usual_positive
 from .subject import Subject
 
 NO_SCORES = "This model has no scores, and so no threshold. Build it from y_score."
 _STARTING_POINT = (
     "This threshold is only a starting point: it flags as many rows as there are positives."
 )
-_NEGATIVE_AND_POSITIVE = [
-    tuple(pair.split())
-    for pair in (
-        "no yes",
-        "n y",
-        "false true",
-        "f t",
-        "negative positive",
-        "neg pos",
-        "- +",
-        "absent present",
-        "0 1",
-        "-1 1",
-        "0.0 1.0",
-        "label_0 label_1",
-    )
-]
 
 
 @final
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """Classes are given by their codes. Each `with_` method returns a changed copy."""
+    """Closed groups are merged in `source`, and classes are given by their codes there."""
 
     source: Source
     order: Array
-    positive: int | None = None
+    positive: int | None
     # Whether nobody chose the positive class.
-    assumed: bool = False
-    threshold: float | None = None
-    zero_division: float = 0.0
+    assumed: bool
+    policy: Policy | None
+    zero_division: float
     costs: Costs | None = None
-    # The classes that keep a row and a column of their own. The rest are folded into OTHER.
     focus: tuple[int, ...] | None = None
-    # How the input was read, so that a later batch can be read the same way.
-    options: ClassOptions = ClassOptions()  # noqa: RUF009
+    groups: Groups | None = None
+    # What stands for each label inside a closed group.
+    merges: Mapping[Any, Any] = field(default_factory=dict)
     subject: Subject = Subject()  # noqa: RUF009
     notices: tuple[str, ...] = ()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        own = self
-        if self.subject.slice and isinstance(self.source, InMemory):
-            rows, costs = alone(self.source.predictions, self.costs)
-            own = replace(self, source=InMemory(rows), costs=costs, notices=())
-        return Evaluation, tuple(getattr(own, field.name) for field in fields(own))
 
     @property
     def classes(self) -> Classes:
@@ -87,13 +60,18 @@ class Evaluation:
             raise ValueError(NO_SCORES)
         return self.source.scoring
 
-    @property
+    @cached_property
     def rule(self) -> Rule:
-        return self.scoring.rule(self.positive)
+        _ = self.scoring
+        return self.source.rule(self.positive)
 
     @property
     def cut(self) -> Cut | None:
-        return None if self.threshold is None else Cut(self.rule, self.threshold)
+        return Cut(self.rule, self.policy) if self.policy else None
+
+    @property
+    def threshold(self) -> float | None:
+        return self.policy.threshold if self.policy else None
 
     @property
     def sweep(self) -> Sweep:
@@ -105,7 +83,7 @@ class Evaluation:
 
     @cached_property
     def counts(self) -> Counts:
-        return self.counts_of(self.table)
+        return self.source.counts(self.cut, self.counts_of)
 
     def counts_of(self, tables: Summable) -> Counts:
         return Counts(tables, self.zero_division, self.costs, self.classes.scale)
@@ -123,12 +101,8 @@ class Evaluation:
         return self.threshold == self.source.opening(self.rule).threshold
 
     @property
-    def positive_choices(self) -> list[int]:
-        """The classes that can be made positive."""
-        scoring = self.source.scoring
-        if scoring is None or not scoring.columns:
-            return list(range(len(self.classes)))
-        return list(dict.fromkeys(scoring.columns)) if len(self.classes) > 1 else []
+    def given_costs(self) -> Any:
+        return self.costs and self.costs.as_given(self.positive)
 
     @property
     def weight_kind(self) -> str | None:
@@ -137,10 +111,8 @@ class Evaluation:
     @property
     def undecided(self) -> list[str]:
         """The arguments that the data cannot tell, and that nobody has given."""
-        words = {str(label).strip().casefold() for label in self.classes.values[:3]}
-        is_plain = isinstance(self.pos_label, Real) or words in map(set, _NEGATIVE_AND_POSITIVE)
-        needs = {"pos_label": self.assumed and not is_plain}
-        needs["weight_kind"] = self.source.weight_kind is None
+        is_guessed = self.assumed and not is_plainly_positive(self.source, self.positive or 0)
+        needs = {"pos_label": is_guessed, "weight_kind": self.source.weight_kind is None}
         return [argument for argument, is_needed in needs.items() if is_needed]
 
     def check_positive_is_known(self, what: str) -> None:
@@ -155,7 +127,7 @@ class Evaluation:
     def opening_note(self) -> str | None:
         """Why the threshold is where it is, if that is only a starting point."""
         scoring = self.source.scoring
-        if scoring is None or usual_threshold(scoring, self.rule) is not None:
+        if scoring is None or self.rule.usual_threshold(scoring) is not None:
             return None
         return _STARTING_POINT if self.is_at_opening else None
 
@@ -169,198 +141,92 @@ class Evaluation:
             return sorted(set(range(len(self.classes))) - set(self.focus))
         return [self.classes.code(label, argument)]
 
-    def at(self, threshold: Any) -> "Evaluation":
-        _ = self.scoring
-        return replace(self, threshold=read_threshold(threshold))
+    def for_class(self, code: int | None) -> "Evaluation":
+        """For the curves of another class's score than the one that is thresholded."""
+        return self if code in (None, self.positive) else replace(self, positive=code, policy=None)
 
-    def with_order(self, labels: Any) -> "Evaluation":
-        return replace(self, order=self.classes.order(labels, self.order.tolist()))
-
-    def with_focus(self, labels: Any) -> "Evaluation":
-        codes = None if labels is None else tuple(self.classes.codes_of(labels, "focus_labels"))
-        if codes == ():
-            raise ValueError("focus_labels is empty. Pass some classes, or None for all.")
-        return replace(self, focus=None if codes and len(codes) == len(self.classes) else codes)
-
-    def with_positive(self, label: Any) -> "Evaluation":
-        """A binary problem keeps its predictions. Any other opens the new rule afresh."""
-        positive, assumed = _read_positive(self.source, label)
-        if (
-            positive != self.positive
-            and isinstance(self.costs, NamedCosts)
-            and len(self.classes) > 2
-        ):
-            # "fp" would come to mean another class's errors.
-            return self.with_costs(self.costs.by_cell(self.classes)).with_positive(label)
-        if self.cut is None or self.scoring.rule(positive) == self.rule:
-            return replace(self, positive=positive, assumed=assumed)
-        rule = self.scoring.rule(positive)
-        if self.scoring.is_binary:
-            threshold = self.source.matching(rule, self.cut)
-        else:
-            threshold = self.source.opening(rule).threshold
-        return replace(self, positive=positive, assumed=assumed, threshold=threshold)
-
-    def with_costs(self, given: Any) -> "Evaluation":
-        if isinstance(given, Mapping):
-            self.check_positive_is_known("Costs by name depend")
-        costs = None if given is None else read_costs(given, self.classes, self.positive)
-        named = costs if isinstance(costs, NamedCosts) and costs.per_row else None
-        if named and self._has_amounts(named):
-            return replace(self, costs=named)
-        source, snapshot = self.source.with_row_costs(named)
-        return replace(self, source=source, costs=snapshot or costs)
-
-    def with_weight_kind(self, kind: Any) -> "Evaluation":
-        return replace(self, source=self.source.with_weight_kind(kind))
-
-    def _has_amounts(self, costs: NamedCosts) -> bool:
-        """Whether the source already holds these very amounts, as when only a rate is edited."""
-        own = self.costs
-        return (
-            isinstance(own, NamedCosts)
-            and own.positive == costs.positive
-            and own.per_row.keys() == costs.per_row.keys()
-            and all(own.per_row[name] is costs.per_row[name] for name in own.per_row)
-        )
-
-    @property
-    def given_costs(self) -> Any:
-        return self.costs and self.costs.as_given(self.classes, self.positive)
-
-    def with_classes(self, classes: Classes) -> "Evaluation":
-        """The same numbers, among these classes, which include the present ones."""
-        source = with_classes(self.source, classes)
-        if source is self.source:
-            return self
-        new_code = classes.recoding(self.classes.values)
-        costs = self.costs
-        if isinstance(costs, NamedCosts):
-            costs = replace(costs, positive=int(new_code[costs.positive]))
-        elif costs:
-            costs = read_costs(costs.given, classes, None)
-        is_own_order = np.array_equal(self.order, np.arange(len(self.order)))
-        return replace(
-            self,
-            source=source,
-            order=classes.order(None if is_own_order else self.labels),
-            positive=None if self.positive is None else int(new_code[self.positive]),
-            costs=costs,
-            focus=None,
-        )
-
-    def merged(self, groups: Any) -> "Evaluation":
-        if not isinstance(groups, Mapping):
-            raise TypeError(f"Pass {{label: group}} to merge classes, not {quoted(groups)}.")
-        targets = list(self.classes.values)
-        for label, group in groups.items():
-            if group is None or group != group:
-                raise ValueError(f"The group of {quoted(label)} is missing. Leave it out instead.")
-            targets[self.classes.code(label, "The mapping")] = plain_label(group)
-        classes = _merged_classes(self.classes, targets)
-        new_code = classes.recoding(targets)
-        if self.source.scoring and self.scoring.is_binary and len(classes) < 2:
-            raise ValueError(
-                "Merging both classes would leave nothing for the threshold to decide."
-            )
-        source = self.source.with_row_costs(None)[0].recoded(new_code, classes)
-        order = np.array(list(dict.fromkeys(new_code[self.order].tolist())), np.intp)
-        self = replace(self, notices=())
-        positive, assumed = self.positive, self.assumed
-        if len(classes) < 2:
-            return replace(
-                self.with_positive(None),
-                source=source,
-                order=order,
-                positive=None,
-                costs=None,
-                focus=None,
-            )
-        has_columns = bool(source.scoring and source.scoring.columns)
-        if positive is not None and (has_columns or not assumed):
-            positive = int(new_code[positive])
-        elif not has_columns:
-            positive, assumed = _read_positive(source, None)
-        return replace(
-            self,
-            source=source,
-            order=order,
-            positive=positive,
-            assumed=assumed,
-            costs=None,
-            focus=None,
-        )
-
-
-def _merged_classes(classes: Classes, targets: list[Any]) -> Classes:
-    values = list(dict.fromkeys(targets))
-    # Groups of neighbours on a scale are a scale too, unless they are numbers with their own.
-    are_runs = sum(1 for _ in groupby(targets)) == len(values)
-    are_numbers = all(isinstance(value, Real) for value in values)
-    has_scale = len(classes) > 2 and classes.scale is not None and not are_numbers
-    ordered = are_runs and (classes.ordered or has_scale)
-    try:
-        check_one_type({"groups": values})
-        values = values if ordered else sorted(values, key=natural_key)
-    except TypeError:
-        pass  # Named groups beside numbered classes stay in the order of their first members.
-    kept = {value for value, target in zip(classes.values, targets, strict=True) if value == target}
-    display = {value: name for value, name in classes.display.items() if value in kept}
-    display |= {value: str(value[-1]) for value in values if isinstance(value, tuple) and value}
-    return Classes(tuple(values), display, ordered)
-
-
-def _read_positive(source: Source, label: Any) -> tuple[int | None, bool]:
-    """The positive class, and whether it is assumed."""
-    classes, scoring = source.classes, source.scoring
-    scoring = scoring if scoring and scoring.columns else None
-    is_lone = scoring is not None and len(scoring.columns) == 1
-    if label is None:
-        codes = range(len(classes)) if scoring is None else scoring.columns
-        if len(codes) > 2 or len(classes) < 2:
-            return None, False
-        words = [str(classes.values[code]).strip().casefold() for code in codes]
-        for pair in _NEGATIVE_AND_POSITIVE:
-            if set(words) == set(pair):
-                return codes[words.index(pair[1])], True
-        return max(codes, key=lambda code: _comparable(classes.values[code])), not is_lone
-    code = classes.code(label, "pos_label")
-    if scoring is not None and not is_lone and len(set(scoring.columns)) < 2:
-        raise ValueError(f"pos_label cannot be {quoted(label)}: no other class has a score.")
-    if scoring is not None and code not in scoring.columns:
-        scored = [classes.values[column] for column in scoring.columns]
-        raise ValueError(
-            f"pos_label cannot be {quoted(label)}: the scores are those of {listed(scored)}. "
-            "Pass a column of scores for each class to switch between them."
-        )
-    return code, False
-
-
-def _comparable(value: Any) -> tuple[bool, Any]:
-    return (False, sort_key(value)) if not isinstance(value, str | tuple) else (True, str(value))
-
-
-def read_zero_division(value: Any) -> float:
-    if not isinstance(value, Real) or not (value in (0, 1) or value != value):
-        raise ValueError(f"zero_division must be 0, 1 or NaN, but it is {quoted(value)}.")
-    return float(value)
+    def new_policy(self, threshold: float) -> Policy:
+        owner = None if self.rule.positive is None else self.pos_label
+        return self.source.policy_kind(threshold, owner, self.scoring.are_mostly_probabilities)
 
 
 def evaluate(
-    source: Source, options: ClassOptions, threshold: Any, zero_division: Any, costs: Any
+    given: Source, choices: Choices, merges: Mapping[Any, Any] | None = None
 ) -> Evaluation:
-    positive, assumed = _read_positive(source, options.pos_label)
-    order = source.classes.order(options.labels)
-    evaluation = Evaluation(
-        source, order, positive, assumed, None, read_zero_division(zero_division), options=options
-    )
-    if costs is not None:
-        evaluation = evaluation.with_costs(costs)
-    if threshold is not None:
-        return evaluation.at(threshold)
-    if source.scoring is None:
+    """On all rows, with those of the choices that fit them. `merges` take the place of groups."""
+    evaluation = unthresholded(given, choices, merges)
+    if evaluation.source.scoring is None:
         return evaluation
-    if source.scoring.is_binary:
-        # Whoever names no threshold is about to look for one.
-        _ = evaluation.sweep
-    return evaluation.at(evaluation.source.opening(evaluation.rule).threshold)
+    policy, fitting = choices.policy, evaluation.new_policy(0)
+    if not policy or not policy.is_like(fitting, evaluation.merges):
+        policy = replace(fitting, threshold=evaluation.source.opening(evaluation.rule).threshold)
+    return replace(evaluation, policy=policy)
+
+
+def unthresholded(
+    given: Source, choices: Choices, merges: Mapping[Any, Any] | None = None
+) -> Evaluation:
+    groups, merges, source = (
+        (None, merges, merged(given, merges)) if merges else _grouped(given, choices)
+    )
+    classes = source.classes
+
+    def codes(labels: tuple[Any, ...]) -> list[int]:
+        shown = map(merges.get, labels, labels) if merges else labels
+        return list(
+            dict.fromkeys(code for code in map(classes.codes.get, shown) if code is not None)
+        )
+
+    own_order = given.classes.values if merges else ()
+    order, focus = codes((*choices.order, *own_order)), tuple(codes(choices.focus))
+    chosen = [code for code in codes((choices.positive,)) if code in source.positive_choices]
+    positive = chosen[0] if chosen else usual_positive(source)
+    if not chosen and merges and given.scoring and given.scoring.is_binary:
+        # New names for two scored classes must not turn the threshold around.
+        (positive,) = codes((given.classes.values[usual_positive(given) or 0],))
+    return Evaluation(
+        source,
+        np.append(np.array(order, np.intp), np.delete(np.arange(len(classes)), order))
+        if order
+        else np.arange(len(classes)),
+        positive,
+        assumed=not chosen and positive is not None and len(source.positive_choices) > 1,
+        policy=None,
+        zero_division=choices.zero_division,
+        costs=None if merges else _fitting_costs(source, choices.costs, positive),
+        focus=focus if 0 < len(focus) < len(classes) else None,
+        groups=groups,
+        merges=merges,
+    )
+
+
+def _among(source: Source, kind: str, chosen: Any) -> Any:
+    """Groups or costs for the source's classes, as the same object each time."""
+    if chosen is None or chosen.classes is source.classes:
+        return chosen
+    return source.keep(kind, chosen, lambda: chosen.among(source.classes))
+
+
+def _grouped(source: Source, choices: Choices) -> tuple[Groups | None, Mapping[Any, Any], Source]:
+    def close() -> tuple[Groups | None, dict[Any, Any], Source | None]:
+        merges = groups.merges(choices.expanded)
+        return groups, merges, merged(source, merges) if merges else None
+
+    if (groups := _among(source, "groups", choices.groups)) is None:
+        return None, {}, source
+    groups, merges, closed = source.keep("merged", (groups, choices.expanded), close)
+    return groups, merges, closed or source
+
+
+def _fitting_costs(source: Source, chosen: Costs | None, positive: int | None) -> Costs | None:
+    costs = _among(source, "costs", chosen)
+    if not isinstance(costs, NamedCosts):
+        return costs
+    if (costs.per_row and not source.amounts) or (
+        len(source.classes) > 2 and costs.positive != positive
+    ):
+        return None
+    amounts = source.amounts.per_row if costs.per_row and source.amounts else costs.per_row
+    if amounts is costs.per_row:
+        return costs
+    return source.keep("amounts", costs, lambda: replace(costs, per_row=amounts))

@@ -11,7 +11,7 @@ import pandas as pd
 from .._chunks import Array
 from .._counts.tables import Measure, Tables
 from .._inputs.classes import label_index
-from .._metrics.counts import Counts, Outcomes
+from .._metrics.counts import Counts
 from .._metrics.metric import Metric
 from .._metrics.registry import overall_metrics, per_class_metrics
 from .._sentinels import ABSTAINED, OTHER
@@ -82,18 +82,18 @@ def matrix_frame(evaluation: Evaluation) -> pd.DataFrame:
     return frame if whole else frame.fillna(0.0)
 
 
-def metrics_frame(
-    counts: Counts | Outcomes,
-    order: Array,
-    index: pd.Index,
-    whole: bool,
-    metrics: Sequence[Metric] = (),
-) -> pd.DataFrame:
+def class_index(evaluation: Evaluation, codes: Array) -> pd.Index:
+    name = "label" if evaluation.source.is_multilabel else "class"
+    return evaluation.classes.index.take(codes).rename(name)
+
+
+def class_metrics(evaluation: Evaluation, metrics: Sequence[Metric] = ()) -> pd.DataFrame:
+    counts, order, whole = evaluation.counts, evaluation.order, evaluation.source.whole
     columns = {
         metric.name: as_counts(metric.of(counts)[order, 0], whole and metric.is_amount)
         for metric in metrics or per_class_metrics()
     }
-    return pd.DataFrame(columns, index.take(order).rename("class"), copy=False)
+    return pd.DataFrame(columns, class_index(evaluation, order), copy=False)
 
 
 @cache
@@ -117,14 +117,19 @@ def confusions_frame(evaluation: Evaluation) -> pd.DataFrame:
     found = np.flatnonzero(~counts.is_correct & ~counts.is_abstained & (table.counts[:, 0] > 0))
     actual, predicted, count = table.actual[found], table.predicted[found], table.counts[found, 0]
     order = np.lexsort((predicted, actual, -count))
-    actual, predicted, count = actual[order], predicted[order], count[order]
+    return pairs_frame(evaluation, actual[order], predicted[order], count[order], counts.support)
+
+
+def pairs_frame(
+    evaluation: Evaluation, actual: Array, predicted: Array, count: Array, totals: Array
+) -> pd.DataFrame:
     labels = evaluation.classes.index
     return pd.DataFrame(
         {
             "actual": labels.take(actual),
             "predicted": labels.take(predicted),
             "count": as_counts(count, evaluation.source.whole),
-            "share": count / counts.support[actual, 0],
+            "share": count / totals[actual, 0],
         }
     )
 
@@ -150,8 +155,3 @@ def rows_frame(evaluation: Evaluation, rows: Rows, **more: Any) -> pd.DataFrame:
         data = rows.data.rename(columns={name: f"{name} (data)" for name in frame.columns})
         frame = pd.concat([frame, data], axis=1)
     return frame.set_axis(rows.index)
-
-
-def class_metrics(evaluation: Evaluation, metrics: Sequence[Metric] = ()) -> pd.DataFrame:
-    counts, source = evaluation.counts, evaluation.source
-    return metrics_frame(counts, evaluation.order, source.classes.index, source.whole, metrics)

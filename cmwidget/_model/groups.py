@@ -4,13 +4,16 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
+from numbers import Real
 from typing import Any
 
 import pandas as pd
 
-from .._inputs.classes import Classes
+from .._inputs.classes import Classes, check_one_type, natural_key
 from .._inputs.factor import plain_label
 from .._inputs.messages import listed, quoted, suggestion
+from .._sources.source import Source
 
 Path = tuple[Any, ...]
 
@@ -29,6 +32,9 @@ class Groups:
         nodes = dict.fromkeys(path[:end] for path in known for end in range(1, len(path) + 1))
         uses = Counter([*(node[-1] for node in nodes), *self.classes.values])
         return {node: node[-1] if uses[node[-1]] == 1 else node for node in nodes}
+
+    def among(self, classes: Classes) -> "Groups":
+        return Groups(self.paths, classes)
 
     def path_of(self, group: Any) -> Path:
         for path, label in self.labels.items():
@@ -79,3 +85,30 @@ def read_groups(groups: Any, classes: Classes) -> Groups | None:
             "Its keys are the labels in y_true, not their display names."
         )
     return Groups(paths, classes) if paths else None
+
+
+def merged(source: Source, merges: Mapping[Any, Any]) -> Source:
+    """The source with each label in `merges` counted as its group."""
+    targets = [merges.get(label, label) for label in source.classes.values]
+    classes = _merged_classes(source.classes, targets)
+    if source.scoring and source.scoring.is_binary and len(classes) < 2:
+        raise ValueError("Merging both classes would leave nothing for the threshold to decide.")
+    return source.with_amounts(None).recoded(classes.recoding(targets), classes)
+
+
+def _merged_classes(classes: Classes, targets: list[Any]) -> Classes:
+    values = list(dict.fromkeys(targets))
+    # Groups of neighbours on a scale are a scale too, unless they are numbers with their own.
+    are_runs = sum(1 for _ in groupby(targets)) == len(values)
+    are_numbers = all(isinstance(value, Real) for value in values)
+    has_scale = len(classes) > 2 and classes.scale is not None and not are_numbers
+    ordered = are_runs and (classes.ordered or has_scale)
+    try:
+        check_one_type({"groups": values})
+        values = values if ordered else sorted(values, key=natural_key)
+    except TypeError:
+        pass  # Named groups beside numbered classes stay in the order of their first members.
+    kept = {value for value, target in zip(classes.values, targets, strict=True) if value == target}
+    display = {value: name for value, name in classes.display.items() if value in kept}
+    display |= {value: str(value[-1]) for value in values if isinstance(value, tuple) and value}
+    return Classes(tuple(values), display, ordered)

@@ -220,5 +220,5 @@ def name_notices(labels: tuple[Any, ...]) -> tuple[str, ...]:
 
 def notices_for(model: Evaluation) -> tuple[str, ...]:
     checks = CHECKS + (SCORE_CHECKS if model.source.scoring else [])
-    found = filter(None, (check(model) for check in checks))
+    found = filter(None, (check(model) for check in checks if not model.source.is_multilabel))
     return (*model.source.given.notices, *name_notices(model.classes.values), *found)

@@ -9,23 +9,21 @@ import numpy as np
 import pandas as pd
 
 from .._chunks import Array, in_parallel
-from .._counts.sweep import Sweep
 from .._counts.walk import Walk, walk
 from .._inputs.messages import quoted
 from .._inputs.predictions import Predictions
 from .._metrics.counts import Counts, Outcomes
 from .._metrics.registry import find_metric
 from .._metrics.scores import LOSSES, calibration, rank_metrics, top_k_accuracy
-from .._sources.in_memory import InMemory
-from .._sources.on_engine import OnEngine
 from .evaluation import Evaluation
-from .frames import as_counts, series_of
+from .frames import as_counts, class_index, series_of
 
 _USUAL_TOP_K = (2, 3, 5)
 
 
 def scored_codes(evaluation: Evaluation) -> Array:
-    return evaluation.order[np.isin(evaluation.order, evaluation.scoring.columns)]
+    is_scored = np.isin(evaluation.order, evaluation.scoring.columns)
+    return evaluation.order[is_scored | evaluation.source.is_multilabel]
 
 
 def score_metrics_frame(evaluation: Evaluation) -> pd.DataFrame:
@@ -33,7 +31,7 @@ def score_metrics_frame(evaluation: Evaluation) -> pd.DataFrame:
     # Many short rankings share the threads. A long one has them to itself.
     size = source.rows_in_memory * len(codes) if len(codes) > 2 else 0
     found = in_parallel(lambda code: rank_metrics(source.ranking(code)), codes.tolist(), size)
-    index = evaluation.classes.index.take(codes).rename("class")
+    index = class_index(evaluation, codes)
     frame = pd.DataFrame(list(map(astuple, found)), index, ["roc_auc", "average_precision"], float)
     if not source.holds_every_score and len(codes):
         errors = [source.ranking_errors(code) for code in codes.tolist()]
@@ -43,9 +41,8 @@ def score_metrics_frame(evaluation: Evaluation) -> pd.DataFrame:
 
 def _unmerged_rows(evaluation: Evaluation) -> Predictions | None:
     """The rows, where each class has at most one column of scores in memory."""
-    source, columns = evaluation.source, evaluation.scoring.columns
-    is_plain = isinstance(source, InMemory) and 0 < len(set(columns)) == len(columns)
-    return source.predictions if is_plain else None  # type: ignore[attr-defined]
+    columns = evaluation.scoring.columns
+    return evaluation.source.predictions if 0 < len(set(columns)) == len(columns) else None
 
 
 def losses(evaluation: Evaluation, names: Iterable[str] = LOSSES) -> dict[str, float]:
@@ -79,14 +76,9 @@ def score_metric(evaluation: Evaluation, name: Any) -> float | None:
     return match and top_k(evaluation, [int(match[1])])[name]
 
 
-def sweep_for(evaluation: Evaluation, label: Any) -> Sweep:
-    """The model's own sweep, or that of one class's score."""
-    return (evaluation if label is None else evaluation.with_positive(label)).sweep
-
-
-def curve_frame(evaluation: Evaluation, label: Any) -> pd.DataFrame:
+def curve_frame(evaluation: Evaluation) -> pd.DataFrame:
     source = evaluation.source
-    sweep = sweep_for(evaluation, label)
+    sweep = evaluation.sweep
 
     def columns(steps: Walk) -> dict[str, Array]:
         counts = Counts(steps)
@@ -105,14 +97,11 @@ def curve_frame(evaluation: Evaluation, label: Any) -> pd.DataFrame:
     # The walk's last step is above every score, unless some scores are infinite themselves.
     end = None if sweep.extremes[1] == np.inf else -1
     joined = {name: np.concatenate([block[name] for block in blocks])[:end] for name in blocks[0]}
-    if isinstance(source, OnEngine):
-        # Each bin's lowest score is a real one, with exact counts.
-        is_real = np.isin(joined["threshold"], source.histogram(sweep.rule).bins[0])
-        joined = {name: values[is_real] for name, values in joined.items()}
-    return pd.DataFrame(joined, copy=False)
+    real = source.real_scores(sweep.rule, joined["threshold"])
+    return pd.DataFrame({name: values[real] for name, values in joined.items()}, copy=False)
 
 
-def calibration_frame(evaluation: Evaluation, label: Any, bins: Any) -> pd.DataFrame:
+def calibration_frame(evaluation: Evaluation, bins: Any) -> pd.DataFrame:
     if not evaluation.scoring.are_probabilities:
         raise ValueError("Calibration is for probabilities, and these scores are not in [0, 1].")
     edges = (
@@ -120,6 +109,6 @@ def calibration_frame(evaluation: Evaluation, label: Any, bins: Any) -> pd.DataF
     )
     if edges.ndim != 1 or len(edges) < 3 or not (np.diff(edges) > 0).all():
         raise ValueError(f"bins must be 2 or more, or rising edges, but it is {quoted(bins)}.")
-    rows, score, observed = calibration(sweep_for(evaluation, label), edges)
+    rows, score, observed = calibration(evaluation.sweep, edges)
     frame = pd.DataFrame({"low": edges[:-1], "high": edges[1:]})
     return frame.assign(n=as_counts(rows, evaluation.source.whole), score=score, observed=observed)

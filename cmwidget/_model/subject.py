@@ -10,6 +10,8 @@ import pandas as pd
 class Subject:
     model: str = ""
     slice: str = ""
+    # Which table of a multilabel model.
+    label: str = ""
 
     def within(self, column: Any, value: Any) -> "Subject":
         """`column` is a name, or the values themselves."""
@@ -25,7 +27,8 @@ class Subject:
         )
 
     def __str__(self) -> str:
-        parts = [self.model and f"Model {self.model}", self.slice and f"Only {self.slice}"]
+        parts = [self.model and f"Model {self.model}", self.label and f"For {self.label}"]
+        parts.append(self.slice and f"Only {self.slice}")
         return " · ".join(filter(None, parts))
 
 

@@ -1,5 +1,6 @@
 """Choosing a model's threshold."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,6 @@ from .._metrics.search import (
     threshold_passing,
     why_impossible,
 )
-from .._sources.on_engine import OnEngine
 from .evaluation import Evaluation
 from .uncertainty import check_counts_are_rows
 
@@ -30,11 +30,16 @@ def best_thresholds(evaluation: Evaluation, sweep: Sweep, goals: list[Goal]) -> 
 
 
 def best_threshold(
-    evaluation: Evaluation, metric: Any, at_least: Any, at_most: Any, confidence: Any
+    evaluation: Evaluation,
+    metric: Any,
+    at_least: Any,
+    at_most: Any,
+    confidence: Any,
+    called: Callable[[Metric], str] = lambda metric: metric.name,
 ) -> float:
-    if metric is None:
-        metric = "coverage" if evaluation.rule.positive is None else "f1"
-    goal = read_goal(metric, at_least, at_most, confidence)
+    goal = read_goal(
+        evaluation.rule.usual_goal if metric is None else metric, at_least, at_most, confidence
+    )
     if evaluation.rule.positive is not None:
         evaluation.check_positive_is_known("The best threshold depends")
     if confidence is not None:
@@ -45,34 +50,31 @@ def best_threshold(
         basis = (
             "" if evaluation.source.holds_every_score else " (Those figures are among the bins.)"
         )
-        raise ValueError(why_impossible(sweep, evaluation.counts, goal) + basis)
+        raise ValueError(why_impossible(sweep, evaluation.counts, goal, called) + basis)
     return threshold
 
 
 def _sweep_for(evaluation: Evaluation, goal: Goal) -> Sweep:
     """A sweep with every distinct score that could be the answer."""
-    source = evaluation.source
-    if not isinstance(source, OnEngine):
-        return evaluation.sweep
     check_applies(goal, evaluation.sweep, evaluation.counts)
-    is_bounded = all(_has_corner_bounds(evaluation, source, metric) for metric in goal.metrics)
 
     def matters(histogram: Histogram) -> Array:
         low, high, _ = histogram.bins
+        is_bounded = all(_has_corner_bounds(evaluation, metric) for metric in goal.metrics)
         if not is_bounded or not histogram.is_mixed.any():
             return np.ones(len(low), bool)
         return could_match(histogram.sweep, evaluation.counts, goal, low, high)
 
-    return source.narrowed(evaluation.rule, matters).sweep
+    return evaluation.source.sweep_wherever(evaluation.rule, matters)
 
 
-def _has_corner_bounds(evaluation: Evaluation, source: OnEngine, metric: Metric) -> bool:
+def _has_corner_bounds(evaluation: Evaluation, metric: Metric) -> bool:
     """Whether passing one more right row, or one more wrong one, always moves it the same way."""
     rule, costs = evaluation.rule, evaluation.costs
     if metric.name == "cost" and isinstance(costs, NamedCosts) and costs.positive == rule.positive:
         no_charge_for_right = all(costs.rates.get(name, 0) <= 0 for name in ("tp", "tn"))
-        charged = source.histogram(rule).amounts.get("cost")
-        return not charged or (no_charge_for_right and source.has_only_losses(rule))
+        only_errors = no_charge_for_right and evaluation.source.charges_only_errors(rule)
+        return not costs.per_row or only_errors
     if rule.positive is None:
         return metric.name in ("coverage", "covered_accuracy", "accuracy", "abstained")
     return metric.is_monotone and (metric.per_class or len(evaluation.classes) == 2)

@@ -19,8 +19,10 @@ from .score_frames import scored_codes
 
 
 def check_counts_are_rows(evaluation: Evaluation) -> None:
+    if evaluation.source.is_pooled:
+        raise ValueError("Labels share their rows, so intervals are for one label. Open one.")
     check_decided(evaluation.source.weight_kind)
-    if not evaluation.source.whole and not evaluation.table.has("square"):
+    if not evaluation.table.has("square") and not evaluation.source.whole:
         raise ValueError(
             "These counts are fractions, which do not say how many rows there were. Intervals "
             "need whole counts, or the rows with sample_weight."
@@ -46,7 +48,7 @@ def bounds_by_metric(counts: Counts, metrics: list[Metric], confidence: float) -
 def auc_bounds(evaluation: Evaluation, code: int, confidence: float) -> tuple[float, float]:
     source = evaluation.source
     errors = source.ranking_errors(code)
-    check_decided(source.weight_kind)
+    check_counts_are_rows(evaluation)
     if errors and source.weight_kind == "sampling":
         # Bins do not keep the separate weights that this variance needs.
         return np.nan, np.nan

@@ -5,12 +5,13 @@ from typing import Self
 import numpy as np
 
 from .._chunks import Array
+from .._counts.policies import Cut
 from .._counts.tables import Measure, Tables, gather
 from .._inputs.classes import Classes
 from .._inputs.count_table import CountTable
 from .._inputs.problem import Given
 from .._inputs.weights import WeightKind
-from .source import Cut, Source
+from .source import Source
 
 
 class Counted(Source):

@@ -8,9 +8,10 @@ from typing import Any
 import narwhals.stable.v2 as nw
 import numpy as np
 
+from .._counts.rules import Reading
 from .._engines.coding import Coding
 from .._engines.parquet import with_paths_read
-from .._engines.query import Groups, Query, Reading
+from .._engines.query import Groups, Query
 from .._engines.running import open_frame
 from .._engines.score_forms import as_differences, as_probabilities, without_empty_rows
 from .._engines.vectors import with_score_columns

@@ -8,13 +8,15 @@ import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 
+from .._counts.policies import Cut, Policy
+from .._counts.rules import Reading
 from .._counts.tables import Tables
 from .._engines.coding import Coding
-from .._engines.query import Groups, Query, Reading
+from .._engines.query import Groups, Query
 from .._engines.running import LazyFrame
 from .._inputs.row_data import RowData
-from .._inputs.scores import Scoring, as_compared
-from .source import CONFIDENTLY_WRONG, NEAREST, Cut, RowOrder, RowQuery, Rows
+from .._inputs.scores import Scoring
+from .source import CONFIDENTLY_WRONG, NEAREST, RowOrder, RowQuery, Rows
 
 MOST_ROWS = 1_000_000
 # A page is the end of a sorted and limited query, so a late one costs all those before it.
@@ -23,10 +25,9 @@ _MOST_TIE_BREAKERS = 8
 
 
 def passes(cut: Cut, scoring: Scoring) -> nw.Expr:
-    """1 or 0, and missing where the score is. Both sides are doubles, so every engine agrees."""
+    """1 or 0, and missing where the score is."""
     score = nw.col("score")
-    passing = (score >= float(as_compared(cut.threshold, scoring.precision))).cast(nw.Int32)
-    return nw.when(~score.is_null()).then(passing)
+    return nw.when(~score.is_null()).then(cut.policy.passes(score, scoring).cast(nw.Int32))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +46,13 @@ class Selection:
         side = nw.col("passes").fill_null(-1)
         places = [place for place, code in enumerate(self.scoring.columns) if code in codes]
         never = side == 2
-        picked = nw.col("pick").is_in(places) if places and rule.negative is None else never
+        picked = nw.col("pick").is_in(places) if places and rule.picks else never
         if not self.scoring.columns:
             picked = self.coding.is_one_of("guess", codes)
-        above = picked if rule.positive is None else ~never if rule.positive in codes else never
-        fixed = size if rule.positive is None else rule.negative
-        below = picked if fixed is None else ~never if fixed in codes else never
+        above, below = (
+            picked if fixed is None else ~never if fixed in codes else never
+            for fixed in (rule.positive, rule.negative)
+        )
         return (
             ((side == 1) & above)
             | ((side == 0) & below)
@@ -80,7 +82,7 @@ class Selection:
         if self.cut and self.scoring:
             frame = frame.with_columns(passes=passes(self.cut, self.scoring))
             if self.wanted.flipped_from is not None:
-                before = passes(Cut(self.cut.rule, self.wanted.flipped_from), self.scoring)
+                before = passes(Cut(self.cut.rule, Policy(self.wanted.flipped_from)), self.scoring)
                 frame = frame.filter(~nw.col("score").is_null(), before != nw.col("passes"))
         predicted = self.wanted.predicted
         return frame if predicted is None else frame.filter(self.is_predicted(predicted))
@@ -101,8 +103,9 @@ def row_count(selection: Selection, table: Tables | None) -> int:
     return int(table.counts[chosen].sum())
 
 
-def every_row(selection: Selection) -> Rows:
-    rows = _fetch(selection, selection.frame().head(MOST_ROWS + 1), 0)
+def every_row(selection: Selection, order: RowOrder | None) -> Rows:
+    frame = _sorted(selection, order) if order else selection.frame()
+    rows = _fetch(selection, frame.head(MOST_ROWS + 1), 0)
     if len(rows.actual) > MOST_ROWS:
         raise ValueError(
             f"That is more than {MOST_ROWS:,} rows, which is the limit for fetching from an "
@@ -117,6 +120,10 @@ def page(selection: Selection, order: RowOrder, start: int, stop: int) -> Rows:
             f"On a query engine the first {DEEPEST_ROW:,} rows can be paged through. "
             "Change the order to see others."
         )
+    return _fetch(selection, _sorted(selection, order).head(stop), start)
+
+
+def _sorted(selection: Selection, order: RowOrder) -> LazyFrame:
     query = selection.query
     # Rows have no order of their own, so ties are broken by what they hold.
     plain = [f"c{place}" for place in range(len(query.names))]
@@ -126,21 +133,21 @@ def page(selection: Selection, order: RowOrder, start: int, stop: int) -> Rows:
     keys = ["key", *sortable[:_MOST_TIE_BREAKERS]]
     descending = [order.descending] + [False] * (len(keys) - 1)
     frame = selection.frame().with_columns(key=_sort_key(selection, order))
-    return _fetch(
-        selection, frame.sort(keys, descending=descending, nulls_last=True).head(stop), start
-    )
+    return frame.sort(keys, descending=descending, nulls_last=True)
 
 
 def _sort_key(selection: Selection, order: RowOrder) -> nw.Expr:
     cut, score = selection.cut, nw.col("score")
     if order.in_data:
-        return selection.query.column(order.by, "The column to sort by")
+        query, name = selection.query, "The column to sort by"
+        is_nested = query.dtype(order.by, name).is_nested()
+        return nw.col(query.place(order.by, name)) if is_nested else query.column(order.by, name)
     if order.by == CONFIDENTLY_WRONG:
         is_no_error = selection.is_correct() | selection.is_predicted([selection.coding.size])
         sign = is_no_error.cast(nw.Int32) * 2 - 1
         if cut is None or selection.scoring is None:
             return sign
-        if cut.rule.negative is not None:
+        if not cut.rule.picks:
             return sign * ((score - cut.threshold).abs() + 1e-300)
         best = nw.col("best") if selection.scoring.columns else score
         top = nw.when(nw.col("passes") == 1).then(score).otherwise(best)

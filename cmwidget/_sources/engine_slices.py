@@ -9,8 +9,10 @@ import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 
+from .._counts.policies import Cut
+from .._counts.rules import Reading
 from .._engines.coding import Coding
-from .._engines.query import Groups, Query, Reading
+from .._engines.query import Groups, Query
 from .._inputs.factor import plain_label
 from .._inputs.scores import Scoring
 from .engine_rows import passes
@@ -23,7 +25,6 @@ from .slicing import (
     mixed_key,
     needs_bins,
 )
-from .source import Cut
 
 _EPOCH = pd.Timestamp(0)
 

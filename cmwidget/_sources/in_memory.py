@@ -1,56 +1,44 @@
 """Rows held in arrays."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
 from .._chunks import Array
-from .._counts.decisions import Decisions, decide
-from .._counts.opening import Opening, flagging_as_many, reproducing, usual_threshold
+from .._counts.decisions import Decisions
+from .._counts.opening import Opening, flagging_as_many, reproducing
+from .._counts.policies import Cut
 from .._counts.ranking import Ranking, rank, ranking_of
+from .._counts.rules import Rule
 from .._counts.sweep import Amounts, Sweep, build_sweep
 from .._counts.tables import Measure, Tables
 from .._counts.tally import tally
 from .._inputs.classes import Classes
 from .._inputs.costs import NamedCosts, row_costs, snapshot_amounts
 from .._inputs.predictions import Predictions
-from .._inputs.scores import Rule, Scores
+from .._inputs.scores import Scores
 from . import paging
-from .slicing import Parts, slice_rows
-from .source import Cut, RowOrder, RowQuery, Rows, Source
-
-Kept = TypeVar("Kept")
+from .slicing import Parts, alone, slice_rows
+from .source import RowOrder, RowQuery, Rows, Source
 
 _GLIMPSE_ROWS = 5000
 
 
 class InMemory(Source):
     has_rows = True
+    predictions: Predictions
 
-    def __init__(self, predictions: Predictions) -> None:
-        self.predictions = predictions
+    def __init__(self, predictions: Predictions, amounts: NamedCosts | None = None) -> None:
+        self.predictions, self.amounts = predictions, amounts
         self.classes, self.given = predictions.classes, predictions.given
         self.weight_kind = predictions.weight_kind
         self.left_out, self.whole = predictions.left_out, predictions.whole
         self.scoring = predictions.scores and predictions.scores.scoring
         self.weighted = predictions.weights is not None
         self.rows_in_memory = len(predictions)
-        self._kept: dict[str, dict[Hashable, Any]] = {}
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return InMemory, (self.predictions,)
-
-    def _keep(self, kind: str, key: Hashable, make: Callable[[], Kept], most: int = 2) -> Kept:
-        """Each of these is as large as the data, so only the latest few of a kind are kept."""
-        kept = self._kept.get(kind, {})
-        if key in kept:
-            return kept[key]
-        made = make()
-        self._kept[kind] = dict([*kept.items(), (key, made)][-most:])
-        return made
 
     @property
     def columns(self) -> list[Any]:
@@ -63,13 +51,14 @@ class InMemory(Source):
         return self.predictions.scores
 
     def decisions(self, rule: Rule) -> Decisions:
-        return self._keep("decisions", rule, lambda: decide(self._scores, rule))
+        scores, precision = self._scores, self._scores.scoring.precision
+        return self.keep("decisions", rule, lambda: Decisions(rule, *rule.read(scores), precision))
 
     def predicted(self, cut: Cut | None) -> Array:
         if cut is None:
             assert self.predictions.predicted is not None
             return self.predictions.predicted
-        return self._keep("predicted", cut, lambda: self.decisions(cut.rule).predict(cut.threshold))
+        return self.keep("predicted", cut, lambda: cut.policy.decide(self.decisions(cut.rule)))
 
     def _amounts(self, predicted: Callable[[], Array]) -> dict[Measure, Array]:
         rows = self.predictions
@@ -82,11 +71,11 @@ class InMemory(Source):
         return amounts
 
     def table(self, cut: Cut | None) -> Tables:
-        return self._keep("table", cut, partial(self._count, cut))
+        return self.keep("table", cut, partial(self._count, cut))
 
     def _count(self, cut: Cut | None) -> Tables:
-        if cut and cut.rule in self._kept.get("sweep", ()):
-            return self.tables(cut.rule, np.array([cut.threshold]))
+        if cut and self.has_kept("sweep", cut.rule):
+            return cut.policy.table(self.sweep(cut.rule))
         predicted = self.predicted(cut)
         amounts = self._amounts(lambda: predicted)
         return tally(
@@ -100,8 +89,8 @@ class InMemory(Source):
     def sweep(self, rule: Rule) -> Sweep:
         def build() -> Sweep:
             decisions = self.decisions(rule)
-            above = self._amounts(lambda: decisions.outcomes(decisions.varying)[0])
-            below = self._amounts(lambda: decisions.outcomes(decisions.varying)[1])
+            above = self._amounts(lambda: rule.outcomes(decisions.pick)[0])
+            below = self._amounts(lambda: rule.outcomes(decisions.pick)[1])
             amounts = {measure: Amounts(above[measure], below[measure]) for measure in above}
             sweep = build_sweep(self.predictions.actual, decisions, amounts)
             if self.weight_kind != "sampling":
@@ -109,29 +98,27 @@ class InMemory(Source):
             squares = np.square(sweep.amounts["count"].above)
             return replace(sweep, amounts={**sweep.amounts, "square": Amounts(squares, squares)})
 
-        return self._keep("sweep", rule, build)
+        return self.keep("sweep", rule, build)
 
     def glimpse(self, rule: Rule) -> Sweep:
         step = len(self.predictions) // _GLIMPSE_ROWS | 1
-        if step == 1 or rule in self._kept.get("sweep", ()):
+        if step == 1 or self.has_kept("sweep", rule):
             return self.sweep(rule)
         rows = np.arange(0, len(self.predictions), step)
-        return self._keep(
-            "glimpse", rule, lambda: InMemory(self.predictions.take(rows)).sweep(rule)
-        )
+        return self.keep("glimpse", rule, lambda: InMemory(self.predictions.take(rows)).sweep(rule))
 
     def ranking(self, code: int) -> Ranking:
-        rule, rows = self._scores.scoring.rule(code), self.predictions
-        if len(self.classes) == 2 and rule in self._kept.get("sweep", ()):
+        rule, rows = self.rule(code), self.predictions
+        if len(self.classes) == 2 and self.has_kept("sweep", rule):
             return ranking_of(self.sweep(rule))
         return rank(self._scores.of_class(code), np.flatnonzero(rows.actual == code), rows.weights)
 
     def opening(self, rule: Rule) -> Opening:
-        return self._keep("opening", rule, partial(self._find_opening, rule), most=16)
+        return self.keep("opening", rule, partial(self._find_opening, rule), most=16)
 
     def _find_opening(self, rule: Rule) -> Opening:
         scores = self._scores
-        usual = usual_threshold(scores.scoring, rule)
+        usual = rule.usual_threshold(scores.scoring)
         if usual is None:
             return flagging_as_many(self.sweep(rule))
         if len(scores.scoring.columns) != 2:
@@ -150,38 +137,46 @@ class InMemory(Source):
         return reproducing(self.decisions(rule), self.predicted(cut), preferred, scoring).threshold
 
     def recoded(self, new_code: Array, classes: Classes) -> Self:
-        return type(self)(self.predictions.recoded(new_code, classes))
+        return type(self)(self.predictions.recoded(new_code, classes), self.amounts)
 
     def with_weight_kind(self, kind: Any) -> Self:
-        return type(self)(self.predictions.with_weight_kind(kind))
+        return type(self)(self.predictions.with_weight_kind(kind), self.amounts)
 
-    def with_row_costs(self, costs: NamedCosts | None) -> tuple[Self, NamedCosts | None]:
+    def with_amounts(self, costs: NamedCosts | None) -> Self:
         rows = self.predictions
         if costs is None:
-            return type(self)(replace(rows, row_costs=None)) if rows.row_costs else self, None
+            return type(self)(replace(rows, row_costs=None)) if rows.row_costs else self
         costs = replace(costs, per_row=snapshot_amounts(costs, rows))
-        return type(self)(replace(rows, row_costs=row_costs(costs, rows))), costs
+        return type(self)(replace(rows, row_costs=row_costs(costs, rows)), costs)
+
+    def alone(self) -> Self:
+        return type(self)(*alone(self.predictions, self.amounts))
 
     def _outcomes(self, cut: Cut | None) -> paging.Predicted:
         decisions = cut and self.decisions(cut.rule)
         return paging.Predicted(self.predictions, self.predicted(cut), decisions, cut)
 
-    def rows(self, cut: Cut | None, query: RowQuery) -> Rows:
+    def rows(self, cut: Cut | None, query: RowQuery, order: RowOrder | None = None) -> Rows:
         outcomes = self._outcomes(cut)
-        return outcomes.rows(outcomes.select(query))
+        found = outcomes.select(query)
+        if order:
+            found = found[np.argsort(outcomes.sort_key(order)(found), kind="stable")]
+        return outcomes.rows(found)
 
     def page(
         self, cut: Cut | None, query: RowQuery, order: RowOrder, start: int, stop: int
     ) -> tuple[int, Rows]:
         outcomes = self._outcomes(cut)
-        key = self._keep("key", (order, cut), lambda: outcomes.sort_key(order), most=1)
+        key = self.keep("key", (order, cut), lambda: outcomes.sort_key(order), most=1)
         total, chosen = outcomes.page(query, key, start, stop)
         return total, outcomes.rows(chosen)
 
     def split(self, column: Any, bins: int | None) -> Mapping[Any, Source]:
         def build() -> Parts[Source]:
             values, places = slice_rows(self.predictions, column, bins)
-            return Parts(values, lambda part: InMemory(self.predictions.take(places[part])))
+            return Parts(
+                values, lambda part: InMemory(self.predictions.take(places[part]), self.amounts)
+            )
 
         is_name = isinstance(column, str | int)
-        return self._keep("slices", (column, bins), build) if is_name else build()
+        return self.keep("slices", (column, bins), build) if is_name else build()

@@ -2,28 +2,30 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 import narwhals.stable.v2 as nw
 import numpy as np
 
 from .._chunks import Array
 from .._counts.histogram import Histogram
-from .._counts.opening import Opening, flagging_as_many, reproducing, usual_threshold
+from .._counts.opening import Opening, flagging_as_many, reproducing
+from .._counts.policies import Cut
 from .._counts.ranking import Ranking
+from .._counts.rules import Reading, Rule
 from .._counts.sweep import Sweep
 from .._counts.tables import Tables
 from .._engines.coding import Coding
-from .._engines.query import Groups, Query, Reading
+from .._engines.query import Groups, Query
 from .._inputs.classes import Classes
 from .._inputs.costs import NamedCosts
 from .._inputs.problem import Given
-from .._inputs.scores import Rule, Scoring, as_compared
+from .._inputs.scores import Scoring, as_compared
 from .._inputs.weights import WeightKind, read_weight_kind
 from . import engine_rows
 from .engine_slices import EngineSlices, slices_of
 from .slicing import Parts
-from .source import Cut, RowOrder, RowQuery, Rows, Source
+from .source import RowOrder, RowQuery, Rows, Source
 
 # A stretch with no more rows than this is fetched score by score.
 _MOST_EXACT_ROWS = 500_000
@@ -42,11 +44,10 @@ class OnEngine(Source):
     given: Given
     weight_kind: WeightKind = None
     repeats_rows: bool = False
+    amounts: NamedCosts | None = None
     # For a slice: its table at a cut, from the one query that counts all slices.
     shared_table: Callable[[Cut | None], Tables] | None = None
     _histograms: dict[Rule, Histogram] = field(default_factory=dict, init=False)
-    _openings: dict[Rule, Opening] = field(default_factory=dict, init=False)
-    _slices: dict[Any, Mapping[Any, Source]] = field(default_factory=dict, init=False)
 
     has_rows = True
     holds_every_score = False
@@ -71,16 +72,7 @@ class OnEngine(Source):
 
     def reading(self, rule: Rule) -> Reading:
         assert self.scoring is not None
-        if not self.scoring.columns:
-            return Reading((0,))
-        places = list(enumerate(self.scoring.columns))
-        every = tuple(place for place, _ in places)
-        own = tuple(place for place, code in places if code == rule.positive)
-        if rule.positive is None:
-            return Reading(every, every, needs_all=True)
-        if rule.negative is None:
-            return Reading(own, tuple(place for place in every if place not in own), needs_all=True)
-        return Reading(own, every if len(every) == 2 else ())
+        return rule.reading(self.scoring)
 
     def _as_histogram(self, groups: Groups, rule: Rule) -> Histogram:
         assert self.scoring is not None
@@ -111,8 +103,7 @@ class OnEngine(Source):
                 self._histograms[rule] = self._split(histogram, place, place, side)
         return self.histogram(rule)
 
-    def narrowed(self, rule: Rule, matters: Callable[[Histogram], Array]) -> Histogram:
-        """The histogram, split further until no bin that matters holds more than one score."""
+    def sweep_wherever(self, rule: Rule, matters: Callable[[Histogram], Array]) -> Sweep:
         histogram = self.histogram(rule)
         rounds = iter(_FINER_BINS)
         while len(open_bins := np.flatnonzero(matters(histogram) & histogram.is_mixed)):
@@ -128,10 +119,12 @@ class OnEngine(Source):
                 start, end = np.clip([low[first], high[last]], -1e300, 1e300).tolist()
                 bin_of = ((bin_of.clip(start, end) - start) / (end - start) * count).floor()
             histogram = self._split(histogram, first, last, bin_of)
-        return histogram
+        return histogram.sweep
 
-    def has_only_losses(self, rule: Rule) -> bool:
-        """Whether per-row amounts are all for errors, and none is negative."""
+    def real_scores(self, rule: Rule, scores: Array) -> Array | slice:
+        return np.isin(scores, self.histogram(rule).bins[0])
+
+    def charges_only_errors(self, rule: Rule) -> bool:
         assert self.scoring is not None
         groups = self.query.histogram(self.reading(rule), self.scoring.precision)
         return all(
@@ -150,7 +143,7 @@ class OnEngine(Source):
             return self.shared_table(cut)
         if cut is None:
             return self.coding.table(self.query.cells(), None, None, self._squares)
-        return self.tables(cut.rule, np.array([cut.threshold]))
+        return cut.policy.table(self._exact_at(cut.rule, [cut.threshold]).sweep)
 
     def sweep(self, rule: Rule) -> Sweep:
         return self.histogram(rule).sweep
@@ -171,23 +164,19 @@ class OnEngine(Source):
         return self.histogram(rule).exact_near(thresholds)
 
     def ranking(self, code: int) -> Ranking:
-        assert self.scoring is not None
-        return self.histogram(self.scoring.rule(code)).ranking
+        return self.histogram(self.rule(code)).ranking
 
     def ranking_errors(self, code: int) -> tuple[float, float]:
-        assert self.scoring is not None
-        return self.histogram(self.scoring.rule(code)).ranking_errors
+        return self.histogram(self.rule(code)).ranking_errors
 
     def opening(self, rule: Rule) -> Opening:
-        if rule not in self._openings:
-            self._openings[rule] = self._find_opening(rule)
-        return self._openings[rule]
+        return self.keep("opening", rule, lambda: self._find_opening(rule), most=16)
 
     def _find_opening(self, rule: Rule) -> Opening:
         assert self.scoring is not None
-        usual = usual_threshold(self.scoring, rule)
+        usual = rule.usual_threshold(self.scoring)
         if usual is None:
-            return flagging_as_many(self.narrowed(rule, _beside_opening).sweep)
+            return flagging_as_many(self.sweep_wherever(rule, _beside_opening))
         if len(self.scoring.columns) != 2:
             return Opening(usual)
         histogram = self._exact_at(rule, [usual])
@@ -202,18 +191,19 @@ class OnEngine(Source):
         coding = self.coding.recoded(new_code)
         return replace(self, coding=coding, classes=classes, scoring=scoring, shared_table=None)
 
-    def with_row_costs(self, costs: NamedCosts | None) -> tuple[Self, NamedCosts | None]:
+    def with_amounts(self, costs: NamedCosts | None) -> Self:
         columns = costs.per_row if costs else {}
-        coding = replace(self.coding, cost_class=costs and costs.positive)
-        if columns == self.query.cost_columns and (
-            not costs or coding.cost_class == self.coding.cost_class
-        ):
-            return self, costs
+        coding = replace(self.coding, cost_class=costs and self.classes.codes[costs.label])
+        if columns == self.query.cost_columns and coding.cost_class == self.coding.cost_class:
+            return self
         query = self.query if columns == self.query.cost_columns else self.query.with_costs(columns)
-        return replace(self, query=query, coding=coding, shared_table=None), costs
+        return replace(self, query=query, coding=coding, amounts=costs, shared_table=None)
 
-    def rows(self, cut: Cut | None, query: RowQuery) -> Rows:
-        return engine_rows.every_row(self._selection(cut, query))
+    def _refuse(self, what: str) -> NoReturn:
+        raise ValueError(f"This model is on a query engine, so it has no {what}.")
+
+    def rows(self, cut: Cut | None, query: RowQuery, order: RowOrder | None = None) -> Rows:
+        return engine_rows.every_row(self._selection(cut, query), order)
 
     def page(
         self, cut: Cut | None, query: RowQuery, order: RowOrder, start: int, stop: int
@@ -230,12 +220,12 @@ class OnEngine(Source):
 
     def split(self, column: Any, bins: int | None) -> Mapping[Any, Source]:
         self.query.place(column, "by")
-        if (column, bins) not in self._slices:
+
+        def build() -> Parts[Source]:
             slices = slices_of(self.query, self.coding, column, bins)
-            self._slices[column, bins] = Parts(
-                slices.values, lambda place: self._slice(slices, place)
-            )
-        return self._slices[column, bins]
+            return Parts(slices.values, lambda place: self._slice(slices, place))
+
+        return self.keep("slices", (column, bins), build, most=32)
 
     def _slice(self, slices: EngineSlices, place: int) -> Self:
         def table(cut: Cut | None) -> Tables:

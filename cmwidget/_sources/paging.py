@@ -2,17 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from .._chunks import Array, over_chunks
 from .._counts.decisions import Decisions
-from .._inputs.arrays import as_array
+from .._counts.policies import Cut
+from .._inputs.arrays import as_array, as_foreign, is_collection
 from .._inputs.factorize import factorize
 from .._inputs.predictions import Predictions
 from .slicing import value_order
-from .source import CONFIDENTLY_WRONG, NEAREST, Cut, RowOrder, RowQuery, Rows
+from .source import CONFIDENTLY_WRONG, NEAREST, RowOrder, RowQuery, Rows
 
 # The number by which each of some rows is sorted, smallest first.
 SortKey = Callable[[Array], Array]
@@ -99,7 +102,7 @@ class Predicted:
         if not (self.decisions and self.cut and scores):
             return ~is_wrong
         own = self.decisions.scores[found].astype(np.float64, copy=False)
-        if self.cut.rule.negative is not None:
+        if not self.cut.rule.picks:
             sureness = np.abs(own - self.cut.threshold)
         else:
             top = np.where(predicted == self.cut.rule.positive, own, scores.top[1][found])
@@ -131,10 +134,26 @@ class Predicted:
             None if origin.data is None else origin.data.take(positions),
             rows.answers
             and np.array([*rows.answers.values, None], object)[rows.answers.codes[found]],
+            found,
         )
 
 
+def _holds_collections(column: Any) -> bool:
+    """Lists and records have no order of their own, and are sorted by their text."""
+    if (series := as_foreign(column)) is not None:
+        return series.dtype.is_nested()  # type: ignore[union-attr]
+    is_held = (is_collection(each) or isinstance(each, dict) for each in column)
+    return (
+        column.dtype.kind == "O"
+        and infer_dtype(column).startswith(("mixed", "unknown"))
+        and any(is_held)
+    )
+
+
 def _ranks(column: object) -> Array:
+    values = as_array(column, "data") if _holds_collections(column) else None
+    if values is not None:
+        column = [None if each is None else str(each) for each in values.tolist()]
     factor = factorize(column, "The column to sort by", most=None)
     ranks = np.full(len(factor.values) + 1, np.nan)
     ranks[value_order(factor)] = np.arange(len(factor.values))

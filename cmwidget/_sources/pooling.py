@@ -59,10 +59,14 @@ def pool(first: Source, second: Source) -> Source:
             "One model has scores and the other only predictions, so no threshold could apply to "
             "both. Build both from y_score, or both from y_pred."
         )
-    if isinstance(first, InMemory) and isinstance(second, InMemory):
-        rows = _pool_rows(first.predictions, second.predictions)
-        return InMemory(replace(rows, weight_kind=_shared_kind(first, second)))
-    if first.scoring is not None:
+    if first.predictions is not None and second.predictions is not None:
+        rows, amounts = _pool_rows(first.predictions, second.predictions), first.amounts
+        if amounts and second.amounts and first.predictions.origin is not second.predictions.origin:
+            more = second.amounts.per_row
+            joined = {name: np.append(own, more[name]) for name, own in amounts.per_row.items()}
+            amounts = replace(amounts, per_row=joined)
+        return InMemory(replace(rows, weight_kind=_shared_kind(first, second)), amounts)
+    if first.scoring is not None and not first.is_multilabel:
         raise ValueError(
             "Scores on a query engine cannot be added here. Concatenate the frames instead."
         )

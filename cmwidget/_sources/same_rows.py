@@ -2,11 +2,16 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from .._chunks import Array, recode
+from .._inputs.multilabel import LabelledRows
 from .._inputs.predictions import Predictions
+from .in_memory import InMemory
+from .label_stack import LabelStack
+from .source import Source
 
 
 def why_rows_differ(one: Predictions, other: Predictions) -> str | None:
@@ -26,10 +31,35 @@ def are_same(one: Array | None, other: Array | None) -> bool:
     return one is other or (one is not None and other is not None and np.array_equal(one, other))
 
 
-def with_columns_of(new: Predictions, old: Predictions, given: Collection[str]) -> Predictions:
-    """New predictions for the old rows, with their weights and data unless those were `given`."""
+def with_columns_of(new: Source, old: Source, given: Collection[str]) -> Source | None:
+    """New predictions with the old rows' weights, data and amounts, unless those were `given`.
+
+    None if they are not for the same rows.
+    """
+    if isinstance(new, LabelStack) and isinstance(old, LabelStack):
+        sets = new.label_sets, old.label_sets
+        return LabelStack(_carried(*sets, given)) if have_same_truth(*sets) else None
+    if (
+        new.predictions is None
+        or old.predictions is None
+        or why_rows_differ(new.predictions, old.predictions)
+    ):
+        return None
+    source = InMemory(_carried(new.predictions, old.predictions, given))
+    return source.with_amounts(None if "costs" in given else old.amounts)
+
+
+def _carried(new: Any, old: Any, given: Collection[str]) -> Any:
     if "sample_weight" not in given:
         new = replace(new, weights=old.weights, weight_kind=old.weight_kind)
     index = old.origin.index if new.origin.index is None else new.origin.index
     data = new.origin.data if "data" in given else old.origin.data
     return replace(new, origin=replace(new.origin, index=index, data=data))
+
+
+def have_same_truth(one: LabelledRows, other: LabelledRows) -> bool:
+    return (
+        (one.classes.values, one.truth.shape) == (other.classes.values, other.truth.shape)
+        and are_same(one.positions, other.positions)
+        and not (one.truth != other.truth).nnz
+    )

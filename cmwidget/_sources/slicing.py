@@ -12,7 +12,7 @@ from .._chunks import Array, code_dtype, fill
 from .._counts.sorting import partition
 from .._inputs.arrays import as_array, as_foreign
 from .._inputs.classes import natural_key
-from .._inputs.costs import Costs, NamedCosts
+from .._inputs.costs import NamedCosts
 from .._inputs.factor import Factor, plain_label
 from .._inputs.factorize import factorize
 from .._inputs.messages import quoted, suggestion
@@ -82,8 +82,7 @@ def slice_rows(rows: Predictions, column: Any, bins: int | None) -> tuple[list[A
     return [values[code] for code in order], [found[code] for code in order]
 
 
-def alone(rows: Predictions, costs: Costs | None) -> tuple[Predictions, Costs | None]:
-    """A slice with nothing left of the other rows, which it otherwise shares with the whole."""
+def alone(rows: Predictions, costs: NamedCosts | None) -> tuple[Predictions, NamedCosts | None]:
     origin, places = rows.origin, rows.caller_positions(np.arange(len(rows)))
     index = pd.Index(places) if origin.index is None else _trimmed(origin.index.take(places))
     data = None
@@ -93,7 +92,7 @@ def alone(rows: Predictions, costs: Costs | None) -> tuple[Predictions, Costs | 
             if isinstance(column.dtype, pd.CategoricalDtype):
                 frame.isetitem(place, column.cat.remove_unused_categories())
         data = RowData(frame)
-    if isinstance(costs, NamedCosts):
+    if costs:
         costs = replace(costs, per_row={name: own[places] for name, own in costs.per_row.items()})
     answers = rows.answers and rows.answers.keeping(rows.answers.seen())
     rows = replace(rows, answers=answers, given=replace(rows.given, stray_answers=()))

@@ -1,33 +1,31 @@
 """What a model asks of its data. The defaults are those of a source that has only counts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any, NoReturn, Self, final
+from typing import Any, NoReturn, Self, TypeVar
 
 import pandas as pd
 
 from .._chunks import Array
+from .._counts.histogram import Histogram
 from .._counts.opening import Opening
+from .._counts.policies import Cut, Policy
 from .._counts.ranking import Ranking
+from .._counts.rules import Rule, rule_for
 from .._counts.sweep import Sweep
 from .._counts.tables import Tables
 from .._inputs.classes import Classes
 from .._inputs.costs import NamedCosts
+from .._inputs.predictions import Predictions
 from .._inputs.problem import Given
-from .._inputs.scores import Rule, Scoring
+from .._inputs.scores import Scoring
 from .._inputs.weights import WeightKind
+from .._metrics.counts import Counts
+
+Kept = TypeVar("Kept")
 
 CONFIDENTLY_WRONG, NEAREST = "most confidently wrong", "nearest the threshold"
-
-
-@final
-@dataclass(frozen=True)
-class Cut:
-    """A rule and its threshold. A source without scores has no cut."""
-
-    rule: Rule
-    threshold: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +63,8 @@ class Rows:
     data: pd.DataFrame | None
     # The predictions as they were given, where some are no class.
     answers: Array | None = None
+    # Places among the source's own rows, where those are in memory.
+    places: Array | None = None
 
 
 class Source(ABC):
@@ -81,13 +81,55 @@ class Source(ABC):
     rows_in_memory = 0
     # Whether what needs every distinct score (AUC, the best threshold) has them all.
     holds_every_score = True
+    # The rows themselves, where they are in memory.
+    predictions: Predictions | None = None
+    # The costs whose amounts the rows hold.
+    amounts: NamedCosts | None = None
+    policy_kind = Policy
+    # Whether each class has a table of its own, `table_of`, since a row may have several.
+    is_multilabel = False
+    # Whether its rows are pairs of a row and a label, and so depend on each other.
+    is_pooled = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_kept"}
+
+    def keep(self, kind: str, key: Hashable, make: Callable[[], Kept], most: int = 2) -> Kept:
+        """What follows from a source may be as large as it is, so only the latest few are kept."""
+        every = vars(self).setdefault("_kept", {})
+        kept = every.get(kind, {})
+        if key not in kept:
+            kept = every[kind] = dict([*kept.items(), (key, make())][-most:])
+        return kept[key]
+
+    def has_kept(self, kind: str, key: Hashable) -> bool:
+        return key in vars(self).get("_kept", {}).get(kind, ())
 
     @property
     def columns(self) -> list[Any]:
         return []
 
+    @property
+    def positive_choices(self) -> list[int]:
+        """The classes that can be made positive."""
+        if self.scoring is None or not self.scoring.columns:
+            return list(range(len(self.classes)))
+        scored = list(dict.fromkeys(self.scoring.columns))
+        return scored if len(scored) > 1 or len(self.scoring.columns) == 1 else []
+
+    def rule(self, positive: int | None) -> Rule:
+        assert self.scoring is not None
+        return rule_for(self.scoring, len(self.classes), positive)
+
     @abstractmethod
     def table(self, cut: Cut | None) -> Tables: ...
+
+    def counts(self, cut: Cut | None, counts_of: Callable[[Tables], Counts]) -> Counts:
+        return counts_of(self.table(cut))
+
+    def table_of(self, code: int | None, cut: Cut | None) -> "Source":
+        """One label against its absence, or all labels pooled."""
+        raise ValueError("Only a multilabel model has a table for each label.")
 
     @abstractmethod
     def recoded(self, new_code: Array, classes: Classes) -> Self: ...
@@ -116,6 +158,18 @@ class Source(ABC):
         """A sweep that is quick to make, if need be of a sample of the rows."""
         return self.sweep(rule)
 
+    def sweep_wherever(self, rule: Rule, matters: Callable[[Histogram], Array]) -> Sweep:
+        """A sweep with every distinct score of those bins that matter, if it has bins."""
+        return self.sweep(rule)
+
+    def charges_only_errors(self, rule: Rule) -> bool:
+        """Whether it is known that per-row amounts are all for errors, and none is negative."""
+        return False
+
+    def real_scores(self, rule: Rule, scores: Array) -> Array | slice:
+        """Which of the sweep's scores are those of rows, and have exact counts."""
+        return slice(None)
+
     def ranking(self, code: int) -> Ranking:
         self._refuse("scores")
 
@@ -138,7 +192,10 @@ class Source(ABC):
         )
         return mirrored + 0.0
 
-    def rows(self, cut: Cut | None, query: RowQuery) -> Rows:
+    def predicted(self, cut: Cut | None) -> Array:
+        self._refuse("rows in memory")
+
+    def rows(self, cut: Cut | None, query: RowQuery, order: RowOrder | None = None) -> Rows:
         self._refuse("rows")
 
     def page(
@@ -150,11 +207,15 @@ class Source(ABC):
     def split(self, column: Any, bins: int | None) -> Mapping[Any, "Source"]:
         self._refuse("rows")
 
-    def with_row_costs(self, costs: NamedCosts | None) -> tuple[Self, NamedCosts | None]:
-        """This source with those per-row amounts, and the costs with a snapshot of them."""
+    def with_amounts(self, costs: NamedCosts | None) -> Self:
+        """This source with a snapshot of those costs' per-row amounts, or with none."""
         if costs:
             self._refuse("rows to give costs to")
-        return self, costs
+        return self
+
+    def alone(self) -> Self:
+        """A slice with nothing left of the other rows, which it otherwise shares with the whole."""
+        return self
 
     def with_weight_kind(self, kind: Any) -> Self:
         self._refuse("weights")

@@ -1,142 +1,163 @@
-"""What the browser draws a view from, made again only when it has changed."""
+"""What the browser draws a view from. Each part is made again only when it has changed."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 
-from .._metrics.metric import Metric
-from .._model.evaluation import Evaluation
-from .._payload.packing import Json, number, text
-from .._payload.scene import scene_metrics, scene_payload
-from .._payload.spacing import Spacing, spacing_of
-from .._payload.stops import evened_slider, stops_payload
-from .settings import SETTINGS
+from .._export.numbers import count_text
+from .._model.notices import without_answers
+from .feature import Shown
+from .features import FEATURES, SETTINGS
+from .features.metrics import metrics_of
+from .features.multilabel import label_state, label_stops
+from .packing import Json, number, text
+from .spacing import spacing_of
+from .stops import evened_slider, slider_payload, slider_stops, stops_payload
 from .view import View
 
+Made = TypeVar("Made")
+
 # The settings that only Python can apply. The browser says so while it waits for them.
-_BASIS = ("model_name", "compare_to", "expanded_groups", "pos_label", "selected_slice")
+_BASIS = (
+    "model_name",
+    "compare_to",
+    "expanded_groups",
+    "pos_label",
+    "weight_kind",
+    "selected_slice",
+)
 # Thinned stops are sent again whenever the threshold moves.
 _MOST_IN_TRAITS = 50
-
-
-def metrics_of(view: View) -> tuple[Metric, ...]:
-    return scene_metrics(view.shown_metrics, with_cost=view.evaluation.costs is not None)
+_MOST_REMEMBERED = 64
 
 
 class Drawing:
     def __init__(self) -> None:
-        self._scene: Json = {"revision": 0, "lists": 0}
-        self._exact: Json = {}
-        # The last search's threshold and its goal in words. It holds for one scene.
-        self.found: tuple[float, str] | None = None
-        self._scene_key: Any = None
-        self._lists_key: Any = None
-        self._exact_key: Any = None
-        self._stops: set[float] = set()
-        self._exact_stops: set[float] = set()
-        self._spacing: Spacing | None = None
-        self._thinned: tuple[Json, set[float]] = {}, set()
-        self._thinned_key: Any = None
+        self.revision = 0
+        # What recent scenes have shown, by the number that their intents name.
+        self.shown: dict[int, Shown] = {}
+        self._parts: dict[str, tuple[Any, Any]] = {}
+
+    def _part(self, name: str, key: Any, make: Callable[[], Made]) -> Made:
+        if name not in self._parts or self._parts[name][0] != key:
+            self._parts[name] = key, make()
+        return self._parts[name][1]
 
     def of(self, view: View) -> Json:
-        evaluation, metrics = view.evaluation, metrics_of(view)
-        basis = {name: SETTINGS[name].wire(view) for name in _BASIS}
-        choices = (evaluation.assumed, evaluation.costs, view.groups, view.images)
-        key = (evaluation.source, *choices, metrics, basis)
-        if key != self._scene_key:
-            self._draw_scene(view, metrics, basis)
-            self._scene_key, self.found = key, None
-        found = self.found[0] if self.found else None
-        scene, wanted = self._scene, {evaluation.threshold, view.pinned_threshold, found} - {None}
-        if self._needs_thinning(evaluation):
-            at = (scene["revision"], evaluation.threshold, view.pinned_threshold)
-            if at != self._thinned_key:
-                self._thinned, self._thinned_key = self.thinned(view, [], _MOST_IN_TRAITS), at
-            # A view keeps the first scene of a revision, so it reads these from `_exact`.
-            scene, wanted = self._thinned[0], wanted & self._thinned[1]
-        else:
-            wanted -= self._stops
-        rival = view.rival
-        exact_key = (self._scene["revision"], rival and (rival.source, rival.cut), self.found)
-        has_stops = wanted == self._exact_stops if self._spacing else wanted <= self._exact_stops
-        if exact_key != self._exact_key or not has_stops:
-            thresholds = np.array(sorted(wanted))  # type: ignore[type-var]
-            self._exact = {
-                "revision": self._scene["revision"],
-                "stops": stops_payload(evaluation, metrics, thresholds) if wanted else None,
-                "rival": rival
-                and stops_payload(
-                    rival, scene_metrics(view.shown_metrics, bool(rival.costs)), None
-                ),
-                "found": self.found and {"threshold": number(found), "goal": self.found[1]},
-                "rivalThreshold": rival and number(rival.threshold),
-            }
-            self._exact_key, self._exact_stops = exact_key, set(thresholds.tolist())
-        return {"_scene": scene, "_exact": self._exact}
+        """The transport traits' values. Those that are unchanged are the same objects."""
+        table = view.table
+        settings = {name: each.on_wire(table) for name, each in SETTINGS.items() if each.wire}
+        basis = {name: settings[name] for name in _BASIS}
+        key = table.drawn_from, table.whole.groups, metrics_of(table), table.images, basis
+        scene = self._part("scene", key, lambda: self._scene(view, basis))
+        stops: set[float] = set()
+        if table.whole.policy:
+            is_thinned = bool(spacing_of(table.evaluation))
+            at = is_thinned and (table.whole.threshold, table.pinned_threshold)
+            make = (
+                (lambda: self.thinned(view, [], _MOST_IN_TRAITS))
+                if is_thinned
+                else (lambda: self._every(view))
+            )
+            scene, stops = self._part("slider", (self.revision, at), make)
+        order = settings.pop("labels")
+        return {
+            "_scene": scene,
+            "_exact": self._exact(view, stops, scene["isThinned"]),
+            "_order": self._part("order", order, lambda: {"codes": order}),
+            "_state": {
+                "settings": settings,
+                "labels": view.detail and label_state(view),
+                "openingNote": view.whole.opening_note,
+            },
+        }
 
-    def _needs_thinning(self, evaluation: Evaluation) -> bool:
-        if evaluation.threshold is None:
-            self._spacing = None
-        elif self._spacing is None or self._spacing.sweep is not evaluation.sweep:
-            self._spacing = spacing_of(evaluation)
-        return bool(self._spacing)
+    def _scene(self, view: View, basis: Json) -> Json:
+        table, shown = view.table.evaluation, Shown.by(view)
+        scene = {
+            name: part for each in FEATURES for name, part in each.scene(each.within(view)).items()
+        }
+        left_out = (view.evaluation if table.source.is_pooled else table).source.left_out
+        rows = "row has no truth and is" if left_out == 1 else "rows have no truth and are"
+        notices = [f"{count_text(left_out)} {rows} left out."] * bool(left_out)
+        scene |= {
+            "notices": [text(notice) for notice in (*notices, *without_answers(view.whole.notices))],
+            "undecided": table.undecided,
+            "subject": text(table.subject, 400),
+            "basis": basis,
+            "batch": view.batch,
+            "isThinned": False,
+            "slider": None,
+            "stops": None if table.policy else stops_payload(table, metrics_of(view.table), None),
+        }
+        self.revision += 1
+        about = next((key for key, each in self.shown.items() if each == shown), self.revision)
+        self.shown.pop(about, None)
+        self.shown = dict([*self.shown.items(), (about, shown)][-_MOST_REMEMBERED:])
+        return scene | {"revision": self.revision, "about": about}
+
+    def _thresholds(self, view: View) -> Any:
+        metrics = metrics_of(view.table)
+        return self._part("thresholds", self.revision, lambda: slider_stops(view, metrics))
+
+    def _at(self, view: View, thresholds: Any) -> tuple[Json, set[float]]:
+        evaluation, scene = view.table.evaluation, self._parts["scene"][1]
+        slider = self._part(
+            "bars", self.revision, lambda: slider_payload(evaluation.sweep, evaluation.scoring)
+        )
+        stops = stops_payload(evaluation, metrics_of(view.table), thresholds)
+        if evaluation.source.is_pooled:
+            stops["labels"] = label_stops(view, thresholds)
+        return scene | {"slider": slider, "stops": stops}, set(thresholds.tolist())
+
+    def _every(self, view: View) -> tuple[Json, set[float]]:
+        return self._at(view, self._thresholds(view))
 
     def thinned(self, view: View, marks: list[float], most: int) -> tuple[Json, set[float]]:
         """The scene as it may be saved, around the present threshold, and the stops that it has."""
-        evaluation, spacing, every = view.evaluation, self._spacing, sorted(self._stops)
-        assert spacing
-        assert evaluation.threshold is not None
-        pin = [] if view.pinned_threshold is None else [view.pinned_threshold]
-        wanted = [*pin, *marks, every[-1], *every[:: -(-len(every) // most)]]
-        kept = spacing.kept([evaluation.threshold], np.array(wanted))
-        return self._scene | {
-            "stops": stops_payload(evaluation, metrics_of(view), kept),
-            "slider": evened_slider(self._scene["slider"], spacing, kept),
+        table, every = view.table, self._thresholds(view)
+        spacing, pin = spacing_of(table.evaluation), table.pinned_threshold
+        wanted = [*[pin] * (pin is not None), *marks, every[-1], *every[:: -(-len(every) // most)]]
+        # Pooled labels share their rows, so no second threshold is safe beside the present one.
+        wanted = [] if table.whole.source.is_pooled else wanted
+        kept = spacing.kept([table.whole.threshold or 0], np.array(wanted))
+        scene, stops = self._at(view, kept)
+        return scene | {
+            "slider": evened_slider(scene["slider"], spacing, kept),
             "isThinned": True,
-        }, set(kept.tolist())
+        }, stops
 
     def every_stop(self, view: View) -> Json:
         """What thinning left out, for a live view. An answer is a message, and is never saved."""
-        scene, pin = self._scene, view.pinned_threshold
-        return {
-            "revision": scene["revision"],
-            "stops": scene["stops"],
-            "axes": scene["slider"]["axes"],
-            "pinned": None
+        (scene, _), table = self._every(view), view.table
+        pin = table.pinned_threshold
+        pinned = (
+            None
             if pin is None
-            else stops_payload(view.evaluation, metrics_of(view), np.array([pin])),
-        }
+            else stops_payload(table.evaluation, metrics_of(table), np.array([pin]))
+        )
+        return {"stops": scene["stops"], "axes": scene["slider"]["axes"], "pinned": pinned}
 
-    def _draw_scene(self, view: View, metrics: tuple[Metric, ...], basis: Json) -> None:
-        evaluation = view.evaluation
-        scene, self._stops = scene_payload(evaluation, metrics)
-        groups = view.groups and list(view.groups.labels)
-        lists_key = (evaluation.classes.values, list(view.models), scene["columns"], groups)
-        self._scene = {
-            **scene,
-            "revision": self._scene["revision"] + 1,
-            "lists": self._scene["lists"] + (lists_key != self._lists_key),
-            "basis": basis,
-            "models": [text(name, 100) for name in view.models if name is not None],
-            "slice": text(evaluation.subject.slice, 300) or None,
-            "subject": text(evaluation.subject, 400),
-            "groups": _groups(view),
-        }
-        self._lists_key = lists_key
+    def _exact(self, view: View, stops: set[float], is_thinned: bool) -> Json:
+        table, rival = view.table, view.table.rival
+        found = table.found if table.found and table.found[2] == table.drawn_from else None
+        wanted = {table.whole.threshold, table.pinned_threshold, found and found[0]} - {None}
+        # A view keeps the first scene of a revision, so it reads thinned stops from here.
+        wanted = wanted & stops if is_thinned else wanted - stops
+        # The labels' metrics are among the stops only while the shared threshold is dragged.
+        has_labels = view.detail and (wanted or not stops or view.selected_class is not None)
 
+        def make() -> Json:
+            metrics, thresholds = metrics_of(table), np.array(sorted(wanted))  # type: ignore[type-var]
+            return {
+                "revision": self.revision,
+                "stops": stops_payload(table.evaluation, metrics, thresholds) if wanted else None,
+                "rival": rival and stops_payload(rival, metrics_of(table, rival), None),
+                "rivalThreshold": rival and number(rival.threshold),
+                "found": found and {"threshold": number(found[0]), "goal": found[1]},
+                "labels": label_stops(view, None) if has_labels else None,
+            }
 
-def _groups(view: View) -> list[Json]:
-    """Each group with the codes of what stands for it on screen: itself, or its members."""
-    if view.groups is None:
-        return []
-    codes, merges = view.whole.classes.codes, view.groups.merges(view.expanded)
-    members: dict[Any, dict[int, None]] = {path: {} for path in view.groups.labels}
-    for label in view.groups.classes.values:
-        path = view.groups.paths.get(label, ())
-        for end in range(1, len(path) + 1):
-            members[path[:end]][codes[merges.get(label, label)]] = None
-    place = {path: place for place, path in enumerate(members)}
-    return [
-        {"name": text(path[-1], 200), "parent": place.get(path[:-1]), "codes": list(own)}
-        for path, own in members.items()
-    ]
+        others = rival and (rival.source, rival.cut), bool(has_labels) and view.whole.cut
+        return self._part("exact", (self.revision, wanted, found, others), make)

@@ -7,7 +7,7 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from .._payload.packing import Json
+from .packing import Json
 from .synced import BUNDLE
 
 _START = """
@@ -48,7 +48,7 @@ h1 {{ font-size: 18px; font-weight: 600; }}
 def write_page(path: Any, saved: Json, fallback: str, title: str, note: str | None) -> None:
     script = BUNDLE + _START
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    theme = saved["state"]["theme"]
+    theme = saved["state"]["_state"]["settings"]["theme"]
     scene = saved["state"]["_scene"]
     subject = scene.get("subject")
     page = _PAGE.format(

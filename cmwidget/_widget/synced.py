@@ -1,96 +1,98 @@
-"""The traffic between a view in Python and its drawings in the browser."""
+"""The traffic between a view in Python and its drawings in the browser.
+
+The browser sends numbered intents, and repeats them until the state says that they are done.
+Python applies each once and in order, and sends whatever the browser does not have yet.
+"""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+import time
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, ClassVar, Generic
+from typing import Any
 
 import traitlets
 
 from .._engines.running import progress
-from .._payload.packing import Json, text
-from .host_versions import HostWidget
-from .setting import AnyView, Setting, SettingTrait, is_same
+from .drawing import Drawing
+from .feature import Setting, is_same
+from .features import ASKED, SETTINGS
+from .host_versions import AnyTrait, HostWidget
+from .intents import answer_to, applied
+from .packing import Json, text
 from .throttle import Throttle
+from .view import Change, View
 
 BUNDLE = (Path(__file__).parents[1] / "static" / "widget.js").read_text(encoding="utf-8")
+_TRANSPORT = ("_scene", "_exact", "_order", "_state")
+_MOST_CLIENTS = 16
+# Repeats that queued up behind a busy kernel arrive together, and need only one reply.
+_RESEND_SECONDS = 1.0
 
 
-def _reason(error: BaseException) -> str:
-    """Whatever an engine or a user's metric raises is shown, and the widget goes on."""
-    return "Interrupted." if isinstance(error, KeyboardInterrupt) else text(error) or repr(error)
+class SettingTrait(AnyTrait):
+    """All traits change together before any observer runs, so none sees a half-made view."""
+
+    allow_none = True
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__()
+        self.setting = setting
+
+    def get(self, obj: Any, cls: Any = None) -> Any:
+        return self.setting.get(obj._view)
+
+    def set(self, obj: Any, value: Any) -> None:
+        obj._change(lambda view: self.setting.set(view, value))
 
 
-class SyncedWidget(HostWidget, Generic[AnyView]):
-    """It sends whatever the browser does not have yet, and nothing else.
+_Traits: Any = type(
+    "_Traits",
+    (HostWidget,),
+    {name: SettingTrait(setting) for name, setting in SETTINGS.items()}
+    | {name: traitlets.Any().tag(sync=True) for name in _TRANSPORT},
+)
 
-    That one rule never writes a dragged value back, and corrects any value that was refused.
-    """
 
+class SyncedWidget(_Traits):
     _esm = traitlets.Unicode(BUNDLE).tag(sync=True)
-    # What is drawn from. Only Python sets these.
-    _scene = traitlets.Any().tag(sync=True)
-    _exact = traitlets.Any().tag(sync=True)
-    # The browser sends this with each change: the lists that its places refer to, and a counter.
-    _seen = traitlets.Any().tag(sync=True)
+    # Some hosts rerun cells only when the browser sets a trait, so it sets this one.
+    _touched = traitlets.Any().tag(sync=True)
 
-    _settings: ClassVar[Mapping[str, Setting[Any]]] = {}
-    # Answers to the browser's questions, by name. Each takes the widget, a view and arguments.
-    _answers: ClassVar[Mapping[str, Callable[..., Any]]] = {}
-
-    def __init_subclass__(cls, **kwargs: Any) -> None:
-        super().__init_subclass__(**kwargs)
-        if "_settings" in vars(cls):
-            for name, setting in cls._settings.items():
-                trait = SettingTrait(setting)
-                setattr(cls, name, trait)
-                trait.class_init(cls, name)
-
-    def __init__(self, view: AnyView, **options: Any) -> None:
-        self._current: AnyView | None = view
-        self._known: Json = {}
+    def __init__(self, view: View, **options: Any) -> None:
+        self._current: View | None = view
+        self._drawing = Drawing()
+        # The number of each browser's last intent that is done.
+        self._done: dict[str, int] = {}
+        # Each transport trait as it was last drawn, and as it is sent: with a stamp.
+        self._drawn: Json = {}
+        self._stamped: Json = {}
+        self._unsent: set[str] = set()
+        self._sent_at = 0.0
         # Sends come from a timer too, and some kernels handle messages on a thread.
         self._lock = threading.RLock()
         self._throttle = Throttle(self._send_changes, self._lock)
         self._owns_layout = not hasattr(options.get("layout"), "comm")
         # Drawn before the comm opens, so that a failure leaves no widget behind.
-        self._prepare(view)
-        self._drawn(view)
+        self._draw()
+        self._unsent.clear()
         super().__init__(**options)
-        self.on_msg(type(self)._on_question)
+        self.on_msg(type(self)._receive)
 
     @property
-    def _view(self) -> AnyView:
+    def _view(self) -> View:
         if self._current is None:
             raise RuntimeError("This widget is closed.")
         return self._current
 
-    def _drawn(self, view: AnyView) -> Json:
-        """`_scene` and `_exact`, as the same objects for as long as they are unchanged."""
-        raise NotImplementedError
-
-    @classmethod
-    def _with_settings(cls, view: AnyView, values: Mapping[str, Any]) -> AnyView:
-        for name, setting in cls._settings.items():
-            if name in values:
-                view = setting.set(view, values[name])
-        return view
-
-    def _prepare(self, view: AnyView) -> None:
-        """Do now whatever could fail when this view is drawn."""
-
-    def _change(self, change: Callable[[AnyView], AnyView]) -> None:
+    def _change(self, change: Change) -> None:
         """Show the changed view. If `change` or the counting raises, nothing has changed."""
         with self._lock:
             before = self._view
-            view = change(before)
-            self._prepare(view)
-            self._current = view
+            view = self._current = change(before)
         changes = [
             traitlets.Bunch(name=name, old=old, new=new, owner=self, type="change")
-            for name, setting in self._settings.items()
-            if not is_same(old := setting.read(before), new := setting.read(view))
+            for name, setting in SETTINGS.items()
+            if not is_same(old := setting.get(before), new := setting.get(view))
         ]
         with self.hold_sync():
             for each in changes:
@@ -98,106 +100,99 @@ class SyncedWidget(HostWidget, Generic[AnyView]):
                 if is_same(each.new, getattr(self, each.name)):
                     self.notify_change(each)
 
-    def _wire(self, view: AnyView) -> Json:
-        settings = self._settings.items()
-        wired = {name: setting.wire(view) for name, setting in settings if setting.synced}
+    def _draw(self) -> Json:
+        """The transport traits. The state names the stamps of the others, to show any lost one."""
         with self._lock:
-            return wired | self._drawn(view)
+            drawn = self._drawing.of(self._view)
+            for name in _TRANSPORT:
+                if name == "_state":
+                    stamps = {other: self._stamped[other]["stamp"] for other in _TRANSPORT[:-1]}
+                    drawn[name] |= {"done": dict(self._done), "stamps": stamps}
+                if drawn[name] is not self._drawn.get(name) and drawn[name] != self._drawn.get(
+                    name
+                ):
+                    stamp = self._stamped.get(name, {}).get("stamp", 0) + 1
+                    self._drawn[name], self._stamped[name] = (
+                        drawn[name],
+                        drawn[name] | {"stamp": stamp},
+                    )
+                    self._unsent.add(name)
+            return dict(self._stamped)
 
     def get_state(self, key: Any = None, drop_defaults: bool = False) -> Json:
         keys = list(self.keys if key is None else [key] if isinstance(key, str) else key)
-        own = [name for name in keys if name in self._settings or name in ("_scene", "_exact")]
-        state = super().get_state([name for name in keys if name not in own], drop_defaults)
-        if own and self._current is not None:
-            wired = self._wire(self._current)
-            self._known = self._known or dict(wired)
-            state |= {name: wired[name] for name in own}
+        state = super().get_state([name for name in keys if name not in _TRANSPORT], drop_defaults)
+        if self._current is not None and set(keys) & set(_TRANSPORT):
+            drawn = self._draw() if key is None else self._stamped
+            state |= {name: drawn[name] for name in _TRANSPORT if name in keys}
         return state
 
     def send_state(self, key: Iterable[str] | str | None = None) -> None:
-        if self.comm is None:
-            return
-        if key is None:
-            super().send_state()
-        elif others := ({key} if isinstance(key, str) else set(key)) - self._settings.keys():
-            super().send_state(others)
-        self._throttle.request()
+        if self.comm is not None:
+            if key is None or key:
+                super().send_state(key)
+            self._throttle.request()
 
     def _send_changes(self) -> None:
-        if self._current is None:
-            return
-        changed = {
-            name: value
-            for name, value in self._wire(self._current).items()
-            if value is not self._known.get(name) and value != self._known.get(name)
-        }
-        if changed:
-            self._known |= changed
-            super().send_state(list(changed))
+        if self._current is not None:
+            self._draw()
+            unsent, self._unsent = self._unsent, set()
+            if unsent:
+                self._sent_at = time.monotonic()
+                super().send_state(unsent)
 
     def set_state(self, sync_data: Json) -> None:
-        if self._current is None:
+        """The browser owns no trait."""
+        self._echo({name: sync_data[name] for name in sync_data.keys() & {"_touched"}})
+
+    def _receive(self, message: Any, buffers: Any) -> None:
+        if not isinstance(message, dict) or "intents" not in message or self._current is None:
             return
-        synced = {name for name, setting in self._settings.items() if setting.synced}
-        sent = {name: value for name, value in sync_data.items() if name in synced}
-        self._echo(sent)
-        with self._reporting_here():
-            self._change(lambda view: self._taking(view, sync_data, sent))
+        client = str(message["client"])
+        # Work that the browser asked for has no cell to print its progress in.
+        token = progress.set(lambda news: self.send({"news": news}))
+        with self.hold_sync():
+            for intent in message["intents"]:
+                if intent["number"] > self._done.get(client, 0):
+                    if reply := self._reply_to(intent):
+                        self.send({"client": client, "number": intent["number"], **reply})
+                    self._done.pop(client, None)
+                    self._done = dict(
+                        [*self._done.items(), (client, intent["number"])][-_MOST_CLIENTS:]
+                    )
+            if message.get("again") and time.monotonic() - self._sent_at > _RESEND_SECONDS:
+                self._unsent |= {
+                    "_state",
+                    *(
+                        name
+                        for name in _TRANSPORT[:-1]
+                        if message["has"].get(name) != self._stamped[name]["stamp"]
+                    ),
+                }
+        progress.reset(token)
+        self._throttle.flush()
 
-    def _taking(self, view: AnyView, sync_data: Json, sent: Json) -> AnyView:
-        self._known |= {name: sync_data[name] for name in sync_data.keys() & self._known.keys()}
-        return self._with_wire(view, sent, sync_data.get("_seen"), self._tell)
-
-    def _with_wire(
-        self, view: AnyView, sent: Json, seen: Any, refuse: Callable[[str], None]
-    ) -> AnyView:
-        """The view with each of the browser's values that can be taken."""
-        with self._lock:
-            lists = self._drawn(view)["_scene"]["lists"]
-        is_stale = isinstance(seen, list) and seen[:1] != [lists]
-        for name, setting in self._settings.items():
-            if name in sent and not (is_stale and setting.by_place):
-                try:
-                    changed = setting.set(view, setting.from_wire(view, sent[name]))
-                    self._prepare(changed)
-                    view = changed
-                except (Exception, KeyboardInterrupt) as error:
-                    refuse(_reason(error))
-        return view
-
-    def _tell(self, news: str) -> None:
-        self.send({"news": news})
-
-    @contextmanager
-    def _reporting_here(self) -> Iterator[None]:
-        """Work that the browser asked for has no cell to print its progress in."""
-        token = progress.set(self._tell)
+    def _reply_to(self, intent: Json) -> Json | None:
+        """Whatever an engine or a user's code raises is shown, and the widget goes on."""
+        name = intent.get("ask")
         try:
-            yield
-        finally:
-            progress.reset(token)
-
-    def _answer(self, question: Json) -> Json:
-        """A question carries the settings that it is about, since it can overtake their sync."""
-        refusals: list[str] = []
-        try:
-            settings, seen = question.get("settings", {}), question.get("seen")
-            view = self._with_wire(self._view, settings, seen, refusals.append)
-            if refusals:
-                return {"error": refusals[0]}
-            return {
-                "answer": self._answers[question["ask"]](self, view, **question.get("with", {}))
-            }
-        except (Exception, KeyboardInterrupt) as error:
-            return {"error": _reason(error), "needs": getattr(error, "needs", None)}
-
-    def _on_question(self, question: Any, buffers: Any) -> None:
-        if isinstance(question, dict) and self._current is not None:
-            with self._reporting_here():
-                answer = self._answer(question)
-            # The answer may refer to a scene that is still waiting to be sent.
-            self._throttle.flush()
-            self.send({"id": question.get("id"), **answer})
+            if (shown := self._drawing.shown.get(intent["about"])) is None:
+                return {"error": "The data has changed since."}
+            if name is None or (name in ASKED and name in ASKED[name].commands):
+                self._change(lambda view: applied(view, shown, intent))
+                return name and {"answer": None}
+            self._draw()
+            if intent["revision"] != self._drawing.revision:
+                # The browser asks again when the new scene arrives.
+                return {"answer": None}
+            view = applied(self._view, shown, {"settings": intent.get("settings", {})})
+            if name == "stops":
+                return {"answer": self._drawing.every_stop(view)}
+            return {"answer": answer_to(view, name, intent.get("with", {}))}
+        except KeyboardInterrupt:
+            return {"error": "Interrupted."}
+        except Exception as error:
+            return {"error": text(error) or repr(error), "needs": getattr(error, "needs", None)}
 
     def close(self) -> None:
         """Remove the widget from the page and free its data."""
@@ -207,4 +202,4 @@ class SyncedWidget(HostWidget, Generic[AnyView]):
             super().close()
             if self._owns_layout:
                 layout.close()
-        self._current, self._known = None, {}
+        self._current, self._drawing, self._drawn, self._stamped = None, Drawing(), {}, {}

@@ -1,37 +1,31 @@
 """Everything that a widget shows, as one immutable value. A refused change cannot spoil it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-import pandas as pd
-
 from .._inputs.images import Images
-from .._inputs.messages import check_keywords
 from .._metrics.metric import Metric
 from .._metrics.registry import find_metric
 from .._model.evaluation import Evaluation
-from .._model.groups import Groups, Path
-from .._model.slices import sliced
+from .._model.label_frames import binary_run
+from .._model.run import Run
 from .._sentinels import ABSTAINED, OTHER
-from .._sources.slicing import DEFAULT_BINS
-from .._sources.source import RowQuery
+from .._sources.source import RowQuery, Source
+
+# By name. A lone model's name is None.
+Runs = dict[str | None, Run]
+Change = Callable[["View"], "View"]
 
 USUAL_METRICS = tuple(map(find_metric, ("precision", "recall", "specificity", "f1", "support")))
 
 
 @dataclass(frozen=True, eq=False)
 class View:
-    # By name, as they were given. A lone model's name is None.
-    models: dict[str | None, Evaluation]
-    # The same with closed groups merged, each at its own threshold.
-    shown: dict[str | None, Evaluation]
+    runs: Runs
     model_name: str | None = None
     compare_to: str | None = None
-    groups: Groups | None = None
-    expanded: frozenset[Path] = frozenset()
-    selected_slice: tuple[Any, Any] | None = None
     selected_class: Any = None
     selected_cell: tuple[Any, Any] | None = None
     pinned_threshold: float | None = None
@@ -39,31 +33,43 @@ class View:
     images: Images | None = None
     # Choices that change no number, such as the theme.
     looks: dict[str, Any] = field(default_factory=dict)
+    # The last search: its threshold, its goal in words, and the `drawn_from` that it was for.
+    found: tuple[float, str, Any] | None = None
+    # How often `update` has brought other rows, whose slices are other slices.
+    batch: int = 0
+    # Of a multilabel model: the view of its selected label's table, or of all labels pooled.
+    detail: "View | None" = None
+    detail_source: Source | None = None
+
+    @property
+    def run(self) -> Run:
+        return self.runs[self.model_name]
 
     @property
     def whole(self) -> Evaluation:
         """The chosen model, on all of its rows."""
-        return self.shown[self.model_name]
+        return self.run.whole
 
-    @cached_property
+    @property
     def evaluation(self) -> Evaluation:
         """The chosen model, on the chosen slice."""
-        return self._sliced(self.model_name)
+        return self.run.evaluation
 
-    @cached_property
+    @property
     def rival(self) -> Evaluation | None:
         """The model that this one is compared with."""
-        return None if self.compare_to is None else self._sliced(self.compare_to)
+        return None if self.compare_to is None else self.runs[self.compare_to].evaluation
 
-    def _sliced(self, name: str | None) -> Evaluation:
-        evaluation = self.shown[name]
-        if name is not None:
-            evaluation = replace(evaluation, subject=replace(evaluation.subject, model=name))
-        if self.selected_slice is None:
-            return evaluation
-        column, value = self.selected_slice
-        bins = DEFAULT_BINS if value is None or isinstance(value, pd.Interval) else None
-        return sliced(evaluation, column, bins).parts[value]
+    @property
+    def table(self) -> "View":
+        """The view whose matrix is drawn."""
+        return self.detail or self
+
+    @cached_property
+    def drawn_from(self) -> tuple[Any, ...]:
+        """What the counts and costs at any threshold follow from."""
+        own = self.evaluation
+        return own.source, self.model_name, own.positive, own.assumed, own.costs
 
     @property
     def selection(self) -> RowQuery:
@@ -72,36 +78,70 @@ class View:
         codes = self.evaluation.codes
         return RowQuery(codes(actual, "selected_cell"), codes(predicted, "selected_cell"))
 
-    def prepare(self) -> None:
-        evaluation = self.evaluation
+    def with_run(self, run: Run) -> "View":
+        return replace(self, runs={**self.runs, self.model_name: run})
+
+    def with_each(self, change: Callable[[Run], Run]) -> "View":
+        """The view with a choice that all models share."""
+        return replace(self, runs={name: change(run) for name, run in self.runs.items()})
+
+    def with_look(self, name: str, value: Any) -> "View":
+        return replace(self, looks={**self.looks, name: value})
+
+    def with_table(self, change: Change) -> "View":
+        """A threshold that moves in one label's table becomes that label's own."""
+        if self.detail is None:
+            return self.after(change)
+        detail, run = self.detail.after(change), self.run
+        before, now = self.detail.whole, detail.whole
+        if now.threshold != before.threshold:
+            label = self.selected_class
+            run = run.at(now.threshold if label is None else {label: now.threshold})
+        if now.weight_kind != before.weight_kind:
+            run = run.with_weight_kind(now.weight_kind)
+        return self.after(lambda view: replace(view.with_run(run), detail=detail))
+
+    def after(self, change: Change) -> "View":
+        """The changed view, less whatever no longer applies. It raises if it cannot be counted."""
+        view = change(self)._without_stale_selection()
+        if view._pinned_on != self._pinned_on:
+            view = replace(view, pinned_threshold=None)
+        if view.run.source.is_multilabel:
+            return view._with_detail()
+        evaluation = view.evaluation
         evaluation.source.prepare(evaluation.cut)
-        if self.pinned_threshold is not None:
-            evaluation.source.prepare(evaluation.at(self.pinned_threshold).cut)
+        if view.pinned_threshold is not None:
+            evaluation.source.prepare(view.run.at(view.pinned_threshold).whole.cut)
+        return view
 
-    def with_shown(self, change: Any) -> "View":
-        """The view with `change` applied to every model."""
-        return replace(self, shown={name: change(each) for name, each in self.shown.items()})
-
-    def with_thresholds(self, threshold: Any) -> "View":
-        if not isinstance(threshold, Mapping):
-            scored = [name for name, each in self.shown.items() if each.threshold is not None]
-            threshold = dict.fromkeys(scored or self.shown, threshold)
-        check_keywords(threshold, list(self.shown))  # type: ignore[arg-type]
-        moved = {name: self.shown[name].at(value) for name, value in threshold.items()}
-        return replace(self, shown=self.shown | moved)
-
-    def without_stale_selection(self) -> "View":
+    @property
+    def _pinned_on(self) -> Any:
         whole = self.whole
+        return self.model_name, whole.subject.label, whole.policy and whole.new_policy(0)
+
+    def _without_stale_selection(self) -> "View":
+        whole, cell = self.whole, self.selected_cell
 
         def is_shown(label: Any) -> bool:
-            if label is ABSTAINED or label is OTHER:
-                return label is ABSTAINED or whole.focus is not None
+            if label is None or label is ABSTAINED or label is OTHER:
+                return label is not OTHER or whole.focus is not None
             code = whole.classes.codes.get(label)
             return code is not None and (whole.focus is None or code in whole.focus)
 
-        cell = self.selected_cell
-        return replace(
-            self,
-            selected_class=self.selected_class if is_shown(self.selected_class) else None,
-            selected_cell=cell if cell and all(map(is_shown, cell)) else None,
+        if all(map(is_shown, cell or [self.selected_class])):
+            return self
+        return replace(self, selected_class=None, selected_cell=None)
+
+    def _with_detail(self) -> "View":
+        fresh = binary_run(self.run, self.whole.classes.codes.get(self.selected_class))
+        old = self.detail or replace(self, runs={None: fresh}, model_name=None, selected_class=None)
+        # The same table may hold amounts of its own by now.
+        source = old.run.source if fresh.source is self.detail_source else fresh.source
+        run = replace(fresh, source=source, choices=old.run.choices).choosing(
+            policy=fresh.choices.policy
         )
+        run = run.with_slice_if_any()
+        detail = old.after(
+            lambda view: replace(view.with_run(run), images=self.images, batch=self.batch)
+        )
+        return replace(self, detail=detail, detail_source=fresh.source)

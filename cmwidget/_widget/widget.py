@@ -2,55 +2,54 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
+from numbers import Real
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
+from IPython.display import display
 
 from .._api.confusion_matrix import ConfusionMatrix
-from .._api.multilabel_matrix import MultilabelMatrix
 from .._export.html_table import as_html
 from .._inputs.messages import check_keywords
-from .._inputs.multilabel import is_multilabel
 from .._inputs.row_data import read_data
 from .._model.comparison import Comparison
-from .._model.frames import rows_frame
-from .._payload.packing import Json
-from .answers import ANSWERS
-from .building import (
-    MODEL_OPTIONS,
-    as_evaluations,
-    build_like,
-    build_models,
-    each_by_name,
-    images_for,
-    is_ready,
-    on_rows_of,
-)
-from .drawing import Drawing
-from .face import HOST_OPTIONS, ModelWidget, taken
-from .rebuilding import opening_view, unmerged, updated
-from .saving import saved_page
-from .settings import SETTINGS
-from .view import View
+from .._model.opening import KEYWORDS, Arguments, from_arrays
+from .._signatures import with_keywords
+from .building import aligned, each_by_name, for_scores, images_for, opening_view, ready_runs
+from .features import SETTINGS
+from .features.rows import selected_rows
+from .intents import with_settings
+from .packing import text
+from .page import write_page
+from .page_state import page_state
+from .still import Bundle, Still
+from .synced import SyncedWidget
+from .updating import on_rows_of, read_like, updated
+from .view import Change, Runs, View
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_VIEW_OPTIONS = [name for name in (*SETTINGS, "images", *HOST_OPTIONS) if name not in MODEL_OPTIONS]
+_HOST_OPTIONS = ("layout", "tabbable", "tooltip")
+# The threshold applies to the view once that stands, since it may keep another positive class.
+_MODEL_OPTIONS = [name for name in KEYWORDS if name != "threshold"]
+_SHOWN = dict.fromkeys([*SETTINGS, "images"])
+_VIEW_OPTIONS = [name for name in (*_SHOWN, *_HOST_OPTIONS) if name not in _MODEL_OPTIONS]
+_ALL = dict.fromkeys([*_SHOWN, *_HOST_OPTIONS])
 
 
-class ConfusionMatrixWidget(ModelWidget[View]):
+class ConfusionMatrixWidget(SyncedWidget):
     """An interactive confusion matrix.
 
     It takes a `ConfusionMatrix`, or the same arguments. A dict of models, predictions or scores
     by name adds a switch between them. Any trait is also a keyword, and so is `images`: an
     array, a sequence of PIL images or paths, or a function of a row's position.
 
-    Traits, which sync both ways: `threshold`, `labels`, `pos_label`, `selected_class`,
-    `selected_cell`, `normalize`, `transpose`, `theme`, `score_axis`, `pinned_threshold`, `costs`,
-    `shown_metrics`, `show_intervals`, `tab`, `slice_by`, `selected_slice`, `model_name`,
-    `compare_to`, `focus_labels`, `groups` and `expanded_groups`.
+    Whatever can be set in the view is a trait, such as `threshold`, `labels`, `pos_label`,
+    `selected_cell` and `costs`. For multilabel input, `selected_class` is the label that is open,
+    and `thresholds` has the labels that do not use the shared `threshold`.
 
     >>> w = ConfusionMatrixWidget([0, 1, 1, 1], y_score=[0.2, 0.4, 0.6, 0.9])
     >>> w.threshold = 0.3
@@ -58,91 +57,89 @@ class ConfusionMatrixWidget(ModelWidget[View]):
     [[1, 0], [0, 3]]
     """
 
-    _settings = SETTINGS
-    _answers = ANSWERS
-
-    def __new__(cls, y_true: Any = None, y_pred: Any = None, **options: Any) -> Any:
-        declared = options.get("multilabel")
-        if not isinstance(y_true, MultilabelMatrix) and not is_multilabel(
-            y_true, y_pred, declared, options.get("ignore_label")
-        ):
-            return super().__new__(cls)
-        # That widget holds one of these for the opened label, so it cannot be imported first.
-        from .multilabel import MultilabelWidget
-
-        return MultilabelWidget(y_true, y_pred, **options)
-
+    @with_keywords(ConfusionMatrix.__init__, more=_ALL)
     def __init__(self, y_true: Any, y_pred: Any = None, **options: Any) -> None:
-        check_keywords(options, [*MODEL_OPTIONS, *_VIEW_OPTIONS])
-        if is_ready(y_true):
-            _check_only_settings(y_pred, options)
-            models = y_true
-        else:
-            models = build_models(y_true, y_pred, taken(options, MODEL_OPTIONS))
-        view = opening_view(as_evaluations(models))
-        view = replace(view, images=images_for(options.pop("images", None), view.whole))
-        self._drawing = Drawing()
-        host_options = taken(options, HOST_OPTIONS)
-        given = {name: value for name, value in options.items() if value is not None}
-        super().__init__(self._with_options(view, given), **host_options)
+        if (runs := _given_runs(y_true, y_pred, options)) is None:
+            own = _taken(options, _MODEL_OPTIONS)
+            has_scores = (y_score := own.pop("y_score", None)) is not None
 
-    def _with_options(self, view: View, options: dict[str, Any]) -> View:
-        """A threshold given as an argument is for every model with scores, or is one by name."""
-        view = self._with_settings(
-            view, {name: options[name] for name in options.keys() - {"threshold"}}
-        )
-        threshold = options.get("threshold")
-        return view if threshold is None else view.with_thresholds(threshold)
+            def read(labels: Any, scores: Any) -> Any:
+                given = for_scores(own, scores) if has_scores else own
+                return from_arrays(y_true, labels, Arguments(**given, y_score=scores))
+
+            runs = each_by_name(y_pred, y_score, read)
+        view, host_options = opening_view(aligned(runs)), _taken(options, _HOST_OPTIONS)
+        view = replace(view, images=images_for(options.pop("images", None), view.run))
+        given = {name: value for name, value in options.items() if value is not None}
+        self._open(_with_options(view, given), host_options)
+
+    def _open(self, view: View, host_options: dict[str, Any]) -> None:
+        self._still = Still(self._static)
+        # A multilabel widget and that of its open label, which show each other's changes.
+        self._detail: ConfusionMatrixWidget | None = None
+        self._owner: ConfusionMatrixWidget | None = None
+        super().__init__(view, **host_options)
 
     @classmethod
+    @with_keywords(ConfusionMatrix.from_counts, more=_ALL)
     def from_counts(cls, counts: Any, labels: Any = None, **options: Any) -> Self:
         """See `ConfusionMatrix.from_counts`."""
-        own = taken(options, _VIEW_OPTIONS)
+        own = _taken(options, _VIEW_OPTIONS)
         return cls(ConfusionMatrix.from_counts(counts, labels, **options), **own)
 
     @classmethod
+    @with_keywords(ConfusionMatrix.from_estimator, more=_ALL)
     def from_estimator(cls, estimator: Any, X: Any, y: Any, **options: Any) -> Self:
         """See `ConfusionMatrix.from_estimator`. It also takes a dict of estimators by name."""
-        own = taken(options, _VIEW_OPTIONS)
-        return cls(
-            each_by_name(
-                estimator, lambda each: ConfusionMatrix.from_estimator(each, X, y, **options)
-            ),
-            **own,
-        )
+        own = _taken(options, _VIEW_OPTIONS)
+        if isinstance(own.get("threshold"), Real):
+            # It says which kind of scores to ask for.
+            options["threshold"] = own["threshold"]
+        estimators = estimator if isinstance(estimator, Mapping) else {None: estimator}
+        models = {
+            name: ConfusionMatrix.from_estimator(each, X, y, **options)
+            for name, each in estimators.items()
+        }
+        return cls(models, **own)
 
     @classmethod
+    @with_keywords(ConfusionMatrix.from_frame, more=_ALL)
     def from_frame(
         cls, frame: Any, y_true: Any, y_pred: Any = None, *, y_score: Any = None, **options: Any
     ) -> Self:
         """See `ConfusionMatrix.from_frame`. `images` may name a column of paths."""
-        own = taken(options, _VIEW_OPTIONS)
+        own = _taken(options, _VIEW_OPTIONS)
         if isinstance(own.get("images"), str):
             own["images"] = read_data(frame).column(own["images"], "images")
 
-        def build(pred: Any, score: Any) -> ConfusionMatrix:
-            return ConfusionMatrix.from_frame(frame, y_true, pred, y_score=score, **options)
+        def read(labels: Any, scores: Any) -> ConfusionMatrix:
+            given = options if y_score is None else for_scores(options, scores)
+            return ConfusionMatrix.from_frame(frame, y_true, labels, y_score=scores, **given)
 
-        if isinstance(y_pred, Mapping) or isinstance(y_score, Mapping):
-            models = each_by_name(y_pred or {}, lambda pred: build(pred, None))
-            return cls(
-                models | each_by_name(y_score or {}, lambda score: build(None, score)), **own
-            )
-        return cls(build(y_pred, y_score), **own)
+        return cls(each_by_name(y_pred, y_score, read), **own)
 
     @property
     def model(self) -> ConfusionMatrix:
         """The model as it is shown: at this threshold, in this order, on this slice."""
-        return ConfusionMatrix._of(self._view.evaluation)
+        view = self._view
+        return ConfusionMatrix._of(view.run.settled(view.evaluation))
+
+    @property
+    def matrix(self) -> pd.DataFrame:
+        return self.model.matrix
+
+    @property
+    def metrics(self) -> pd.DataFrame:
+        return self.model.metrics
+
+    @property
+    def summary(self) -> pd.Series:
+        return self.model.summary
 
     @property
     def selected_rows(self) -> pd.DataFrame:
-        """The rows of the selected cell or class, if any, on the caller's index."""
-        view = self._view
-        evaluation, query = view.evaluation, view.selection
-        if query.actual is None:
-            query = replace(query, actual=[])
-        return rows_frame(evaluation, evaluation.source.rows(evaluation.cut, query))
+        """The rows of the selected cell or class, on the caller's index and in the tab's order."""
+        return selected_rows(self._view.table)
 
     @property
     def comparison(self) -> Comparison | None:
@@ -150,54 +147,135 @@ class ConfusionMatrixWidget(ModelWidget[View]):
         view = self._view
         return view.rival and Comparison(view.rival, view.evaluation)
 
+    @property
+    def detail(self) -> "ConfusionMatrixWidget | None":
+        """For multilabel input, the binary widget of the open label, `selected_class`."""
+        view = self._view
+        if view.detail is None or view.selected_class is None:
+            return None
+        if self._detail is None:
+            self._detail = ConfusionMatrixWidget.__new__(ConfusionMatrixWidget)
+            self._detail._open(view.detail, {})
+            self._detail._owner = self
+        return self._detail
+
+    @with_keywords(ConfusionMatrix.__init__, more=_SHOWN)
     def update(self, y_true: Any, y_pred: Any = None, **options: Any) -> None:
         """Show new data, given as to the constructor. The view stays, where it still applies."""
-        check_keywords(options, [*MODEL_OPTIONS, *SETTINGS, "images"])
-        images, given = options.pop("images", None), set(options)
-        if is_ready(y_true):
-            _check_only_settings(y_pred, options)
-            models = y_true
-        else:
-            view, own = self._view, taken(options, MODEL_OPTIONS)
-            if view.groups and own.get("pos_label") in view.groups.labels.values():
+        old, given, is_same = self._view.run, set(options), False
+        images = options.pop("images", None)
+        if (runs := _given_runs(y_true, y_pred, options)) is None:
+            own = _taken(options, _MODEL_OPTIONS)
+            # These are for what is on screen, which may be a group or another positive class.
+            options |= _taken(own, ["costs"])
+            if own.get("pos_label") in old.whole.merges.values():
                 options["pos_label"] = own.pop("pos_label")
-            models = build_like(unmerged(view)[view.model_name], y_true, y_pred, own)
-        evaluations = as_evaluations(models)
-        if not is_ready(y_true):
-            evaluations, is_same = on_rows_of(evaluations, unmerged(view)[view.model_name], given)
-            images = view.images.source if is_same and view.images and images is None else images
+            y_score = own.pop("y_score", None)
+            runs = each_by_name(y_pred, y_score, partial(read_like, old, own, y_true))
+            same = {name: on_rows_of(old, run, given) for name, run in runs.items()}
+            is_same, runs = all(same.values()), {name: same[name] or runs[name] for name in runs}
+        new = aligned(runs)
 
         def change(view: View) -> View:
-            view = updated(view, evaluations, given)
-            return self._with_options(replace(view, images=images_for(images, view.whole)), options)
+            kept = view.images if is_same and "images" not in given else None
+            pictures = kept or images_for(images, next(iter(new.values())))
+            batch = view.batch + (not is_same or "data" in given)
+            return replace(updated(view, new, given), images=pictures, batch=batch)
 
-        self._change(change)
+        self._change(lambda view: _with_options(view.after(change), options))
 
-    def _saved(self, examples_per_cell: int) -> Json:
-        return saved_page(self, self._view, examples_per_cell)
+    def to_html(
+        self,
+        path: Any,
+        *,
+        examples_per_cell: int = 0,
+        title: str = "Confusion matrix",
+        note: str | None = None,
+    ) -> None:
+        """Write one file that works without Python or a network, and opens as the widget is now.
+
+        `note` is a line under the title, as for the reason for the threshold.
+        It holds no rows, unless `examples_per_cell` asks for some, with their data and images.
+        """
+        with self._lock:
+            saved = page_state(self._view, self._drawing, self._draw(), examples_per_cell)
+        write_page(path, saved, self._static()["text/html"], title, note)
 
     def to_figure(self, ax: "Axes | None" = None) -> "Figure":
         """The matrix as it is shown, as a Matplotlib figure, drawn on `ax` if given."""
-        return self.model.to_figure(ax, normalize=self.normalize, transpose=self.transpose)
+        table = self._view.table
+        model = ConfusionMatrix._of(table.run.settled(table.evaluation))
+        return model.to_figure(ax, normalize=self.normalize, transpose=self.transpose)
 
-    def _prepare(self, view: View) -> None:
-        view.prepare()
+    def _change(self, change: Change) -> None:
+        if self._owner is not None:
+            return self._owner._change(lambda view: view.with_table(change))
+        return self._show(change)
 
-    def _drawn(self, view: View) -> Json:
-        return self._drawing.of(view)
+    def _show(self, change: Change) -> None:
+        try:
+            super()._change(change)
+        finally:
+            # An observer that raises does not undo the change.
+            self._still.changed()
+            if self._detail is not None and self._detail._current is not None:
+                self._detail._show(lambda _: self._view.table)
 
-    def _static_html(self) -> str:
-        return as_html(self._view.evaluation, self.normalize, self.transpose)
+    def _static(self) -> Bundle:
+        """What shows where the widget cannot run."""
+        html = as_html(self._view.evaluation, self.normalize, self.transpose)
+        return {"text/html": text(html, 10**7), "text/plain": text(repr(self), 10**7)}
+
+    def _ipython_display_(self) -> None:
+        self.add_class(self._still.key)
+        data, metadata = super()._repr_mimebundle_() or ({}, {})
+        # The still is the fallback. One here would show beside it, and go out of date.
+        display(data | {"text/plain": ""}, metadata=metadata, raw=True)
+        self._still.show()
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> Any:
+        """For hosts other than IPython, which take one output."""
+        data, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
+        return data | self._static(), metadata
 
     def close(self) -> None:
         """Remove the widget from the page and free its data."""
+        if self.comm is not None:
+            self._still.close()
+            if self._detail is not None:
+                self._detail.close()
+            self._detail = self._owner = None
         super().close()
-        self._drawing = Drawing()
+
+    def __repr__(self) -> str:
+        return "<closed ConfusionMatrixWidget>" if self._current is None else repr(self.model)
 
 
-def _check_only_settings(y_pred: Any, options: dict[str, Any]) -> None:
-    stray = [name for name in options if name in MODEL_OPTIONS and name not in SETTINGS]
-    if y_pred is not None or stray:
+def _taken(options: dict[str, Any], names: Any) -> dict[str, Any]:
+    """The options with these names, which are removed."""
+    return {name: options.pop(name) for name in names if name in options}
+
+
+def _given_runs(first: Any, y_pred: Any, options: dict[str, Any]) -> Runs | None:
+    runs = ready_runs(first)
+    stray = [name for name in options if name in _MODEL_OPTIONS and name not in SETTINGS]
+    if runs and (y_pred is not None or stray):
         raise TypeError(
             f"A model already holds its data. Pass {(stray or ['y_pred'])[0]} when building it."
         )
+    return runs
+
+
+def _with_options(view: View, options: dict[str, Any]) -> View:
+    """A threshold given as an argument is for every model with scores, or is one by name."""
+    options = dict(options)
+    threshold = options.pop("threshold", None)
+    view = with_settings(view.after(lambda own: own), options)
+    if threshold is None:
+        return view
+    if view.detail or not isinstance(threshold, Mapping):
+        scored = [name for name, run in view.runs.items() if run.source.scoring]
+        threshold = dict.fromkeys(scored or view.runs, threshold)
+    check_keywords(threshold, list(view.runs))  # type: ignore[arg-type]
+    moved = {name: view.runs[name].at(value) for name, value in threshold.items()}
+    return view.after(lambda own: replace(own, runs=own.runs | moved))

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import secrets
 import zlib
 
 import numpy as np
@@ -34,8 +35,16 @@ class Browser:
     def __init__(self, widget):
         self.widget, self.state = widget, as_sent(widget.get_state())
         self.updates, self.news, self.replies = [], [], []
-        # Without a kernel, ipywidgets 7 sends nothing as far as the comm.
-        widget.comm.send = widget._send = self._receive
+        self.client, self.count = secrets.token_hex(4), 0
+        widget.comm.send = self._receive
+
+    @property
+    def scene(self):
+        return self.state["_scene"]
+
+    @property
+    def settings(self):
+        return self.state["_state"]["settings"] | {"labels": self.state["_order"]["codes"]}
 
     def _receive(self, data, **_):
         message = as_sent(data)
@@ -44,27 +53,37 @@ class Browser:
             self.state |= message["state"]
         elif message["method"] == "custom":
             content = message["content"]
-            self.news += [content["news"]] if "news" in content else []
+            self.news += [content[key] for key in ("news", "error") if key in content]
             self.replies.append(content)
 
-    def _send(self, **data):
-        self.widget._handle_msg({"content": {"data": data}, "buffers": []})
+    def intent(self, on=None, **parts):
+        """Made now, on the present scene or an earlier one, to be sent later."""
+        self.count += 1
+        scene = on or self.scene
+        return {
+            "number": self.count,
+            **{key: scene[key] for key in ("about", "revision", "batch")},
+            **parts,
+        }
 
-    def set(self, seen=None, **changes):
-        self.state |= changes
-        self.widget.set_state({**changes, "_seen": [seen or self.state["_scene"]["lists"]]})
-
-    def ask(self, name, settings=None, **arguments):
-        self._send(
-            method="custom", content={"ask": name, "settings": settings or {}, "with": arguments}
+    def send(self, *intents, **more):
+        content = {"client": self.client, "intents": list(intents), **more}
+        self.widget._handle_msg(
+            {"content": {"data": {"method": "custom", "content": content}}, "buffers": []}
         )
+
+    def set(self, on=None, **changes):
+        self.send(self.intent(on, settings=changes))
+
+    def ask(self, name, settings=None, on=None, **arguments):
+        self.send(self.intent(on, ask=name, settings=settings or {}, **{"with": arguments}))
         return self.replies[-1].get("answer", self.replies[-1])
 
-    def rows(self, by="wrong", descending=False, page=0, change=None, **settings):
-        return self.ask("rows", settings, by=by, descending=descending, page=page, change=change)
+    def rows(self, by="wrong", descending=False, page=0, size=10, change=None, **settings):
+        settings |= {"sort_rows_by": by, "sort_rows_descending": descending}
+        return self.ask("rows", settings, page=page, size=size, change=change)
 
     def stops(self):
-        """Those of a live view."""
-        scene = self.state["_scene"]
-        full = self.ask("stops") if scene.get("isThinned") else scene
-        return Stops(full["stops"], len(scene["names"]))
+        scene = self.scene
+        stops = self.ask("stops")["stops"] if scene["isThinned"] else scene["stops"]
+        return Stops(stops, len(scene["names"]))

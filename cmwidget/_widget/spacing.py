@@ -5,6 +5,7 @@ thresholds in a file or a trait, each cell moves by none of those rows, or by se
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -85,8 +86,9 @@ class Spacing:
 
 
 def spacing_of(evaluation: Evaluation) -> Spacing:
-    source = evaluation.source
-    return Spacing(evaluation.sweep, source.weighted, source.sweep_sizes(evaluation.rule))
+    source, rule = evaluation.source, evaluation.rule
+    make = partial(Spacing, evaluation.sweep, source.weighted, source.sweep_sizes(rule))
+    return source.keep("spacing", evaluation.sweep, make, most=1)
 
 
 def _is_few(rows: Array) -> Array:

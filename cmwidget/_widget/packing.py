@@ -25,8 +25,9 @@ def pack(values: Any, single: bool | None = None) -> str:
 
 def pack_metric(metric: Metric, values: Array) -> str:
     """Rounded here, so that the browser shows the digits that Python prints."""
-    if metric.is_amount:
-        return pack(values)
+    if metric.is_amount or not metric.sentence:
+        # A step of a formula keeps its digits, so that the formula works out.
+        return pack(values, single=None if metric.is_amount else True)
     rounded = rounded_rates(np.asarray(values, np.float64))
     # Single precision keeps three decimals up to a thousand.
     is_small = metric.range[1] <= 1 or not (np.isfinite(rounded) & (np.abs(rounded) > 1000)).any()

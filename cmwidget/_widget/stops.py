@@ -9,11 +9,12 @@ from .._chunks import Array, in_parallel
 from .._counts.stops import Axis, axes_for, choose_stops, opening_axis
 from .._counts.sweep import Sweep
 from .._inputs.scores import Scoring
-from .._metrics.counts import Counts, Outcomes
+from .._metrics.counts import Counts
 from .._metrics.metric import Metric
 from .._model.evaluation import Evaluation
 from .packing import Json, pack, pack_metric
 from .spacing import Spacing
+from .view import View
 
 _MOST_STOPS, _FEWEST_STOPS = 1000, 8
 # All stops together hold about this many numbers, so they thin out as classes grow.
@@ -21,14 +22,16 @@ _VALUE_BUDGET = 4_000_000
 _BARS = 100
 
 
-def stop_budget(values_per_stop: int) -> int:
-    return int(np.clip(_VALUE_BUDGET // values_per_stop, _FEWEST_STOPS, _MOST_STOPS))
-
-
-def slider_stops(evaluation: Evaluation, metrics: Sequence[Metric]) -> Array:
-    sweep, source, rule = evaluation.sweep, evaluation.source, evaluation.rule
-    per_stop = len(sweep.cells[0]) + sum(sweep.size if each.per_class else 1 for each in metrics)
-    stops = choose_stops(sweep, axes_for(sweep, evaluation.scoring), stop_budget(per_stop))
+def slider_stops(view: View, metrics: Sequence[Metric]) -> Array:
+    evaluation, size = view.table.evaluation, len(view.table.whole.classes)
+    source, rule = evaluation.source, evaluation.rule
+    if source.is_pooled:
+        # The same whichever labels have their own, so that the labels are counted only once.
+        source, size = view.whole.source.table_of(None, None), 3 * len(view.whole.classes)
+    sweep = source.sweep(rule)
+    per_stop = len(sweep.cells[0]) + sum(size if each.per_class else 1 for each in metrics)
+    most = int(np.clip(_VALUE_BUDGET // per_stop, _FEWEST_STOPS, _MOST_STOPS))
+    stops = choose_stops(sweep, axes_for(sweep, evaluation.scoring), most)
     return np.union1d(source.answerable(rule, stops), [source.opening(rule).threshold])
 
 
@@ -56,8 +59,8 @@ def stops_payload(
     return payload
 
 
-def packed_metrics(metrics: Sequence[Metric], counts: Counts | Outcomes) -> dict[str, str]:
-    size = (counts.classes if isinstance(counts, Counts) else counts).tp.size * len(metrics)
+def packed_metrics(metrics: Sequence[Metric], counts: Counts) -> dict[str, str]:
+    size = counts.classes.tp.size * len(metrics)
     packed = in_parallel(lambda metric: pack_metric(metric, metric.of(counts)), metrics, size)
     return {metric.name: values for metric, values in zip(metrics, packed, strict=True)}
 
@@ -65,8 +68,8 @@ def packed_metrics(metrics: Sequence[Metric], counts: Counts | Outcomes) -> dict
 def slider_payload(sweep: Sweep, scoring: Scoring) -> Json:
     axes, rule = axes_for(sweep, scoring), sweep.rule
     return {
-        "rule": "top" if rule.positive is None else "class" if rule.negative is None else "binary",
-        "negative": rule.negative,
+        "rule": rule.name,
+        "negative": None if rule.picks else rule.negative,
         "axes": {name: _histogram(sweep, axis) for name, axis in axes.items()},
         "opensOn": opening_axis(sweep, axes),
     }

@@ -1,0 +1,98 @@
+"""A run from each way in: arrays, counts, an estimator or a frame."""
+
+from dataclasses import dataclass, fields, replace
+from numbers import Real
+from typing import Any
+
+from .._engines.running import is_on_engine
+from .._inputs.count_table import read_counts
+from .._inputs.estimator import check_is_fitted, own_pos_label, read_estimator
+from .._inputs.frame import arguments_from_frame
+from .._inputs.messages import check_keywords, quoted, warn
+from .._inputs.multilabel import ask_multilabel, is_multilabel, read_labelled_rows
+from .._inputs.predictions import read_predictions
+from .._inputs.problem import ClassOptions
+from .._sources.counted import Counted
+from .._sources.engine_opening import open_on_engine
+from .._sources.in_memory import InMemory
+from .._sources.label_stack import LabelStack
+from .._sources.source import Source
+from .choices import Choices
+from .notices import notices_for
+from .run import Run
+
+
+@dataclass(frozen=True)
+class Arguments(ClassOptions):
+    """The constructor's keywords."""
+
+    y_score: Any = None
+    sample_weight: Any = None
+    data: Any = None
+    multilabel: bool | None = None
+    threshold: Any = None
+    zero_division: Any = 0
+    costs: Any = None
+
+    @property
+    def reading(self) -> ClassOptions:
+        return ClassOptions(*(getattr(self, field.name) for field in fields(ClassOptions)))
+
+
+KEYWORDS = [field.name for field in fields(Arguments) if field.name != "known"]
+
+
+def from_arrays(y_true: Any, y_pred: Any, given: Arguments) -> Run:
+    columns = y_true, y_pred, given.y_score, given.sample_weight, given.data
+    if is_multilabel(y_true, y_pred, given.multilabel, given.ignore_label):
+        return _opened(LabelStack(read_labelled_rows(*columns, given)), given)
+    return _opened(InMemory(read_predictions(*columns, given)), given)
+
+
+def from_counts(counts: Any, row_axis: str | None, given: Arguments) -> Run:
+    return _opened(Counted.of(read_counts(counts, row_axis, given)), given)
+
+
+def from_estimator(estimator: Any, X: Any, y: Any, given: Arguments) -> Run:
+    if is_multilabel(y, None, None, given.ignore_label):
+        asked = ask_multilabel(estimator, X, given.threshold)
+        return from_arrays(y, asked.pop("y_pred", None), replace(given, **asked))
+    check_is_fitted(estimator)
+    if given.pos_label is None:
+        given = replace(given, pos_label=own_pos_label(estimator))
+    has_threshold = given.threshold is not None
+    rows = read_estimator(estimator, X, y, given.sample_weight, given.data, given, has_threshold)
+    return _opened(InMemory(rows), given)
+
+
+def from_frame(frame: Any, y_true: Any, y_pred: Any, y_score: Any, options: dict[str, Any]) -> Run:
+    if not is_on_engine(frame):
+        check_keywords(options, KEYWORDS)
+        named = arguments_from_frame(frame, y_true, y_pred, y_score, options)
+        return from_arrays(named.pop("y_true"), named.pop("y_pred"), Arguments(**named))
+    check_keywords(options, [name for name in KEYWORDS if name not in ("data", "multilabel")])
+    given = Arguments(**options)
+    source = open_on_engine(frame, y_true, y_pred, y_score, given.sample_weight, given.costs, given)
+    return _opened(source, given)
+
+
+def _opened(source: Source, given: Arguments) -> Run:
+    zero = given.zero_division
+    if not isinstance(zero, Real) or not (zero in (0, 1) or zero != zero):
+        raise ValueError(f"zero_division must be 0, 1 or NaN, but it is {quoted(zero)}.")
+    is_own_order = given.labels is None or given.listed("labels") == list(source.classes.values)
+    order = () if is_own_order else source.classes.codes_of(given.labels, "labels")
+    choices = Choices(
+        order=tuple(source.classes.values[code] for code in order), zero_division=float(zero)
+    )
+    run = Run(source, choices, options=given.reading).opened_at(given.pos_label, given.threshold)
+    if given.costs is not None:
+        run = run.with_costs(given.costs)
+    whole = run.whole
+    if given.threshold is None and whole.cut and not whole.rule.picks and not source.is_multilabel:
+        # Whoever names no threshold is about to look for one.
+        _ = whole.sweep
+    whole.source.prepare(whole.cut)
+    run = replace(run, notices=notices_for(whole))
+    warn(run.notices)
+    return run

@@ -1,0 +1,233 @@
+"""A source and the choices made about it. This is the state behind a model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any, final
+
+import pandas as pd
+
+from .._inputs.classes import Classes
+from .._inputs.costs import NamedCosts, read_costs
+from .._inputs.factor import plain_label
+from .._inputs.messages import listed, quoted
+from .._inputs.problem import ClassOptions
+from .._sources.pooling import with_classes
+from .._sources.slicing import DEFAULT_BINS
+from .._sources.source import Source
+from .choices import Choices
+from .evaluation import Evaluation, evaluate, unthresholded
+from .groups import Groups, Path
+from .positive import usual_positive
+from .subject import Subject
+
+
+@final
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Each `with_` method checks what the user gave, and returns the run with that choice."""
+
+    source: Source
+    choices: Choices
+    subject: Subject = Subject()  # noqa: RUF009
+    notices: tuple[str, ...] = ()
+    # How the input was read, so that a later batch can be read the same way.
+    options: ClassOptions = ClassOptions()  # noqa: RUF009
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        own = self
+        if self.subject.slice:
+            own = replace(self, source=self.source.alone(), notices=())
+            own = own.choosing(costs=own.whole.costs)
+        return Run, tuple(getattr(own, field.name) for field in fields(own))
+
+    @cached_property
+    def whole(self) -> Evaluation:
+        """On all rows."""
+        evaluation = evaluate(self.source, self.choices)
+        notices = () if evaluation.merges else self.notices
+        return replace(evaluation, subject=self.subject, notices=notices)
+
+    @cached_property
+    def evaluation(self) -> Evaluation:
+        """On the chosen slice."""
+        whole = self.whole
+        if self.choices.slice is None:
+            return whole
+        column, value = self.choices.slice
+        bins = DEFAULT_BINS if value is None or isinstance(value, pd.Interval) else None
+        source = whole.source.split(column, bins)[value]
+        return replace(whole, source=source, subject=whole.subject.within(column, value))
+
+    def settled(self, evaluation: Evaluation) -> "Run":
+        """The run that is one of this one's evaluations for good: merged, sliced and cut so."""
+        values, source = evaluation.classes.values, evaluation.source
+        is_usual = evaluation.assumed and evaluation.positive == usual_positive(source)
+        policy = evaluation.policy
+        choices = Choices(
+            policy and replace(policy, owner=evaluation.new_policy(0).owner),
+            None if is_usual else evaluation.pos_label,
+            tuple(evaluation.labels) if self.choices.order or evaluation.merges else (),
+            focus=tuple(values[code] for code in evaluation.focus or ()),
+            costs=evaluation.costs,
+            zero_division=evaluation.zero_division,
+        )
+        return Run(source, choices, evaluation.subject, evaluation.notices, self.options)
+
+    def choosing(self, **choices: Any) -> "Run":
+        return replace(self, choices=replace(self.choices, **choices))
+
+    def _members(self, labels: Any, argument: str) -> list[Any]:
+        """The classes that these labels on screen stand for, in their present order."""
+        whole = self.whole
+        shown = [whole.classes.values[code] for code in whole.classes.codes_of(labels, argument)]
+        if not whole.merges:
+            return shown
+        members: dict[Any, list[Any]] = {label: [] for label in shown}
+        for label in self._unmerged_order:
+            members.get(whole.merges.get(label, label), []).append(label)
+        return [label for own in members.values() for label in own]
+
+    @property
+    def _unmerged_order(self) -> list[Any]:
+        classes = self.source.classes
+        every = dict.fromkeys([*self.choices.order, *classes.values])
+        return [label for label in every if label in classes.codes]
+
+    def opened_at(self, positive: Any, threshold: Any) -> "Run":
+        """As `with_positive` and `at`, without the work of finding where it would have opened."""
+        source, run = self.source, self
+        if positive is not None:
+            run = run.choosing(positive=source.classes.values[_positive_code(source, positive)])
+        if threshold is None:
+            return run
+        plain = unthresholded(source, run.choices)
+        return run.choosing(policy=plain.new_policy(0).moved(threshold, source.classes))
+
+    def at(self, threshold: Any) -> "Run":
+        whole = self.whole
+        _ = whole.scoring
+        assert whole.policy is not None
+        policy = whole.policy.moved(threshold, whole.classes)
+        # A class that stays positive inside its closed group keeps the threshold when that opens.
+        is_inside = (
+            policy.owner is not None and whole.merges.get(self.choices.positive) == policy.owner
+        )
+        return self.choosing(
+            policy=replace(policy, owner=self.choices.positive) if is_inside else policy
+        )
+
+    def with_slice_if_any(self) -> "Run":
+        """Without its slice, if these rows have no such slice."""
+        try:
+            _ = self.choices.slice and self.evaluation
+        except (KeyError, ValueError):
+            return self.choosing(slice=None)
+        return self
+
+    def with_order(self, labels: Any) -> "Run":
+        first = self._members(labels, "labels")
+        return self.choosing(order=tuple(dict.fromkeys([*first, *self.choices.order])))
+
+    def with_focus(self, labels: Any) -> "Run":
+        focus = () if labels is None else tuple(self._members(labels, "focus_labels"))
+        if labels is not None and not focus:
+            raise ValueError("focus_labels is empty. Pass some classes, or None for all.")
+        return self.choosing(focus=focus if len(focus) < len(self.source.classes) else ())
+
+    def with_groups(self, groups: Groups | None, expanded: frozenset[Path]) -> "Run":
+        if groups is None:
+            return self.choosing(groups=None, expanded=frozenset())
+        order = tuple(groups.together(self._unmerged_order))
+        return self.choosing(groups=groups, expanded=expanded & set(groups.labels), order=order)
+
+    def with_positive(self, label: Any) -> "Run":
+        """A binary problem keeps its predictions. Any other opens the new rule afresh."""
+        before = self.whole
+        if label is not None:
+            label = before.classes.values[_positive_code(before.source, label)]
+        if label is not None and label == before.pos_label and not before.assumed:
+            return self
+        run = self.choosing(positive=label)
+        after = run.whole
+        if after.positive == before.positive:
+            return run
+        if isinstance(before.costs, NamedCosts) and len(before.classes) > 2:
+            # "fp" would come to mean another class's errors.
+            run = run.with_costs(before.costs.by_cell())
+        if before.cut is None or after.rule == before.rule:
+            return run
+        if not before.scoring.is_binary or before.policy is not self.choices.policy:
+            return run.choosing(policy=None)
+        return run.at(before.source.matching(after.rule, before.cut))
+
+    def for_score_of(self, label: Any) -> Evaluation:
+        whole = self.whole
+        return whole if label is None else whole.for_class(_positive_code(whole.source, label))
+
+    def with_costs(self, given: Any) -> "Run":
+        whole, held = self.whole, self.source.amounts
+        if whole.merges and given is not None:
+            raise ValueError("Costs are for the classes themselves. Expand every group first.")
+        if given is not None and whole.source.is_multilabel:
+            raise ValueError(
+                "A multilabel model has no costs. binary(label) gives a model that does."
+            )
+        if isinstance(given, Mapping):
+            whole.check_positive_is_known("Costs by name depend")
+        costs = None if given is None else read_costs(given, whole.classes, whole.positive)
+        amounts = costs if isinstance(costs, NamedCosts) and costs.per_row else None
+        # Where only a rate is edited, the source holds these very amounts already.
+        is_held = (
+            amounts
+            and held
+            and amounts.label == held.label
+            and (
+                {name: id(own) for name, own in amounts.per_row.items()}
+                == {name: id(own) for name, own in held.per_row.items()}
+            )
+        )
+        source = self.source if is_held else self.source.with_amounts(amounts)
+        if amounts and source.amounts:
+            costs = replace(amounts, per_row=source.amounts.per_row)
+        return replace(self, source=source).choosing(costs=costs)
+
+    def with_weight_kind(self, kind: Any) -> "Run":
+        return replace(self, source=self.source.with_weight_kind(kind))
+
+    def with_classes(self, classes: Classes) -> "Run":
+        """The same numbers, among these classes, which include the present ones."""
+        source = with_classes(self.source, classes)
+        if source is self.source:
+            return self
+        run = replace(self, source=source)
+        if self.whole.costs and not run.whole.costs:
+            read_costs(self.whole.given_costs, classes, None)
+        return run
+
+    def merged(self, groups: Any) -> "Run":
+        if not isinstance(groups, Mapping):
+            raise TypeError(f"Pass {{label: group}} to merge classes, not {quoted(groups)}.")
+        classes, merges = self.source.classes, {}
+        for label, group in groups.items():
+            if group is None or group != group:
+                raise ValueError(f"The group of {quoted(label)} is missing. Leave it out instead.")
+            merges[classes.values[classes.code(label, "The mapping")]] = plain_label(group)
+        whole = evaluate(self.source, replace(self.choices, focus=()), merges)
+        return self.settled(replace(whole, subject=self.subject))
+
+
+def _positive_code(source: Source, label: Any) -> int:
+    code = source.classes.code(label, "pos_label")
+    if code in source.positive_choices:
+        return code
+    scored = [source.classes.values[each] for each in source.positive_choices]
+    if source.is_multilabel or not scored:
+        why = (
+            "each label has its own table" if source.is_multilabel else "no other class has a score"
+        )
+        raise ValueError(f"pos_label cannot be {quoted(label)}: {why}.")
+    raise ValueError(
+        f"pos_label cannot be {quoted(label)}: the scores are those of {listed(scored)}. "
+        "Pass a column of scores for each class to switch between them."
+    )

@@ -1,0 +1,193 @@
+"""Rows with several labels each, as a stack of binary tables: one for each label."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NoReturn, Self
+
+import numpy as np
+
+from .._chunks import Array, in_parallel
+from .._counts.opening import Opening, flagging_as_many
+from .._counts.policies import Cut, PerLabel
+from .._counts.ranking import Ranking
+from .._counts.rules import PRESENT, Rule
+from .._counts.tables import Tables
+from .._inputs.classes import Classes
+from .._inputs.multilabel import LabelledRows
+from .._inputs.predictions import Origin, Predictions
+from .._inputs.scores import Scores, as_compared
+from .._inputs.weights import are_whole, read_weight_kind
+from .._metrics.counts import Counts
+from .._metrics.label_sets import LabelCounts, LabelErrors
+from .in_memory import InMemory
+from .source import Source
+
+
+class Pooled(InMemory):
+    """Every pair of a row and a label as a row of one binary problem."""
+
+    has_rows, is_pooled = False, True
+
+
+class LabelStack(Source):
+    policy_kind = PerLabel
+    is_multilabel = True
+
+    def __init__(self, rows: LabelledRows) -> None:
+        self.label_sets, self.classes = rows, rows.classes
+        self.weighted, self.whole = rows.weights is not None, are_whole(rows.weights)
+        self.weights = np.ones(rows.truth.shape[0]) if rows.weights is None else rows.weights
+        self.weight_kind = read_weight_kind(rows.weight_kind, self.whole, self.weights.max() > 1)
+        self.left_out, self.rows_in_memory = (
+            rows.origin.length - len(self.weights),
+            len(self.weights),
+        )
+        self.scoring = rows.scores and replace(
+            rows.scores.scoring, columns=(1,), lone_negative=0, stacked=rows.scores.scoring.columns
+        )
+
+    @property
+    def positive_choices(self) -> list[int]:
+        return []
+
+    @property
+    def scored_labels(self) -> list[int]:
+        """The label of each score column."""
+        return list(self.scoring.stacked) if self.scoring else []
+
+    def rule(self, positive: int | None) -> Rule:
+        return PRESENT
+
+    def opening(self, rule: Rule) -> Opening:
+        assert self.scoring is not None
+        if (usual := rule.usual_threshold(self.scoring)) is not None:
+            return Opening(usual)
+        return self.keep("opening", rule, lambda: flagging_as_many(self.table_of(None).sweep(rule)))
+
+    def with_weight_kind(self, kind: Any) -> Self:
+        return type(self)(replace(self.label_sets, weight_kind=kind))
+
+    def _own_thresholds(self, cut: Cut | None) -> tuple[tuple[int, float], ...]:
+        own = cut.policy.handles.items() if cut else ()
+        return tuple((self.classes.codes[label], at) for label, at in own if label in self.classes)
+
+    def errors(self, cut: Cut | None) -> LabelErrors:
+        def find() -> LabelErrors:
+            from scipy.sparse import csr_array
+
+            rows, predicted = self.label_sets, self.label_sets.predicted
+            if cut and rows.scores:
+                own, columns = dict(self._own_thresholds(cut)), np.array(self.scored_labels)
+                thresholds = [own.get(code, cut.threshold) for code in self.scored_labels]
+                passing = rows.scores.values >= as_compared(
+                    thresholds, rows.scores.scoring.precision
+                )
+                row, place = np.divmod(np.flatnonzero(passing), len(columns))
+                pairs = np.ones(len(row), bool), (row, columns[place])
+                predicted = csr_array(pairs, rows.truth.shape).tocsc()
+            return LabelErrors.of(rows.truth, predicted, rows.unknown, self.weights)
+
+        return self.keep("errors", cut, find)
+
+    def counts(self, cut: Cut | None, counts_of: Callable[[Any], Counts]) -> Counts:
+        return LabelCounts.like(counts_of(None), self.errors(cut).outcomes, self.weights.sum())
+
+    def counts_at(self, thresholds: Array, cut: Cut, counts: Counts) -> Counts:
+        """`counts` as the shared threshold moves. Labels with their own stay still."""
+
+        def count(code: int) -> Any:
+            return Counts(self._label(code).tables(PRESENT, thresholds)).of_class(1)
+
+        def every() -> Array:
+            codes = range(len(self.classes))
+            found = in_parallel(count, codes, len(self.weights) * len(codes))
+            return np.array(found).transpose(1, 0, 2)
+
+        moving = self.keep("outcomes", thresholds.tobytes(), every, most=1)
+        is_own = np.isin(np.arange(len(self.classes)), [*dict(self._own_thresholds(cut))])
+        outcomes = np.where(is_own[:, None], np.array(counts.classes), moving)
+        return LabelCounts.like(counts, outcomes, self.weights.sum())
+
+    def ranking(self, code: int) -> Ranking:
+        return self._label(code).ranking(1)
+
+    def table_of(self, code: int | None, cut: Cut | None = None) -> Source:
+        if code is not None:
+            return self.keep("label", code, lambda: self._label(code))
+        own = self._own_thresholds(cut)
+        return self.keep("pooled" if own else "plain", own, lambda: self._pooled(own), most=1)
+
+    def _binary(self, name: str, actual: Array, given: Array, weights: Array | None) -> Predictions:
+        """`given` is the scores, or without those the predictions."""
+        classes = Classes((False, True), {False: f"not {name}", True: name})
+        rows = Predictions(classes, actual, Origin(len(actual)), given, weights=weights)
+        rows = replace(rows, weight_kind=self.weight_kind)
+        if self.scoring is None or self.label_sets.scores is None:
+            return rows
+        scores = Scores(given[:, None], self.scoring, 2, self.label_sets.scores.has_missing)
+        return replace(rows, predicted=None, scores=scores)
+
+    def _label(self, code: int) -> InMemory:
+        rows = self.label_sets
+        if rows.scores is None:
+            given = _column(rows.predicted, code)
+        else:
+            given = rows.scores.values[:, self.scored_labels.index(code)].copy()
+        own = self._binary(rows.classes.names[code], _column(rows.truth, code), given, rows.weights)
+        own = replace(own, origin=rows.origin, positions=rows.positions)
+        if rows.unknown is not None:
+            own = own.take(np.flatnonzero(_column(rows.unknown, code) == 0))
+        return InMemory(replace(own, left_out=rows.origin.length - len(own)))
+
+    def _pooled(self, own: tuple[tuple[int, float], ...]) -> Source:
+        rows = self.label_sets
+        if rows.scores is None:
+            return self._pooled_counts()
+        values, columns = (
+            rows.scores.values.copy() if own else rows.scores.values,
+            self.scored_labels,
+        )
+        # The shared threshold cannot move a label with its own, so its scores go to the ends.
+        for code, threshold in own:
+            column = values[:, columns.index(code)]
+            column[:] = np.where(
+                column >= as_compared(threshold, rows.scores.scoring.precision), np.inf, -np.inf
+            )
+        if rows.scores.has_missing:
+            values = np.where(np.isnan(values), -np.inf, values)
+        actual = rows.truth[:, columns].toarray(order="C").ravel().view(np.uint8)
+        weights = None if rows.weights is None else np.repeat(rows.weights, len(columns))
+        pairs = self._binary("present", actual, values.ravel(), weights)
+        assert pairs.scores is not None
+        if (own or rows.scores.has_missing) and pairs.scores.scoring.are_probabilities:
+            scoring = replace(pairs.scores.scoring, low=-np.inf, strays=1)
+            pairs = replace(pairs, scores=replace(pairs.scores, scoring=scoring))
+        if rows.unknown is not None:
+            pairs = pairs.take(np.flatnonzero(~rows.unknown[:, columns].toarray(order="C")))
+        return Pooled(pairs)
+
+    def _pooled_counts(self) -> Source:
+        tp, fp, fn, tn = self.errors(None).outcomes.sum(axis=(1, 2))
+        sides = np.array([0, 0, 1, 1], np.uint8), np.array([0, 1, 0, 1], np.uint8)
+        source = Pooled(self._binary("present", *sides, np.array([tn, fp, fn, tp])))
+        source.weighted = self.weighted
+        return source
+
+    def table(self, cut: Cut | None) -> Tables:
+        self._refuse("single matrix")
+
+    def recoded(self, new_code: Array, classes: Classes) -> Self:
+        if classes.values != self.classes.values:
+            self._refuse("single matrix")
+        return type(self)(replace(self.label_sets, classes=classes))
+
+    def _refuse(self, what: str) -> NoReturn:
+        raise ValueError(
+            f"A multilabel model has no {what}. binary(label) gives a model that does."
+        )
+
+
+def _column(indicator: Any, code: int) -> Array:
+    column = np.zeros(indicator.shape[0], np.uint8)
+    column[indicator.indices[indicator.indptr[code] : indicator.indptr[code + 1]]] = 1
+    return column

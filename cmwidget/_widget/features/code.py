@@ -1,0 +1,69 @@
+"""Copy as code: the Python that restores the view, and that which ships its threshold."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from ..._inputs.costs import NamedCosts
+from ..._literals import literal, with_imports
+from ..._model.evaluation import evaluate
+from ..feature import Feature, Setting, is_same
+from ..packing import Json, text
+from ..view import View
+
+_PASSING = ("tab", "theme", "slice_by")
+# The widget that runs the code may have been opened with other values for these.
+_ALWAYS = ("model_name", "groups", "pos_label", "costs", "labels", "threshold", "weight_kind")
+
+
+def _restoring(view: View, settings: Mapping[str, Setting]) -> str:
+    """Assignments that take a new widget `w` of the same data to this view."""
+    plain = View(view.runs, view.model_name).with_each(
+        lambda run: run.choosing(expanded=frozenset(), focus=(), slice=None)
+    )
+    plain = plain.after(lambda own: own)
+    lines = []
+    for name, setting in settings.items():
+        value = setting.get(view)
+        is_stated = name in _ALWAYS and value is not None
+        is_stated |= name == "pos_label" and len(view.whole.source.positive_choices) > 2
+        is_stated |= name == "thresholds" and bool(value)
+        if name in _PASSING or (not is_stated and is_same(value, setting.get(plain))):
+            continue
+        if name == "pos_label" and view.whole.assumed:
+            continue
+        if name == "threshold":
+            lines += _rival_threshold(view)
+        costs = view.table.whole.costs
+        if name == "costs" and isinstance(costs, NamedCosts) and costs.per_row:
+            rates = {outcome: cost for outcome, cost in value.items() if isinstance(cost, float)}
+            lines.append(f"w.costs = w.costs | {literal(rates)}")
+        else:
+            lines.append(f"w.{name} = {literal(value)}")
+    # A label's own table must be open before anything is set in it.
+    lines.sort(key=lambda line: not (view.detail and line.startswith("w.selected_class")))
+    return with_imports("\n".join(lines) + "\n")
+
+
+def _rival_threshold(view: View) -> list[str]:
+    if view.rival is None or view.rival.threshold is None:
+        return []
+    there, back = (f"w.model_name = {literal(name)}" for name in (view.compare_to, view.model_name))
+    return [there, f"w.threshold = {literal(view.rival.threshold)}", back]
+
+
+def _shipping(view: View) -> str | None:
+    """For the classes themselves, which a positive group is not one of."""
+    whole, run = view.whole, view.run
+    own = evaluate(run.source, run.choosing(groups=None).choices)
+    if whole.policy is None or own.pos_label != whole.pos_label:
+        return None
+    return whole.policy.code(own.rule, own.scoring, own.classes)
+
+
+def _code(settings: Mapping[str, Setting], view: View) -> Json:
+    ship = _shipping(view)
+    return {"view": text(_restoring(view, settings), 10**7), "ship": ship and text(ship, 10**7)}
+
+
+def feature_for(settings: Mapping[str, Setting]) -> Feature:
+    return Feature(answers={"code": partial(_code, settings)}, of_model=True)

@@ -1,0 +1,48 @@
+"""Confidence intervals, and the kind of weight that they depend on."""
+
+import numpy as np
+
+from ..._model.uncertainty import bounds_by_metric, check_counts_are_rows
+from ..feature import CONFIDENCE, Feature, Setting, choice, here
+from ..packing import Json, pack_metric
+from ..view import View
+from .metrics import metrics_of
+
+# Those of more classes take seconds, so a page has them only if they are shown.
+_MOST_SAVED = 2000
+
+
+def _intervals(view: View) -> Json:
+    check_counts_are_rows(view.evaluation)
+    listed = {metric.name: metric for metric in metrics_of(view) if metric.sentence}
+    bounds = bounds_by_metric(view.evaluation.counts, list(listed.values()), CONFIDENCE)
+    return {name: pack_metric(listed[name], np.array(pair)) for name, pair in bounds.items()}
+
+
+def _scene(view: View) -> Json:
+    source = view.evaluation.source
+    return {
+        "weights": None if not source.weighted else "whole" if source.whole else "fractional",
+        "isWhole": bool(source.whole),
+    }
+
+
+def _saved(view: View) -> list[Json]:
+    if len(view.whole.classes) <= _MOST_SAVED or view.looks.get("show_intervals"):
+        return [{"ask": "intervals", "settings": here(view)}]
+    return [{"ask": "intervals", "error": "This page was saved without intervals."}]
+
+
+FEATURE = Feature(
+    {
+        "weight_kind": Setting(
+            lambda view: view.whole.weight_kind,
+            lambda view, kind: view.with_each(lambda run: run.with_weight_kind(kind)),
+            of_model=True,
+        ),
+        "show_intervals": choice("show_intervals", (False, True)),
+    },
+    scene=_scene,
+    answers={"intervals": _intervals},
+    saved=_saved,
+)

@@ -1,0 +1,108 @@
+"""The list of labels beside the table of one of them, or of all pooled."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..._chunks import Array
+from ..._metrics.metric import Metric
+from ..._metrics.registry import USUAL_AVERAGES, find_metric, per_class_metrics
+from ..._model.label_frames import label_errors
+from ..feature import Feature, Setting, Shown, here, item
+from ..packing import Json, number, pack, rates
+from ..stops import packed_metrics
+from ..view import View
+from .classes import names_of
+from .metrics import AVERAGE_SPECIFICITIES
+
+_MOST_MIX_UPS = 20
+
+
+def label_metrics(view: View) -> tuple[Metric, ...]:
+    overall = [find_metric("n"), *USUAL_AVERAGES, *AVERAGE_SPECIFICITIES]
+    return tuple(dict.fromkeys([*per_class_metrics(), *view.table.shown_metrics, *overall]))
+
+
+def label_stops(view: View, thresholds: Array | None) -> Json:
+    """Each label's metrics at these shared thresholds, or else as the model is."""
+    whole = view.whole
+    source: Any = whole.source
+    counts = (
+        whole.counts
+        if thresholds is None
+        else source.counts_at(thresholds, whole.cut, whole.counts)
+    )
+    at = np.array([view.table.whole.threshold], float) if thresholds is None else thresholds
+    return {"thresholds": pack(at), "metrics": packed_metrics(label_metrics(view), counts)}
+
+
+def label_state(view: View) -> Json:
+    """What changes too often to be part of the scene."""
+    whole = view.whole
+    own = {whole.classes.codes[label]: at for label, at in _thresholds(view).items()}
+    return {
+        "order": whole.order.tolist(),
+        "sharedThreshold": number(whole.threshold),
+        "ownThresholds": {str(code): number(at) for code, at in own.items()},
+    }
+
+
+def _thresholds(view: View) -> dict[Any, float]:
+    own = view.whole.policy.handles if view.whole.policy else {}
+    return {label: at for label, at in own.items() if label in view.whole.classes}
+
+
+def _set_thresholds(view: View, own: Any) -> View:
+    if view.detail is None:
+        raise ValueError("thresholds is for the labels of a multilabel model. Set threshold.")
+    shared = view.whole.new_policy(view.whole.threshold or 0)
+    return view.with_run(view.run.choosing(policy=shared).at(dict(own)))
+
+
+def _open_label(view: View, shown: Shown, code: int | None) -> View:
+    return replace(view, selected_class=None if code is None else item(shown.labels, code))
+
+
+def _reset_label(view: View, shown: Shown, code: int) -> View:
+    label = item(shown.labels, code)
+    return _set_thresholds(
+        view, {each: at for each, at in _thresholds(view).items() if each != label}
+    )
+
+
+def _order_labels(view: View, shown: Shown, codes: list[int]) -> View:
+    labels = (item(shown.labels, code) for code in codes)
+    return view.with_run(
+        view.run.with_order([each for each in labels if each in view.whole.classes])
+    )
+
+
+def _mix_ups(view: View) -> Json:
+    whole, errors = view.whole, label_errors(view.whole)
+    pairs, per_row = np.column_stack(errors.mix_ups()), errors.per_row(whole.zero_division)
+    if view.selected_class is not None:
+        pairs = pairs[(pairs[:, :2] == whole.classes.codes[view.selected_class]).any(axis=1)]
+    means = {name: rates(per_row[f"samples_{name}"])[0] for name in ("precision", "recall", "f1")}
+    return {"rows": means, "pairs": pairs[:_MOST_MIX_UPS].tolist()}
+
+
+def _scene(view: View) -> Json:
+    if view.detail is None:
+        return {"multilabel": None}
+    classes = view.whole.classes
+    return {"multilabel": {**names_of(classes), "opened": classes.codes.get(view.selected_class)}}
+
+
+FEATURE = Feature(
+    {"thresholds": Setting(_thresholds, _set_thresholds, None, of_model=True)},
+    scene=_scene,
+    answers={"mix_ups": _mix_ups},
+    commands={
+        "open_label": _open_label,
+        "reset_label": _reset_label,
+        "order_labels": _order_labels,
+    },
+    saved=lambda view: [{"ask": "mix_ups", "settings": here(view.table)}] * bool(view.detail),
+    of_model=True,
+)

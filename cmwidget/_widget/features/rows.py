@@ -1,0 +1,185 @@
+"""The rows of the selection, a page at a time and as text."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..._inputs.images import Images
+from ..._inputs.messages import quoted, suggestion
+from ..._inputs.scores import as_compared
+from ..._model.evaluation import Evaluation
+from ..._model.frames import rows_frame
+from ..._sources.source import CONFIDENTLY_WRONG, NEAREST, RowOrder, RowQuery, Rows
+from ..feature import Feature, Setting, Wire, choice, here, item
+from ..packing import Json, text
+from ..view import View
+from .compare import comparison_of
+
+_MOST_IN_PAGE = 100
+# A table of 784 pixels is not read column by column.
+_MOST_COLUMNS = 60
+_MOST_EXAMPLE_CELLS = 1000
+_OWN_ORDERS = {"wrong": CONFIDENTLY_WRONG, "nearest": NEAREST}
+_OWN_ORDERS |= {name: name for name in ("index", "actual", "predicted", "score", "weight")}
+
+
+def _sort_keys(view: View) -> dict[Any, str | int]:
+    """For each name that rows can be sorted by: that of an own order, or a place in the data."""
+    places = enumerate(view.whole.source.columns)
+    named = {f"{name} (data)" if name in _OWN_ORDERS else name: place for place, name in places}
+    return {**named, **{name: name for name in _OWN_ORDERS}}
+
+
+def _sorted_by(view: View) -> Any:
+    name = view.looks.get("sort_rows_by", "wrong")
+    return name if name in _sort_keys(view) else "wrong"
+
+
+def _sort_by(view: View, name: Any) -> View:
+    if name not in (keys := _sort_keys(view)):
+        raise ValueError(f"sort_rows_by is {quoted(name)}. {suggestion(name, keys)}")
+    return view.with_look("sort_rows_by", name)
+
+
+def _name_at(view: View, shown: Any, by: str | int) -> Any:
+    name = by if isinstance(by, str) else item(shown.columns, by)
+    return f"{name} (data)" if isinstance(by, int) and name in _OWN_ORDERS else name
+
+
+def _order(view: View) -> RowOrder:
+    by, descending = (
+        _sort_keys(view)[_sorted_by(view)],
+        view.looks.get("sort_rows_descending", False),
+    )
+    if isinstance(by, int):
+        return RowOrder(view.whole.source.columns[by], True, descending)
+    return RowOrder(_OWN_ORDERS[by], False, descending)
+
+
+def selected_rows(view: View) -> pd.DataFrame:
+    evaluation, query = view.evaluation, view.selection
+    query = replace(query, actual=query.actual or [])
+    return rows_frame(evaluation, evaluation.source.rows(evaluation.cut, query, _order(view)))
+
+
+def _rows(view: View, page: int, size: int, change: str | None) -> Json:
+    query, size = view.selection, min(max(1, int(size)), _MOST_IN_PAGE)
+    if query.actual is None and view.whole.focus is not None:
+        query = replace(query, actual=list(view.whole.focus))
+    if change == "flipped":
+        query = replace(query, flipped_from=view.pinned_threshold)
+    elif change:
+        query = comparison_of(view).query(change, query)
+    return _page(view, query, _order(view), max(0, int(page)) * size, size)
+
+
+def examples(view: View, count: int) -> list[Json]:
+    """Saved answers with the most confidently wrong rows of each cell."""
+    table = view.evaluation.table
+    fullest = (-table.counts[:, 0]).argsort(kind="stable")[: np.count_nonzero(table.counts)]
+    cells = np.column_stack([table.actual, table.predicted])[fullest].tolist()
+    # Errors first, since a limit should not spend itself on the diagonal.
+    cells.sort(key=lambda cell: cell[0] == cell[1])
+    return [
+        {
+            "ask": "rows",
+            "settings": {**here(view), "selected_cell": cell},
+            "answer": _page(view, RowQuery(cell[:1], cell[1:]), RowOrder(), 0, count),
+        }
+        for cell in cells[:_MOST_EXAMPLE_CELLS]
+    ]
+
+
+def _page(view: View, query: RowQuery, order: RowOrder, start: int, size: int) -> Json:
+    evaluation = view.evaluation
+    total, rows = evaluation.source.page(evaluation.cut, query, order, start, start + size)
+    data = (
+        [] if rows.data is None else [own for _, own in rows.data.iloc[:, :_MOST_COLUMNS].items()]
+    )
+    return {
+        "total": total,
+        "start": start,
+        "size": size,
+        "index": _texts(rows.index),
+        "actual": rows.actual.tolist(),
+        "predicted": rows.predicted.tolist(),
+        "before": _before(view, rows),
+        "answers": None if rows.answers is None else _texts(rows.answers),
+        "scores": None
+        if rows.scores is None
+        else [_score(each, evaluation) for each in rows.scores],
+        "weights": None if rows.weights is None else _texts(rows.weights),
+        "data": list(map(_texts, data)),
+        "images": None
+        if view.images is None or rows.positions is None
+        else [_picture(view.images, position) for position in rows.positions.tolist()],
+    }
+
+
+def _before(view: View, rows: Rows) -> list[int] | None:
+    """What the other model predicts, or this one at the pin."""
+    pin, earlier = view.pinned_threshold, view.rival
+    earlier = earlier if pin is None else view.run.at(pin).evaluation
+    if earlier is None or rows.places is None:
+        return None
+    return earlier.source.predicted(earlier.cut)[rows.places].tolist()
+
+
+def _texts(column: Any) -> list[str]:
+    # As an array, a narrow float keeps its type, and so its own shortest digits.
+    return list(map(_cell, np.asarray(column) if column.dtype in ("f2", "f4") else column))
+
+
+def _score(score: Any, evaluation: Evaluation) -> str:
+    """Short, but never rounded onto or past the threshold, nor to a 1 that it is not."""
+    if score != score:
+        return ""
+    marks = as_compared([evaluation.threshold, 1], evaluation.scoring.precision)
+    for digits in range(4, 17):
+        short = f"{score:.{digits}g}"
+        rounded = as_compared(float(short), evaluation.scoring.precision)
+        if np.array_equal([rounded > marks, rounded < marks], [score > marks, score < marks]):
+            return short if "e+" not in short else _cell(score)
+    return str(score)
+
+
+def _cell(value: Any) -> str:
+    if (
+        value is None
+        or (np.isscalar(value) and pd.isna(value))
+        or value is pd.NA
+        or value is pd.NaT
+    ):
+        return ""
+    if isinstance(value, float | np.floating):
+        # Large whole numbers are often ids.
+        number = float(value)
+        return f"{number:.0f}" if abs(number) < 1e18 and number.is_integer() else str(value)
+    return text(value, 5000)
+
+
+def _picture(images: Images, position: int) -> Json:
+    try:
+        return {"url": images.data_url(position)}
+    except Exception as error:  # The user's own loader may raise anything.
+        # The name alone, since a message may hold a path and pages can be exported.
+        return {"error": type(error).__name__}
+
+
+def _scene(view: View) -> Json:
+    source = view.evaluation.source
+    return {"hasRows": source.has_rows, "columns": [text(name, 200) for name in source.columns]}
+
+
+FEATURE = Feature(
+    {
+        "sort_rows_by": Setting(
+            _sorted_by, _sort_by, Wire(lambda view, name: _sort_keys(view)[name], _name_at)
+        ),
+        "sort_rows_descending": choice("sort_rows_descending", (False, True)),
+    },
+    scene=_scene,
+    answers={"rows": _rows},
+)

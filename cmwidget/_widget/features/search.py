@@ -1,0 +1,32 @@
+"""Find threshold: the best one for a goal."""
+
+from dataclasses import replace
+
+from ..._model.thresholds import best_threshold
+from ..feature import CONFIDENCE, Feature, Shown
+from ..packing import Json, text
+from ..view import View
+from .metrics import metric_named
+
+
+def _search(view: View, shown: Shown, metric: str, limits: Json, confident: bool) -> View:
+    goal, confidence = metric_named(view, metric), CONFIDENCE if confident else None
+    at_least, at_most = (
+        {metric_named(view, name): value for name, value in limits.get(side, {}).items()}
+        for side in ("at_least", "at_most")
+    )
+    threshold = best_threshold(
+        view.evaluation, goal, at_least, at_most, confidence, lambda each: each.title
+    )
+    conditions = " and ".join(
+        f"{limit.title} {sign} {value:,.10g}"
+        for sign, side in (("≥", at_least), ("≤", at_most))
+        for limit, value in side.items()
+    )
+    sentence = f"{'Best' if goal.better == 'higher' else 'Lowest'} {goal.title}"
+    sentence += f" with {conditions}" * bool(conditions) + " (95% confidence)" * confident
+    found = threshold, text(sentence), view.drawn_from
+    return replace(view.with_run(view.run.at(threshold)), found=found)
+
+
+FEATURE = Feature(commands={"search": _search})

@@ -1,0 +1,110 @@
+"""The metrics of each slice of a column, and the slice that filters the whole widget."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..._inputs.messages import quoted
+from ..._inputs.row_data import check_column
+from ..._metrics.metric import Metric
+from ..._model.slices import Sliced, sliced
+from ..._model.subject import slice_name
+from ..._sources.slicing import DEFAULT_BINS
+from ..feature import CONFIDENCE, Feature, Setting, Shown, Wire, item, place_in
+from ..packing import Json, numbers, rates, text
+from ..view import View
+from .metrics import metric_named
+
+_MOST_SLICES = 500
+
+
+def _column(view: View) -> Any:
+    column = view.looks.get("slice_by")
+    return column if column in view.whole.source.columns else None
+
+
+def _set_column(view: View, column: Any) -> View:
+    if column is not None:
+        check_column(column, view.whole.source.columns, "slice_by")
+    return view.with_look("slice_by", column)
+
+
+def _set_slice(view: View, chosen: Any) -> View:
+    if chosen is not None:
+        if not isinstance(chosen, tuple | list) or len(chosen) != 2:
+            raise ValueError(
+                f"selected_slice must be (column, value) or None, not {quoted(chosen)}."
+            )
+        check_column(chosen[0], view.whole.source.columns, "selected_slice")
+        view = view.with_look("slice_by", chosen[0])
+    view = view.with_each(lambda run: run.choosing(slice=chosen and (chosen[0], chosen[1])))
+    try:
+        _ = view.evaluation
+    except KeyError as error:
+        raise ValueError(*error.args) from None
+    return view
+
+
+def _values(view: View, column: Any) -> list[Any]:
+    return list(view.whole.source.split(column, DEFAULT_BINS))
+
+
+def _slice_places(view: View, chosen: tuple[Any, Any]) -> list[int]:
+    values = _values(view, chosen[0])
+    place = values.index(chosen[1]) if chosen[1] in values else -1
+    return [view.whole.source.columns.index(chosen[0]), place]
+
+
+def _slice_at(view: View, shown: Shown, places: list[int]) -> tuple[Any, Any]:
+    column = item(shown.columns, places[0])
+    return column, item(_values(view, column), places[1])
+
+
+def _slices(view: View, column: int, metrics: list[str], code: int | None) -> Json:
+    parts = sliced(view.whole, item(view.whole.source.columns, column), DEFAULT_BINS)
+    found = [metric_named(view, name) for name in metrics]
+    return slices_payload(parts, found, found[0], code)
+
+
+def slices_payload(
+    slices: Sliced, metrics: Sequence[Metric], ranked_by: Metric, code: int | None
+) -> Json:
+    order = slices.worst_first(ranked_by, code, CONFIDENCE)[:_MOST_SLICES]
+    values = list(slices.parts)
+    listed = Sliced(slices.whole, {values[place]: slices.parts[values[place]] for place in order})
+    bounds = {metric: listed.bounds(metric, code, CONFIDENCE) for metric in metrics}
+    is_real = slices.beyond_chance(ranked_by, code)[order]
+    (least, most), usual = bounds[ranked_by], slices.of_whole(ranked_by, code)
+
+    def column(metric: Metric) -> Json:
+        own = slices.values(metric, code)
+        whole = slices.of_whole(metric, code)
+        low, high = bounds[metric]
+        defined = pd.Series(own)
+        lists = {"values": own[order], "low": low, "high": high}
+        lists |= {"gaps": (own - whole)[order], "whole": whole}
+        lists["spread"] = np.array([defined.mean(), defined.std()])
+        return {"metric": metric.name, **{name: rates(each) for name, each in lists.items()}}
+
+    return {
+        "count": len(values),
+        "places": order.tolist(),
+        "names": [text(slice_name(values[place]), 200) for place in order],
+        "sizes": numbers(slices.sizes[order]),
+        "differs": (is_real * ((least > usual).astype(int) - (most < usual))).tolist(),
+        "columns": [column(metric) for metric in metrics],
+    }
+
+
+FEATURE = Feature(
+    {
+        "slice_by": Setting(_column, _set_column, place_in("columns")),
+        "selected_slice": Setting(
+            lambda view: view.run.choices.slice, _set_slice, Wire(_slice_places, _slice_at)
+        ),
+    },
+    scene=lambda view: {"slice": text(view.evaluation.subject.slice, 300) or None},
+    answers={"slices": _slices},
+)

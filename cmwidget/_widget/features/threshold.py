@@ -1,0 +1,71 @@
+"""The threshold, the pin, and the slider's marks."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..._inputs.scores import read_threshold
+from ..._metrics.registry import find_metric
+from ..._metrics.search import Goal
+from ..._model.thresholds import best_thresholds
+from ..feature import NUMBER, Feature, Setting, choice
+from ..packing import Json, number
+from ..stops import stops_payload
+from ..view import View
+from .metrics import metrics_of
+
+
+def _set_threshold(view: View, threshold: Any) -> View:
+    is_idle = threshold is None and view.whole.policy is None
+    return view if is_idle else view.with_run(view.run.at(threshold))
+
+
+def _set_pin(view: View, threshold: Any) -> View:
+    if threshold is None:
+        return replace(view, pinned_threshold=None)
+    _ = view.whole.scoring
+    pin = read_threshold(threshold, "pinned_threshold")
+    return replace(view, pinned_threshold=pin, compare_to=None)
+
+
+def _optima(view: View) -> Json:
+    """The usual best thresholds, each with a stop of its own."""
+    evaluation, metrics = view.evaluation, metrics_of(view)
+    is_open = evaluation.rule.positive is None or "pos_label" in evaluation.undecided
+    names = [] if is_open else ["f1", "youden_j"]
+    names += ["cost"] if evaluation.costs else []
+    goals = [Goal(find_metric(name)) for name in names]
+    found = best_thresholds(evaluation, evaluation.sweep, goals) if goals else []
+    best = {name: value for name, value in zip(names, found, strict=True) if value is not None}
+    source = evaluation.source
+    if not source.holds_every_score:
+        # The opening view makes no query of its own, so these stay among the bins.
+        near = {
+            name: source.answerable(evaluation.rule, np.array([at])) for name, at in best.items()
+        }
+        best = {name: float(at[0]) for name, at in near.items() if len(at)}
+    thresholds = np.unique(list(best.values()))
+    return {
+        "marks": [{"metric": name, "threshold": number(value)} for name, value in best.items()],
+        "stops": stops_payload(evaluation, metrics, thresholds) if best else None,
+        "isExact": source.holds_every_score,
+    }
+
+
+FEATURE = Feature(
+    {
+        # Naming the threshold that it opened at keeps it there when the scores change.
+        "threshold": Setting(
+            lambda view: view.whole.threshold,
+            _set_threshold,
+            NUMBER,
+            of_model=True,
+            always_writes=True,
+        ),
+        "pinned_threshold": Setting(lambda view: view.pinned_threshold, _set_pin, NUMBER),
+        "score_axis": choice("score_axis", ("auto", "linear", "logit")),
+    },
+    answers={"optima": _optima},
+    saved=lambda view: [{"ask": "optima"}] * bool(view.whole.policy),
+)

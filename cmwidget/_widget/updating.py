@@ -1,0 +1,87 @@
+"""New data under a view. The choices stay as they are, and apply wherever they fit."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from .._inputs.arrays import column_names
+from .._inputs.indicators import has_columns
+from .._inputs.score_columns import are_default_names
+from .._model.opening import Arguments, from_arrays
+from .._model.run import Run
+from .._sources.same_rows import with_columns_of
+from .building import for_scores
+from .view import Runs, View
+
+
+def read_like(old: Run, options: dict[str, Any], y_true: Any, y_pred: Any, y_score: Any) -> Run:
+    """A new batch, read as the last one was."""
+    before, source, values = old.options, old.source, old.source.classes.values
+    kept = {"ignore_label": before.ignore_label, "zero_division": old.choices.zero_division}
+    kept |= {"from_logits": before.from_logits, "y_score": y_score}
+    is_unnamed = (
+        y_score is not None and y_pred is None and are_default_names(column_names(y_score) or [])
+    )
+    if is_unnamed:
+        kept["score_labels"] = before.score_labels
+    # A lone column is the positive class's only where the last one was too.
+    columns = source.scoring.columns if source.scoring else ()
+    is_lone = y_score is not None and y_pred is None and not has_columns(y_score)
+    owner = old.whole.pos_label if is_lone and len(columns) == 1 else None
+    chosen = {"labels": before.labels, "pos_label": owner}
+    # The batch may lack some of the classes, or have others altogether.
+    lacking: dict[str, Any] = {"known": values}
+    if is_unnamed and columns and not is_lone and not source.is_multilabel:
+        lacking = {"score_labels": [values[code] for code in columns]}
+    errors = []
+    for more in (chosen, chosen | lacking, {}):
+        try:
+            return from_arrays(
+                y_true, y_pred, Arguments(**for_scores(kept | more | options, y_score))
+            )
+        except (ValueError, TypeError) as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def on_rows_of(old: Run, new: Run, given: Collection[str]) -> Run | None:
+    """The new run with the old one's weights, data and amounts. None if its rows are others."""
+    source = with_columns_of(new.source, old.source, given)
+    if source is None and old.source.weighted and "sample_weight" not in given:
+        raise ValueError(
+            "These are other rows than before, and those had weights. Pass sample_weight for "
+            "the new rows, or sample_weight=None to count each once."
+        )
+    return None if source is None else replace(new, source=source)
+
+
+def updated(view: View, runs: Runs, given: Collection[str]) -> View:
+    """The view of new runs. `given` names the arguments that the caller passed with them."""
+    name = view.model_name if view.model_name in runs else next(iter(runs))
+    rival = view.compare_to if view.compare_to in runs and view.compare_to != name else None
+    runs = {key: _carried(view.runs.get(key, view.run), new, given) for key, new in runs.items()}
+    if view.detail and not runs[name].source.is_multilabel:
+        view = replace(view.detail, selected_class=None, selected_cell=None)
+    return replace(view, runs=runs, model_name=name, compare_to=rival)
+
+
+def _carried(old: Run, new: Run, given: Collection[str]) -> Run:
+    # Names are kept for classes that this batch lacks too, for when they come back.
+    names, classes = old.source.classes.display, new.source.classes
+    if not classes.display and any(label in classes for label in names):
+        new = new.with_classes(replace(classes, display=names))
+    if new.source.weight_kind is None and old.source.weighted and old.source.whole:
+        new = new.with_weight_kind(old.source.weight_kind)
+    own, kept = new.choices, old.choices
+    is_top = old.whole.policy is not None and old.whole.pos_label is None
+    run = replace(new, choices=kept).choosing(
+        order=own.order or tuple(new.options.listed("labels")) if "labels" in given else kept.order,
+        costs=own.costs if own.costs or "costs" in given else kept.costs,
+        zero_division=own.zero_division,
+    )
+    # The new model's own choices fill in for those that were passed, never made or do not fit.
+    if "pos_label" in given or (not is_top and (kept.positive is None or run.whole.assumed)):
+        run = run.choosing(positive=own.positive)
+    if own.policy and run.whole.policy is not kept.policy:
+        run = run.choosing(policy=own.policy)
+    return run.with_slice_if_any()
