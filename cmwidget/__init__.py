@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING, Any
 
 from ._api.confusion_matrix import ConfusionMatrix, MultilabelMatrix
-from ._engines.running import EngineError
-from ._inputs.messages import InputNotice
+from ._core.messages import InputNotice
+from ._core.sentinels import ABSTAINED, OTHER, OVERALL
 from ._metrics.registry import register_metric, unregister_metric
 from ._model.comparison import Comparison
 from ._model.slices import Slices
-from ._sentinels import ABSTAINED, OTHER, OVERALL
+from ._sources.engine.running import EngineError
 
 if TYPE_CHECKING:
     from ._widget.widget import ConfusionMatrixWidget

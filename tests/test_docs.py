@@ -8,7 +8,7 @@ from sklearn.datasets import make_classification
 from sklearn.linear_model import LogisticRegression
 
 import cmwidget
-from cmwidget._widget.settings import SETTINGS
+from cmwidget._widget.features import SETTINGS
 
 from . import samples
 

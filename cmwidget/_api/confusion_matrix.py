@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
+from .._core.signatures import with_keywords
 from .._export.figure import as_figure
 from .._export.html_table import as_html
 from .._export.text import as_text
@@ -19,7 +20,6 @@ from .._model.run import Run
 from .._model.slices import Slices, sliced
 from .._model.thresholds import best_threshold
 from .._model.uncertainty import intervals_frame
-from .._signatures import with_keywords
 from .._sources.source import RowQuery
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from matplotlib.text import Text
 from matplotlib.textpath import TextPath, text_to_path
 from matplotlib.transforms import IdentityTransform
 
-from .._chunks import Array
+from .._core.chunks import Array
 
 # Half the height of a digit, in font sizes.
 _RAISED = 0.36

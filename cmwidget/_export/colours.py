@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .._chunks import Array
+from .._core.chunks import Array
+from .._core.sentinels import OTHER
 from .._model.frames import Grid
-from .._sentinels import OTHER
 from .numbers import count_text, percent_text
 
 NORMALIZATIONS = {None: "", "true": "% of actual", "pred": "% of predicted", "all": "% of all"}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._chunks import Array
+from .._core.chunks import Array
 
 UNDEFINED = "–"
 _NEARLY = 0.0004

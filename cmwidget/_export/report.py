@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from .._core.sentinels import Sentinel
 from .._metrics.registry import find_metric
 from .._model.evaluation import Evaluation
 from .._model.frames import Grid, confusions_frame, grid_of
 from .._model.label_frames import label_errors
-from .._sentinels import Sentinel
 from .numbers import count_text, percent_text, rate_text
 
 MOST_CLASSES = 20

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from .._chunks import Array
-from .._counts.tables import Tables, gather, run_starts
+from .._core.chunks import Array
+from .._count.tables import Tables, gather, run_starts
 
 # SciPy's linkage needs a distance for every pair, so more classes than this are grouped first.
 _MOST_LINKED = 1500

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._chunks import Array
-from .._counts.tables import Measure, Summable
-from .._inputs.costs import Costs
+from .._core.chunks import Array
+from .._count.tables import Measure, Summable
+from .._read.costs import Costs
 
 
 class Outcomes(NamedTuple):

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .._chunks import Array
-from .._counts.tables import Tables, gather
+from .._core.chunks import Array
+from .._count.tables import Tables, gather
 from .counts import Counts, Outcomes
 from .metric import Metric
 

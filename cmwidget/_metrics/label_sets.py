@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._chunks import Array
+from .._core.chunks import Array
 from .counts import Counts, Outcomes, remainder
 from .overall import class_mean
 from .registry import find_metric

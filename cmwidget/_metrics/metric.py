@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .._chunks import Array
+from .._core.chunks import Array
 from .counts import Counts, Outcomes
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .._chunks import Array
+from .._core.chunks import Array
 from .counts import Counts, Outcomes
 from .metric import Metric, amount, share
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._chunks import Array
+from .._core.chunks import Array
 from .metric import Metric, amount, share
 
 PER_CLASS = [

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .._chunks import Array
-from .._inputs.messages import quoted, suggestion
+from .._core.chunks import Array
+from .._core.messages import quoted, suggestion
 from .metric import Metric
 from .overall import AVERAGES, COST, OVERALL_METRICS, averaged
 from .per_class import PER_CLASS, at_prevalence, f_beta

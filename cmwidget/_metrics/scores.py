@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._chunks import Array, over_chunks
-from .._counts.ranking import Ranking, Run
-from .._counts.sweep import Sweep, running_sum
-from .._inputs.predictions import Predictions
+from .._core.chunks import Array, over_chunks
+from .._count.ranking import Ranking, SortedScores
+from .._count.sweep import Sweep, running_sum
+from .._read.predictions import Predictions
 from .intervals import z_score
 
 
@@ -43,7 +43,7 @@ def delong(ranking: Ranking, confidence: float, weights_are_rows: bool) -> tuple
         return np.nan, np.nan
     auc = rank_metrics(ranking).roc_auc
 
-    def variance(own: Run, other: Run, mean: float) -> float:
+    def variance(own: SortedScores, other: SortedScores, mean: float) -> float:
         def add_up(rows: slice) -> tuple[float, float]:
             below, not_above = other.weight_around(own.scores[rows])
             gaps = ((below + not_above) / (2 * other.total) - mean) ** 2

@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .._chunks import Array
-from .._counts.decimals import shortest_between
-from .._counts.sweep import Sweep
-from .._counts.tables import Summable
-from .._counts.walk import Walk, walk
-from .._inputs.scores import read_threshold
+from .._core.chunks import Array
+from .._count.decimals import shortest_between
+from .._count.sweep import Sweep
+from .._count.tables import Summable
+from .._count.walk import Walk, walk
+from .._read.scores import read_threshold
 from .counts import Counts, Outcomes
 from .intervals import read_confidence, share_bounds
 from .metric import Metric

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from .._counts.policies import Policy
-from .._inputs.costs import Costs
+from .._count.policies import Policy
+from .._read.costs import Costs
 from .groups import Groups, Path
 
 

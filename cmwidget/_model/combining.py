@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._inputs.costs import NamedCosts, TableCosts
-from .._inputs.messages import quoted
+from .._core.messages import quoted
+from .._read.costs import NamedCosts, TableCosts
 from .._sources.pooling import pool, shared_classes
 from .evaluation import Evaluation
 from .notices import name_notices

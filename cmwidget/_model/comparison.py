@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from .._chunks import Array
-from .._inputs.predictions import Predictions
-from .._inputs.weights import check_decided
+from .._core.chunks import Array
+from .._read.predictions import Predictions
+from .._read.weights import check_decided
 from .._sources.same_rows import are_same, why_rows_differ
 from .._sources.source import RowQuery, Source
 from . import frames

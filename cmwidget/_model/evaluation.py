@@ -7,17 +7,17 @@ from typing import Any, final
 
 import numpy as np
 
-from .._chunks import Array
-from .._counts.policies import Cut, Policy
-from .._counts.rules import Rule
-from .._counts.sweep import Sweep
-from .._counts.tables import Summable, Tables
-from .._inputs.classes import Classes
-from .._inputs.costs import Costs, NamedCosts
-from .._inputs.messages import Undecided, listed
-from .._inputs.scores import Scoring
+from .._core.chunks import Array
+from .._core.messages import Undecided, listed
+from .._core.sentinels import ABSTAINED, OTHER
+from .._count.policies import Cut, Policy
+from .._count.rules import Rule
+from .._count.sweep import Sweep
+from .._count.tables import Summable, Tables
 from .._metrics.counts import Counts
-from .._sentinels import ABSTAINED, OTHER
+from .._read.classes import Classes
+from .._read.costs import Costs, NamedCosts
+from .._read.scores import Scoring
 from .._sources.source import Source
 from .choices import Choices
 from .groups import Groups, merged

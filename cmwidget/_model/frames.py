@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._chunks import Array
-from .._counts.tables import Measure, Tables
-from .._inputs.classes import label_index
+from .._core.chunks import Array
+from .._core.sentinels import ABSTAINED, OTHER
+from .._count.tables import Measure, Tables
 from .._metrics.counts import Counts
 from .._metrics.metric import Metric
 from .._metrics.registry import overall_metrics, per_class_metrics
-from .._sentinels import ABSTAINED, OTHER
+from .._read.classes import label_index
 from .._sources.source import Rows
 from .evaluation import Evaluation
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import pandas as pd
 
-from .._inputs.classes import Classes, check_one_type, natural_key
-from .._inputs.factor import plain_label
-from .._inputs.messages import listed, quoted, suggestion
+from .._core.messages import listed, quoted, suggestion
+from .._read.classes import Classes, check_one_type, natural_key
+from .._read.codes import plain_label
 from .._sources.source import Source
 
 Path = tuple[Any, ...]

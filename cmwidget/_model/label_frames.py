@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from .._counts.policies import Policy
+from .._count.policies import Policy
 from .._metrics.label_sets import LabelErrors
 from .._metrics.registry import USUAL_AVERAGES
 from .choices import Choices

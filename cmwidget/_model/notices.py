@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from .._chunks import Array
-from .._inputs.classes import number_in
-from .._inputs.messages import listed, quoted
+from .._core.chunks import Array
+from .._core.messages import listed, quoted
+from .._read.classes import number_in
 from .evaluation import Evaluation
 from .score_notices import SCORE_CHECKS
 

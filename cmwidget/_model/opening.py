@@ -4,16 +4,16 @@ from dataclasses import dataclass, fields, replace
 from numbers import Real
 from typing import Any
 
-from .._engines.running import is_on_engine
-from .._inputs.count_table import read_counts
-from .._inputs.estimator import check_is_fitted, own_pos_label, read_estimator
-from .._inputs.frame import arguments_from_frame
-from .._inputs.messages import check_keywords, quoted, warn
-from .._inputs.multilabel import ask_multilabel, is_multilabel, read_labelled_rows
-from .._inputs.predictions import read_predictions
-from .._inputs.problem import ClassOptions
+from .._core.messages import check_keywords, quoted, warn
+from .._read.count_table import read_counts
+from .._read.estimator import check_is_fitted, own_pos_label, read_estimator
+from .._read.frame import arguments_from_frame
+from .._read.multilabel import ask_multilabel, is_multilabel, read_labelled_rows
+from .._read.predictions import read_predictions
+from .._read.problem import ClassOptions
 from .._sources.counted import Counted
-from .._sources.engine_opening import open_on_engine
+from .._sources.engine.opening import open_on_engine
+from .._sources.engine.running import is_on_engine
 from .._sources.in_memory import InMemory
 from .._sources.label_stack import LabelStack
 from .._sources.source import Source

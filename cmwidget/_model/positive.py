@@ -3,7 +3,7 @@
 from numbers import Real
 from typing import Any
 
-from .._inputs.classes import sort_key
+from .._read.classes import sort_key
 from .._sources.source import Source
 
 _NO_AND_YES = ["no yes", "n y", "false true", "f t", "negative positive", "neg pos", "- +"]

@@ -7,11 +7,11 @@ from typing import Any, final
 
 import pandas as pd
 
-from .._inputs.classes import Classes
-from .._inputs.costs import NamedCosts, read_costs
-from .._inputs.factor import plain_label
-from .._inputs.messages import listed, quoted
-from .._inputs.problem import ClassOptions
+from .._core.messages import listed, quoted
+from .._read.classes import Classes
+from .._read.codes import plain_label
+from .._read.costs import NamedCosts, read_costs
+from .._read.problem import ClassOptions
 from .._sources.pooling import with_classes
 from .._sources.slicing import DEFAULT_BINS
 from .._sources.source import Source

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._chunks import Array, in_parallel
-from .._counts.walk import Walk, walk
-from .._inputs.messages import quoted
-from .._inputs.predictions import Predictions
+from .._core.chunks import Array, in_parallel
+from .._core.messages import quoted
+from .._count.walk import Walk, walk
 from .._metrics.counts import Counts, Outcomes
 from .._metrics.registry import find_metric
 from .._metrics.scores import LOSSES, calibration, rank_metrics, top_k_accuracy
+from .._read.predictions import Predictions
 from .evaluation import Evaluation
 from .frames import as_counts, class_index, series_of
 

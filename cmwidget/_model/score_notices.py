@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .._chunks import Array
-from .._inputs.messages import listed, quoted
+from .._core.chunks import Array
+from .._core.messages import listed, quoted
 from .evaluation import Evaluation
 
 _SAMPLE = 400

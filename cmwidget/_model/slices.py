@@ -8,10 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from .._chunks import Array, chunks, in_parallel
-from .._counts.stacked import Stacked
-from .._inputs.classes import label_index
-from .._inputs.weights import check_decided
+from .._core.chunks import Array, chunks, in_parallel
+from .._count.stacked import Stacked
 from .._metrics.counts import Counts
 from .._metrics.gaps import chance_of_gap
 from .._metrics.intervals import (
@@ -23,6 +21,8 @@ from .._metrics.intervals import (
 )
 from .._metrics.metric import Metric
 from .._metrics.registry import find_metric, overall_metrics, per_class_metrics
+from .._read.classes import label_index
+from .._read.weights import check_decided
 from .._sources.slicing import Parts
 from .evaluation import Evaluation
 from .frames import as_counts

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from .._chunks import Array
-from .._counts.histogram import Histogram
-from .._counts.sweep import Sweep
-from .._inputs.costs import NamedCosts
+from .._core.chunks import Array
+from .._count.histogram import Histogram
+from .._count.sweep import Sweep
 from .._metrics.metric import Metric
 from .._metrics.search import (
     Goal,
@@ -19,6 +18,7 @@ from .._metrics.search import (
     threshold_passing,
     why_impossible,
 )
+from .._read.costs import NamedCosts
 from .evaluation import Evaluation
 from .uncertainty import check_counts_are_rows
 

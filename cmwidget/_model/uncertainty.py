@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._chunks import Array
-from .._inputs.classes import label_index
-from .._inputs.weights import check_decided
+from .._core.chunks import Array
+from .._core.sentinels import OVERALL
 from .._metrics.counts import Counts
 from .._metrics.intervals import Bounds, overall_bounds, per_class_bounds, read_confidence
 from .._metrics.metric import Metric
 from .._metrics.registry import overall_metrics, per_class_metrics
 from .._metrics.scores import delong
-from .._sentinels import OVERALL
+from .._read.classes import label_index
+from .._read.weights import check_decided
 from .evaluation import Evaluation
 from .score_frames import scored_codes
 

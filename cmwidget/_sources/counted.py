@@ -4,13 +4,13 @@ from typing import Self
 
 import numpy as np
 
-from .._chunks import Array
-from .._counts.policies import Cut
-from .._counts.tables import Measure, Tables, gather
-from .._inputs.classes import Classes
-from .._inputs.count_table import CountTable
-from .._inputs.problem import Given
-from .._inputs.weights import WeightKind
+from .._core.chunks import Array
+from .._count.policies import Cut
+from .._count.tables import Measure, Tables, gather
+from .._read.classes import Classes
+from .._read.count_table import CountTable
+from .._read.problem import Given
+from .._read.weights import WeightKind
 from .source import Source
 
 

@@ -7,19 +7,19 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._chunks import Array
-from .._counts.decisions import Decisions
-from .._counts.opening import Opening, flagging_as_many, reproducing
-from .._counts.policies import Cut
-from .._counts.ranking import Ranking, rank, ranking_of
-from .._counts.rules import Rule
-from .._counts.sweep import Amounts, Sweep, build_sweep
-from .._counts.tables import Measure, Tables
-from .._counts.tally import tally
-from .._inputs.classes import Classes
-from .._inputs.costs import NamedCosts, row_costs, snapshot_amounts
-from .._inputs.predictions import Predictions
-from .._inputs.scores import Scores
+from .._core.chunks import Array
+from .._count.decisions import Decisions
+from .._count.opening import Opening, flagging_as_many, reproducing
+from .._count.policies import Cut
+from .._count.ranking import Ranking, rank, ranking_of
+from .._count.rules import Rule
+from .._count.sweep import Amounts, Sweep, build_sweep
+from .._count.tables import Measure, Tables
+from .._count.tally import tally
+from .._read.classes import Classes
+from .._read.costs import NamedCosts, row_costs, snapshot_amounts
+from .._read.predictions import Predictions
+from .._read.scores import Scores
 from . import paging
 from .slicing import Parts, alone, slice_rows
 from .source import RowOrder, RowQuery, Rows, Source

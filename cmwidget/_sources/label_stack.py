@@ -6,19 +6,19 @@ from typing import Any, NoReturn, Self
 
 import numpy as np
 
-from .._chunks import Array, in_parallel
-from .._counts.opening import Opening, flagging_as_many
-from .._counts.policies import Cut, PerLabel
-from .._counts.ranking import Ranking
-from .._counts.rules import PRESENT, Rule
-from .._counts.tables import Tables
-from .._inputs.classes import Classes
-from .._inputs.multilabel import LabelledRows
-from .._inputs.predictions import Origin, Predictions
-from .._inputs.scores import Scores, as_compared
-from .._inputs.weights import are_whole, read_weight_kind
+from .._core.chunks import Array, in_parallel
+from .._count.opening import Opening, flagging_as_many
+from .._count.policies import Cut, PerLabel
+from .._count.ranking import Ranking
+from .._count.rules import PRESENT, Rule
+from .._count.tables import Tables
 from .._metrics.counts import Counts
 from .._metrics.label_sets import LabelCounts, LabelErrors
+from .._read.classes import Classes
+from .._read.multilabel import LabelledRows
+from .._read.predictions import Origin, Predictions
+from .._read.scores import Scores, as_compared
+from .._read.weights import are_whole, read_weight_kind
 from .in_memory import InMemory
 from .source import Source
 
@@ -36,7 +36,7 @@ class LabelStack(Source):
     def __init__(self, rows: LabelledRows) -> None:
         self.label_sets, self.classes = rows, rows.classes
         self.weighted, self.whole = rows.weights is not None, are_whole(rows.weights)
-        self.weights = np.ones(rows.truth.shape[0]) if rows.weights is None else rows.weights
+        self.weights = np.ones(rows.actual.shape[0]) if rows.weights is None else rows.weights
         self.weight_kind = read_weight_kind(rows.weight_kind, self.whole, self.weights.max() > 1)
         self.left_out, self.rows_in_memory = (
             rows.origin.length - len(self.weights),
@@ -84,8 +84,8 @@ class LabelStack(Source):
                 )
                 row, place = np.divmod(np.flatnonzero(passing), len(columns))
                 pairs = np.ones(len(row), bool), (row, columns[place])
-                predicted = csr_array(pairs, rows.truth.shape).tocsc()
-            return LabelErrors.of(rows.truth, predicted, rows.unknown, self.weights)
+                predicted = csr_array(pairs, rows.actual.shape).tocsc()
+            return LabelErrors.of(rows.actual, predicted, rows.unknown, self.weights)
 
         return self.keep("errors", cut, find)
 
@@ -133,7 +133,9 @@ class LabelStack(Source):
             given = _column(rows.predicted, code)
         else:
             given = rows.scores.values[:, self.scored_labels.index(code)].copy()
-        own = self._binary(rows.classes.names[code], _column(rows.truth, code), given, rows.weights)
+        own = self._binary(
+            rows.classes.names[code], _column(rows.actual, code), given, rows.weights
+        )
         own = replace(own, origin=rows.origin, positions=rows.positions)
         if rows.unknown is not None:
             own = own.take(np.flatnonzero(_column(rows.unknown, code) == 0))
@@ -155,7 +157,7 @@ class LabelStack(Source):
             )
         if rows.scores.has_missing:
             values = np.where(np.isnan(values), -np.inf, values)
-        actual = rows.truth[:, columns].toarray(order="C").ravel().view(np.uint8)
+        actual = rows.actual[:, columns].toarray(order="C").ravel().view(np.uint8)
         weights = None if rows.weights is None else np.repeat(rows.weights, len(columns))
         pairs = self._binary("present", actual, values.ravel(), weights)
         assert pairs.scores is not None

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from .._chunks import Array, over_chunks
-from .._counts.decisions import Decisions
-from .._counts.policies import Cut
-from .._inputs.arrays import as_array, as_foreign, is_collection
-from .._inputs.factorize import factorize
-from .._inputs.predictions import Predictions
+from .._core.chunks import Array, over_chunks
+from .._count.decisions import Decisions
+from .._count.policies import Cut
+from .._read.arrays import as_array, as_foreign, is_collection
+from .._read.factorize import factorize
+from .._read.predictions import Predictions
 from .slicing import value_order
 from .source import CONFIDENTLY_WRONG, NEAREST, RowOrder, RowQuery, Rows
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from .._chunks import Array
-from .._counts.tables import gather
-from .._inputs.classes import Classes, arrange, check_one_type
-from .._inputs.factor import Factor
-from .._inputs.factorize import factorize
-from .._inputs.predictions import Origin, Predictions, RowCosts
-from .._inputs.row_data import RowData
-from .._inputs.scores import Scores
-from .._inputs.weights import WeightKind
+from .._core.chunks import Array
+from .._count.tables import gather
+from .._read.classes import Classes, arrange, check_one_type
+from .._read.codes import Factor
+from .._read.factorize import factorize
+from .._read.predictions import Origin, Predictions, RowCosts
+from .._read.row_data import RowData
+from .._read.scores import Scores
+from .._read.weights import WeightKind
 from .counted import Counted
 from .in_memory import InMemory
 from .source import Source

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from .._chunks import Array, recode
-from .._inputs.multilabel import LabelledRows
-from .._inputs.predictions import Predictions
+from .._core.chunks import Array, recode
+from .._read.multilabel import LabelledRows
+from .._read.predictions import Predictions
 from .in_memory import InMemory
 from .label_stack import LabelStack
 from .source import Source
@@ -59,7 +59,7 @@ def _carried(new: Any, old: Any, given: Collection[str]) -> Any:
 
 def have_same_truth(one: LabelledRows, other: LabelledRows) -> bool:
     return (
-        (one.classes.values, one.truth.shape) == (other.classes.values, other.truth.shape)
+        (one.classes.values, one.actual.shape) == (other.classes.values, other.actual.shape)
         and are_same(one.positions, other.positions)
-        and not (one.truth != other.truth).nnz
+        and not (one.actual != other.actual).nnz
     )

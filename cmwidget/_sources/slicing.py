@@ -8,16 +8,16 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from .._chunks import Array, code_dtype, fill
-from .._counts.sorting import partition
-from .._inputs.arrays import as_array, as_foreign
-from .._inputs.classes import natural_key
-from .._inputs.costs import NamedCosts
-from .._inputs.factor import Factor, plain_label
-from .._inputs.factorize import factorize
-from .._inputs.messages import quoted, suggestion
-from .._inputs.predictions import Origin, Predictions
-from .._inputs.row_data import RowData
+from .._core.chunks import Array, code_dtype, fill
+from .._core.messages import quoted, suggestion
+from .._count.sorting import partition
+from .._read.arrays import as_array, as_foreign
+from .._read.classes import natural_key
+from .._read.codes import Factor, plain_label
+from .._read.costs import NamedCosts
+from .._read.factorize import factorize
+from .._read.predictions import Origin, Predictions
+from .._read.row_data import RowData
 
 Part = TypeVar("Part")
 

@@ -7,21 +7,21 @@ from typing import Any, NoReturn, Self, TypeVar
 
 import pandas as pd
 
-from .._chunks import Array
-from .._counts.histogram import Histogram
-from .._counts.opening import Opening
-from .._counts.policies import Cut, Policy
-from .._counts.ranking import Ranking
-from .._counts.rules import Rule, rule_for
-from .._counts.sweep import Sweep
-from .._counts.tables import Tables
-from .._inputs.classes import Classes
-from .._inputs.costs import NamedCosts
-from .._inputs.predictions import Predictions
-from .._inputs.problem import Given
-from .._inputs.scores import Scoring
-from .._inputs.weights import WeightKind
+from .._core.chunks import Array
+from .._count.histogram import Histogram
+from .._count.opening import Opening
+from .._count.policies import Cut, Policy
+from .._count.ranking import Ranking
+from .._count.rules import Rule, rule_for
+from .._count.sweep import Sweep
+from .._count.tables import Tables
 from .._metrics.counts import Counts
+from .._read.classes import Classes
+from .._read.costs import NamedCosts
+from .._read.predictions import Predictions
+from .._read.problem import Given
+from .._read.scores import Scoring
+from .._read.weights import WeightKind
 
 Kept = TypeVar("Kept")
 

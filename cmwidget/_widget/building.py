@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from .._api.confusion_matrix import ConfusionMatrix
-from .._inputs.images import Images, read_images
-from .._inputs.messages import quoted
-from .._inputs.model_output import check_not_a_result
+from .._core.messages import quoted
 from .._metrics.clustering import cluster
 from .._model.combining import on_same_classes
 from .._model.comparison import check_same_rows
 from .._model.run import Run
+from .._read.images import Images, read_images
+from .._read.model_output import check_not_a_result
 from .view import Runs, View
 
 # More classes than this are drawn small, where only their order can show any structure.

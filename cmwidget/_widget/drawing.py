@@ -7,7 +7,7 @@ import numpy as np
 
 from .._export.numbers import count_text
 from .._model.notices import without_answers
-from .feature import Shown
+from .contract import Shown
 from .features import FEATURES, SETTINGS
 from .features.metrics import metrics_of
 from .features.multilabel import label_state, label_stops
@@ -82,7 +82,9 @@ class Drawing:
         rows = "row has no truth and is" if left_out == 1 else "rows have no truth and are"
         notices = [f"{count_text(left_out)} {rows} left out."] * bool(left_out)
         scene |= {
-            "notices": [text(notice) for notice in (*notices, *without_answers(view.whole.notices))],
+            "notices": [
+                text(notice) for notice in (*notices, *without_answers(view.whole.notices))
+            ],
             "undecided": table.undecided,
             "subject": text(table.subject, 400),
             "basis": basis,

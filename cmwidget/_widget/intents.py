@@ -1,6 +1,6 @@
 """What the browser wants. Each intent names the scene that it was made on, and applies to that."""
 
-from .feature import Shown
+from .contract import Shown
 from .features import ASKED, SETTINGS
 from .packing import Json
 from .view import Change, View

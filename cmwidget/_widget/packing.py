@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._chunks import Array
+from .._core.chunks import Array
 from .._export.numbers import rounded_rates
 from .._metrics.metric import Metric
 

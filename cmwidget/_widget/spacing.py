@@ -9,9 +9,9 @@ from functools import partial
 
 import numpy as np
 
-from .._chunks import Array
-from .._counts.sweep import Sweep, running_sum
-from .._counts.tables import add_rows, run_starts
+from .._core.chunks import Array
+from .._count.sweep import Sweep, running_sum
+from .._count.tables import add_rows, run_starts
 from .._model.evaluation import Evaluation
 
 FEWEST_ROWS = 5

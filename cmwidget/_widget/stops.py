@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from .._chunks import Array, in_parallel
-from .._counts.stops import Axis, axes_for, choose_stops, opening_axis
-from .._counts.sweep import Sweep
-from .._inputs.scores import Scoring
+from .._core.chunks import Array, in_parallel
+from .._count.stops import Axis, axes_for, choose_stops, opening_axis
+from .._count.sweep import Sweep
 from .._metrics.counts import Counts
 from .._metrics.metric import Metric
 from .._model.evaluation import Evaluation
+from .._read.scores import Scoring
 from .packing import Json, pack, pack_metric
 from .spacing import Spacing
 from .view import View

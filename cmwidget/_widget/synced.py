@@ -12,9 +12,9 @@ from typing import Any
 
 import traitlets
 
-from .._engines.running import progress
+from .._sources.engine.running import progress
+from .contract import Setting, is_same
 from .drawing import Drawing
-from .feature import Setting, is_same
 from .features import ASKED, SETTINGS
 from .host_versions import AnyTrait, HostWidget
 from .intents import answer_to, applied

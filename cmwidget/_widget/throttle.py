@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from .._chunks import could_start
+from .._core.chunks import could_start
 
 _BURST = 30
 _SECONDS_PER_SEND = 0.05

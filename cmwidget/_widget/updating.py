@@ -4,11 +4,11 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from .._inputs.arrays import column_names
-from .._inputs.indicators import has_columns
-from .._inputs.score_columns import are_default_names
 from .._model.opening import Arguments, from_arrays
 from .._model.run import Run
+from .._read.arrays import column_names
+from .._read.indicators import has_columns
+from .._read.score_columns import are_default_names
 from .._sources.same_rows import with_columns_of
 from .building import for_scores
 from .view import Runs, View

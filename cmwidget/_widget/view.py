@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from .._inputs.images import Images
+from .._core.sentinels import ABSTAINED, OTHER
 from .._metrics.metric import Metric
 from .._metrics.registry import find_metric
 from .._model.evaluation import Evaluation
 from .._model.label_frames import binary_run
 from .._model.run import Run
-from .._sentinels import ABSTAINED, OTHER
+from .._read.images import Images
 from .._sources.source import RowQuery, Source
 
 # By name. A lone model's name is None.

@@ -10,12 +10,12 @@ import pandas as pd
 from IPython.display import display
 
 from .._api.confusion_matrix import ConfusionMatrix
+from .._core.messages import check_keywords
+from .._core.signatures import with_keywords
 from .._export.html_table import as_html
-from .._inputs.messages import check_keywords
-from .._inputs.row_data import read_data
 from .._model.comparison import Comparison
 from .._model.opening import KEYWORDS, Arguments, from_arrays
-from .._signatures import with_keywords
+from .._read.row_data import read_data
 from .building import aligned, each_by_name, for_scores, images_for, opening_view, ready_runs
 from .features import SETTINGS
 from .features.rows import selected_rows

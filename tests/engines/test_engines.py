@@ -13,8 +13,8 @@ import pytest
 from pyarrow import parquet
 
 from cmwidget import ABSTAINED, ConfusionMatrix, ConfusionMatrixWidget, EngineError
-from cmwidget._engines import running
-from cmwidget._sources import on_engine
+from cmwidget._sources.engine import running
+from cmwidget._sources.engine import source as on_engine
 
 from ..samples import ANIMALS, animals, customers, fraud
 from ..widget.wire import Browser
@@ -243,7 +243,7 @@ def test_a_failing_engine_leaves_the_widget_usable(write):
         w.threshold = inside_a_bin
     browser.set(threshold=inside_a_bin)
     assert "changed or removed" in browser.news[-1]
-    assert browser.state["threshold"] == w.threshold == 0.5
+    assert browser.settings["threshold"] == w.threshold == 0.5
     assert "changed or removed" in browser.rows()["error"]
     browser.set(threshold=0.29)
     assert w.summary["n"] == frame.label.count()

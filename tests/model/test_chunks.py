@@ -3,8 +3,8 @@ import threading
 import numpy as np
 import pytest
 
-from cmwidget import _chunks
-from cmwidget._chunks import in_parallel, recode
+from cmwidget._core import chunks as _chunks
+from cmwidget._core.chunks import in_parallel, recode
 
 LARGE = 10**9
 

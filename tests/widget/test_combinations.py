@@ -40,8 +40,10 @@ def test_update_reads_new_scores_by_what_they_are():
     w = W(TWO, y_score=BOTH, pos_label=0)
     w.update(TWO, y_score=LONE)
     assert table(w) == table(CM(TWO, y_score=LONE))
-    with pytest.raises(TypeError, match="Multilabel"):
-        w.update([[1, 1], [0, 1]], [[1, 1], [0, 1]])
+    w.update([[1, 1], [0, 1]], [[1, 1], [0, 1]])
+    assert w.matrix["tp"].tolist() == [1, 2]
+    w.update(TWO, y_score=LONE)
+    assert table(w) == table(CM(TWO, y_score=LONE))
 
 
 def test_update_takes_a_batch_that_lacks_a_class():
@@ -70,7 +72,7 @@ def test_one_group_over_everything():
     w = W(THREE, y_score=SCORES, pos_label="a", groups=dict.fromkeys("abc", "G"))
     with pytest.raises(ValueError, match="no other class"):
         w.pos_label = "G"
-    assert (table(w), len(Browser(w).ask("scores", code=None, interval=False))) == ([[6]], 1)
+    assert (table(w), len(Browser(w).ask("curves", code=None, interval=False))) == ([[6]], 1)
 
 
 def test_named_costs_stay_with_their_cells_among_several_classes():

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from cmwidget import ConfusionMatrix, ConfusionMatrixWidget
-from cmwidget._payload import analysis
+from cmwidget._widget.features import intervals
 
 from .wire import Browser
 
@@ -59,7 +59,7 @@ def test_an_interrupt_ends_an_export(tmp_path, monkeypatch):
     def interrupted(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(analysis, "intervals_payload", interrupted)
+    monkeypatch.setattr(intervals, "bounds_by_metric", interrupted)
     with pytest.raises(KeyboardInterrupt):
         ConfusionMatrixWidget(TRUTH, y_score=SCORES).to_html(tmp_path / "page.html")
     assert not (tmp_path / "page.html").exists()

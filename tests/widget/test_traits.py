@@ -72,7 +72,10 @@ def test_traits_speak_in_labels_both_ways():
     w = widget()
     browser = Browser(w)
     w.labels, w.selected_cell = ["eel", "cat"], np.array(["cat", "dog"])
-    assert (browser.state["labels"], browser.state["selected_cell"]) == ([4, 2, 0, 1, 3], [2, 3])
+    assert (browser.settings["labels"], browser.settings["selected_cell"]) == (
+        [4, 2, 0, 1, 3],
+        [2, 3],
+    )
     browser.set(labels=[1, 0, 2, 3, 4], selected_cell=[4, 5], threshold=0.5)
     assert w.labels == list(w.matrix.index) == ["bee", "ant", "cat", "dog", "eel"]
     assert w.selected_cell == ("eel", ABSTAINED)
@@ -83,11 +86,11 @@ def test_traits_speak_in_labels_both_ways():
     assert w.selected_rows.empty
 
 
-def test_a_drag_is_never_written_back():
+def test_a_drag_is_answered_by_the_small_state_alone():
     browser = Browser(widget())
     for threshold in browser.stops().thresholds[::25].tolist():
         browser.set(threshold=threshold)
-    assert browser.updates == []
+    assert {name for update in browser.updates for name in update} == {"_state"}
 
 
 def test_one_message_for_one_change_and_observers_see_all_of_it():
@@ -155,29 +158,27 @@ def test_bad_arguments_leave_no_widget_behind():
     assert not ipywidgets.Widget.get_manager_state()["state"]
 
 
-def test_what_the_browser_gets_wrong_is_sent_back_right():
+def test_what_the_browser_gets_wrong_changes_nothing_and_is_told():
     w = widget()
     browser = Browser(w)
-    scene = browser.state["_scene"]
-    browser.set(
-        labels=[0, 0, 9],
-        selected_class=-1,
-        threshold="NaN",
-        normalize="true",
-        _scene=scene | {"names": []},
-    )
-    w.set_state({"_esm": "alert(1)"})
-    assert browser.state | {"_seen": None} == Browser(w).state
+    for wrong in ({"labels": [0, 0, 9]}, {"selected_class": -1}, {"threshold": "NaN"}):
+        browser.set(**wrong)
+    browser.set(normalize="true")
+    w.set_state({"_esm": "alert(1)", "_scene": {}, "threshold": 0.9})
+    assert len(browser.news) == 3
+    assert browser.state == Browser(w).state
     assert (w.labels, w.normalize, w._esm.startswith("// Generated")) == (ANIMALS, "true", True)
 
 
-def test_a_click_on_classes_that_have_since_changed_is_dropped():
+def test_a_click_on_classes_that_have_since_changed_is_read_as_it_was_meant():
     w = W(list("abc"), list("abc"))
     browser = Browser(w)
-    old = browser.state["_scene"]["lists"]
-    w.update(list("xyz"), list("xyz"))
-    browser.set(seen=old, selected_class=1)
-    assert w.selected_class is browser.state["selected_class"] is None
+    old = browser.scene
+    w.update(list("cxy"), list("cxy"))
+    browser.set(on=old, selected_class=1)
+    assert w.selected_class is browser.settings["selected_class"] is None
+    browser.set(on=old, selected_class=2)
+    assert w.selected_class == "c"
 
 
 def test_labels_that_json_cannot_carry():
@@ -316,7 +317,7 @@ def test_a_multilabel_widget_opens_a_label_in_the_ordinary_view():
     random = np.random.default_rng(0)
     truth, scores = random.random((200, 4)) < 0.4, random.random((200, 4))
     w = W(truth, y_score=scores, threshold=0.3)
-    Browser(w).set(selected_class=2)
+    Browser(w).ask("open_label", code=2)
     assert table(w.detail) == table(ConfusionMatrix(truth[:, 2], y_score=scores[:, 2]).at(0.3))
     w.detail.threshold, w.threshold, w.selected_class = 0.8, 0.4, 1
     assert (w.thresholds, w.detail.threshold) == ({2: 0.8}, 0.4)

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ..._inputs.classes import Classes, label_list, natural_key
 from ..._metrics.clustering import cluster
 from ..._model.groups import Path, read_groups
-from ..feature import CODE, Feature, Setting, Shown, Wire, item
+from ..._read.classes import Classes, label_list, natural_key
+from ..contract import CODE, Feature, Setting, Shown, Wire, item
 from ..packing import Json, pack, text
 from ..view import View
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from functools import partial
 
-from ..._inputs.costs import NamedCosts
-from ..._literals import literal, with_imports
+from ..._core.literals import literal, with_imports
 from ..._model.evaluation import evaluate
-from ..feature import Feature, Setting, is_same
+from ..._read.costs import NamedCosts
+from ..contract import Feature, Setting, is_same
 from ..packing import Json, text
 from ..view import View
 

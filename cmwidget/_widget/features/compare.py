@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from ..._inputs.messages import quoted, suggestion
+from ..._core.messages import quoted, suggestion
 from ..._model.comparison import Comparison
 from ..._sources.source import RowQuery
-from ..feature import Feature, Setting, here, place_in
+from ..contract import Feature, Setting, here, place_in
 from ..packing import Json, text
 from ..view import View
 

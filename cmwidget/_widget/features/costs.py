@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..._inputs.costs import OUTCOMES, NamedCosts, TableCosts, cost_frame
-from ..feature import Feature, Setting, Shown, code_of
+from ..._read.costs import OUTCOMES, NamedCosts, TableCosts, cost_frame
+from ..contract import Feature, Setting, Shown, code_of
 from ..packing import Json, pack
 from ..view import View
 

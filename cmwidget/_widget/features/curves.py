@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..._chunks import Array
-from ..._counts.stops import axes_for, choose_stops
+from ..._core.chunks import Array
+from ..._count.stops import axes_for, choose_stops
 from ..._export.numbers import rounded_rates
 from ..._metrics.registry import find_metric
 from ..._metrics.scores import calibration, rank_metrics
 from ..._model.evaluation import Evaluation
 from ..._model.score_frames import losses, top_k
 from ..._model.uncertainty import auc_bounds
-from ..feature import CONFIDENCE, Feature
+from ..contract import CONFIDENCE, Feature
 from ..packing import Json, pack, rates
 from ..spacing import Spacing, spacing_of
 from ..view import View

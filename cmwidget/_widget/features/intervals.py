@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..._model.uncertainty import bounds_by_metric, check_counts_are_rows
-from ..feature import CONFIDENCE, Feature, Setting, choice, here
+from ..contract import CONFIDENCE, Feature, Setting, choice, here
 from ..packing import Json, pack_metric
 from ..view import View
 from .metrics import metrics_of

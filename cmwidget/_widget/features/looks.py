@@ -1,7 +1,7 @@
 """Choices that change no number."""
 
 from ..._export.colours import NORMALIZATIONS
-from ..feature import Feature, choice
+from ..contract import Feature, choice
 
 _OPTIONS = {
     "normalize": tuple(NORMALIZATIONS),

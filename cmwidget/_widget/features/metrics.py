@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..._inputs.messages import quoted
+from ..._core.messages import quoted
 from ..._metrics.metric import Metric
 from ..._metrics.overall import AVERAGES, TERMS
 from ..._metrics.registry import find_metric, overall_metrics, per_class_metrics
 from ..._model.evaluation import Evaluation
-from ..feature import Feature, Setting
+from ..contract import Feature, Setting
 from ..packing import Json, number, text
 from ..view import View
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..._chunks import Array
+from ..._core.chunks import Array
 from ..._metrics.metric import Metric
 from ..._metrics.registry import USUAL_AVERAGES, find_metric, per_class_metrics
 from ..._model.label_frames import label_errors
-from ..feature import Feature, Setting, Shown, here, item
+from ..contract import Feature, Setting, Shown, here, item
 from ..packing import Json, number, pack, rates
 from ..stops import packed_metrics
 from ..view import View

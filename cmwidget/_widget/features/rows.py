@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._inputs.images import Images
-from ..._inputs.messages import quoted, suggestion
-from ..._inputs.scores import as_compared
+from ..._core.messages import quoted, suggestion
 from ..._model.evaluation import Evaluation
 from ..._model.frames import rows_frame
+from ..._read.images import Images
+from ..._read.scores import as_compared
 from ..._sources.source import CONFIDENTLY_WRONG, NEAREST, RowOrder, RowQuery, Rows
-from ..feature import Feature, Setting, Wire, choice, here, item
+from ..contract import Feature, Setting, Wire, choice, here, item
 from ..packing import Json, text
 from ..view import View
 from .compare import comparison_of

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..._model.thresholds import best_threshold
-from ..feature import CONFIDENCE, Feature, Shown
+from ..contract import CONFIDENCE, Feature, Shown
 from ..packing import Json, text
 from ..view import View
 from .metrics import metric_named

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..._inputs.messages import quoted
-from ..._sentinels import ABSTAINED, OTHER
-from ..feature import CODE, Feature, Setting, Wire, code_of
+from ..._core.messages import quoted
+from ..._core.sentinels import ABSTAINED, OTHER
+from ..contract import CODE, Feature, Setting, Wire, code_of
 from ..view import View
 
 

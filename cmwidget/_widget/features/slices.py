@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._inputs.messages import quoted
-from ..._inputs.row_data import check_column
+from ..._core.messages import quoted
 from ..._metrics.metric import Metric
 from ..._model.slices import Sliced, sliced
 from ..._model.subject import slice_name
+from ..._read.row_data import check_column
 from ..._sources.slicing import DEFAULT_BINS
-from ..feature import CONFIDENCE, Feature, Setting, Shown, Wire, item, place_in
+from ..contract import CONFIDENCE, Feature, Setting, Shown, Wire, item, place_in
 from ..packing import Json, numbers, rates, text
 from ..view import View
 from .metrics import metric_named

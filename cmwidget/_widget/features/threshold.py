@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..._inputs.scores import read_threshold
 from ..._metrics.registry import find_metric
 from ..._metrics.search import Goal
 from ..._model.thresholds import best_thresholds
-from ..feature import NUMBER, Feature, Setting, choice
+from ..._read.scores import read_threshold
+from ..contract import NUMBER, Feature, Setting, choice
 from ..packing import Json, number
 from ..stops import stops_payload
 from ..view import View

@@ -1,0 +1,166 @@
+"""What each outcome costs. A gain is a negative cost."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from numbers import Real
+from typing import Any, final
+
+import numpy as np
+import pandas as pd
+
+from .._core.chunks import Array
+from .._core.messages import quoted, suggestion
+from .._core.sentinels import ABSTAINED
+from .arrays import as_number_column, as_numbers
+from .classes import Classes
+from .predictions import Predictions, RowCosts
+
+_MOST_TABLED = 2000
+OUTCOMES = ("tp", "fp", "fn", "tn")
+_SEEN_FROM_OTHER_CLASS = {"tp": "tn", "fp": "fn", "fn": "fp", "tn": "tp"}
+
+
+@final
+@dataclass(frozen=True, eq=False)
+class NamedCosts:
+    """Costs of the four outcomes of the class `label`. They stay with those cells for good."""
+
+    classes: Classes
+    label: Any
+    rates: dict[str, float]
+    # Amounts for each of the caller's rows, or the name of the column that holds them.
+    per_row: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def positive(self) -> int:
+        return self.classes.codes[self.label]
+
+    def among(self, classes: Classes) -> "NamedCosts | None":
+        return replace(self, classes=classes) if self.label in classes else None
+
+    def rate(self, actual: Array, predicted: Array) -> Array:
+        outcome = (actual != self.positive) + 2 * (predicted != self.positive)
+        return np.array([self.rates.get(name, 0.0) for name in OUTCOMES])[outcome]
+
+    def as_given(self, positive: int | None) -> dict[str, Any]:
+        """The `costs` argument that means these costs, with `positive` as the positive class."""
+        given = {**self.rates, **self.per_row}
+        if len(self.classes) == 2 and positive != self.positive:
+            return {_SEEN_FROM_OTHER_CLASS[name]: cost for name, cost in given.items()}
+        return given
+
+    def by_cell(self) -> pd.DataFrame | None:
+        """The same costs as a table, where one can hold them."""
+        size = len(self.classes)
+        if self.per_row or size > _MOST_TABLED:
+            return None
+        return cost_frame(self.rate(np.arange(size)[:, None], np.arange(size + 1)), self.classes)
+
+
+@dataclass(frozen=True, eq=False)
+class TableCosts:
+    """A cost for each cell. The last column is for abstaining."""
+
+    classes: Classes
+    table: Array
+    # As it was passed, which may cover classes that only another fold has.
+    given: pd.DataFrame
+
+    def rate(self, actual: Array, predicted: Array) -> Array:
+        return self.table[actual, predicted]
+
+    def among(self, classes: Classes) -> "TableCosts | None":
+        try:
+            return _read_table(self.given, classes)
+        except ValueError:
+            return None
+
+    def as_given(self, positive: int | None) -> pd.DataFrame:
+        return cost_frame(self.table.copy(), self.classes)
+
+
+def cost_frame(table: Array, classes: Classes) -> pd.DataFrame:
+    columns = pd.Index(
+        [*classes.values, ABSTAINED], dtype=object, name="predicted", tupleize_cols=False
+    )
+    frame = pd.DataFrame(table, classes.index.rename("actual"), columns)
+    return frame if table[:, -1].any() else frame.iloc[:, :-1]
+
+
+Costs = NamedCosts | TableCosts
+
+
+def read_costs(costs: Any, classes: Classes, positive: int | None) -> Costs:
+    if isinstance(costs, pd.DataFrame):
+        return _read_table(costs, classes)
+    if not isinstance(costs, Mapping):
+        raise TypeError(
+            'costs must be a dict such as {"fp": 1, "fn": 5}, or a DataFrame with actual classes '
+            f"as rows and predicted ones as columns, but it is {type(costs).__name__}."
+        )
+    if positive is None:
+        raise ValueError("Costs by name need a positive class. Pass pos_label, or a DataFrame.")
+    rates, per_row = {}, {}
+    for name, cost in costs.items():
+        if name not in OUTCOMES:
+            raise ValueError(f"costs has the key {quoted(name)}. {suggestion(name, OUTCOMES)}")
+        if not isinstance(cost, Real):
+            per_row[name] = cost
+        elif np.isfinite(float(cost)):
+            rates[name] = float(cost)
+        else:
+            raise ValueError(f"costs[{name!r}] must be finite, but it is {cost}.")
+    return NamedCosts(classes, classes.values[positive], rates, per_row)
+
+
+def _read_table(frame: pd.DataFrame, classes: Classes) -> TableCosts:
+    size = len(classes)
+    own = frame.loc[
+        [label in classes for label in frame.index],
+        [label in classes or label is ABSTAINED for label in frame.columns],
+    ]
+    rows = classes.codes_of(own.index, "The index of costs")
+    columns = [size if label is ABSTAINED else classes.code(label, "costs") for label in own]
+    for axis, codes in (("row", rows), ("column", columns)):
+        if absent := set(range(size)) - set(codes):
+            raise ValueError(f"costs has no {axis} for {quoted(classes.values[min(absent)])}.")
+    if str(frame.index.name).casefold() == "predicted":
+        raise ValueError("The rows of costs must be the actual classes. Pass costs.T.")
+    table = np.zeros((size, size + 1))
+    table[np.ix_(rows, columns)] = as_numbers(own, "costs")
+    if not np.isfinite(table).all():
+        raise ValueError("costs holds a missing or infinite value. An outcome that is free is 0.")
+    return TableCosts(classes, table, frame.copy())
+
+
+def snapshot_amounts(costs: NamedCosts, rows: Predictions) -> dict[str, Array]:
+    """Copies of the per-row amounts, checked against the caller's rows."""
+    amounts = {}
+    for name, given in costs.per_row.items():
+        argument = f"costs[{name!r}]"
+        if isinstance(given, str) and rows.origin.data is not None:
+            given = rows.origin.data.column(given, argument)
+        rows.check_index(given, argument)
+        amounts[name] = as_number_column(given, argument).astype(np.float64)
+        amounts[name].flags.writeable = False
+    return amounts
+
+
+def row_costs(costs: NamedCosts, rows: Predictions) -> RowCosts:
+    positive = rows.classes.codes[costs.label]
+    is_positive = rows.actual == positive
+
+    def amounts(name: str, applies: Array) -> Array | float:
+        if name not in costs.per_row:
+            return 0.0
+        own = np.where(applies, rows.own_rows(costs.per_row[name], f"costs[{name!r}]"), 0.0)
+        if not np.isfinite(own).all():
+            raise ValueError(f"costs[{name!r}] is missing or infinite in a row that it applies to.")
+        return own
+
+    nothing = np.zeros(len(rows))
+    return RowCosts(
+        positive,
+        flagged=nothing + amounts("tp", is_positive) + amounts("fp", ~is_positive),
+        unflagged=nothing + amounts("fn", is_positive) + amounts("tn", ~is_positive),
+    )

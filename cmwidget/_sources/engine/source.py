@@ -1,0 +1,243 @@
+"""Rows that stay on a query engine. Only counts come back."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NoReturn, Self
+
+import narwhals.stable.v2 as nw
+import numpy as np
+
+from ..._core.chunks import Array
+from ..._count.histogram import Histogram
+from ..._count.opening import Opening, flagging_as_many, reproducing
+from ..._count.policies import Cut
+from ..._count.ranking import Ranking
+from ..._count.rules import Reading, Rule
+from ..._count.sweep import Sweep
+from ..._count.tables import Tables
+from ..._read.classes import Classes
+from ..._read.costs import NamedCosts
+from ..._read.problem import Given
+from ..._read.scores import Scoring, as_compared
+from ..._read.weights import WeightKind, read_weight_kind
+from ..slicing import Parts
+from ..source import RowOrder, RowQuery, Rows, Source
+from . import rows as engine_rows
+from .coding import Coding
+from .query import Groups, Query
+from .slices import EngineSlices, slices_of
+
+# A stretch with no more rows than this is fetched score by score.
+_MOST_EXACT_ROWS = 500_000
+# A longer one is split into this many bins, a query at a time.
+_FINER_BINS = (20_000, 100_000, 500_000, 500_000)
+
+
+@dataclass(eq=False, kw_only=True)
+class OnEngine(Source):
+    query: Query
+    coding: Coding
+    classes: Classes
+    scoring: Scoring | None
+    whole: bool
+    left_out: float
+    given: Given
+    weight_kind: WeightKind = None
+    repeats_rows: bool = False
+    amounts: NamedCosts | None = None
+    # For a slice: its table at a cut, from the one query that counts all slices.
+    shared_table: Callable[[Cut | None], Tables] | None = None
+    _histograms: dict[Rule, Histogram] = field(default_factory=dict, init=False)
+
+    has_rows = True
+    holds_every_score = False
+
+    def __post_init__(self) -> None:
+        self.weighted = self.query.is_weighted
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        raise TypeError("A model on a query engine cannot be pickled. Keep its matrix instead.")
+
+    @property
+    def columns(self) -> list[Any]:
+        return self.query.names
+
+    @property
+    def _squares(self) -> bool:
+        return self.weight_kind == "sampling"
+
+    def with_weight_kind(self, kind: Any) -> Self:
+        kind = read_weight_kind(kind, self.whole, self.repeats_rows)
+        return replace(self, weight_kind=kind if self.weighted else "repeats")
+
+    def reading(self, rule: Rule) -> Reading:
+        assert self.scoring is not None
+        return rule.reading(self.scoring)
+
+    def _as_histogram(self, groups: Groups, rule: Rule) -> Histogram:
+        assert self.scoring is not None
+        return self.coding.histogram(groups, rule, self.scoring, self._squares)
+
+    def histogram(self, rule: Rule) -> Histogram:
+        assert self.scoring is not None
+        if rule not in self._histograms:
+            groups = self.query.histogram(self.reading(rule), self.scoring.precision)
+            self._histograms[rule] = self._as_histogram(groups, rule)
+        return self._histograms[rule]
+
+    def _split(self, histogram: Histogram, first: int, last: int, bin_of: nw.Expr) -> Histogram:
+        low, high = float(histogram.bins[0][first]), float(histogram.bins[1][last])
+        reading, score = self.reading(histogram.rule), nw.col("score")
+        rows = self.query.scored(reading).filter(score >= low, score <= high)
+        groups = self.query.ranges(rows.with_columns(bin=bin_of), reading)
+        return histogram.replacing(low, high, self._as_histogram(groups, histogram.rule))
+
+    def _exact_at(self, rule: Rule, thresholds: Any) -> Histogram:
+        """One more query for each threshold that falls inside a bin."""
+        for threshold in thresholds:
+            histogram = self.histogram(rule)
+            if not histogram.is_exact_at(threshold):
+                place, score = int(histogram.bin_holding(threshold)), nw.col("score")
+                value = float(as_compared(threshold, histogram.precision))
+                side = (score >= value).cast(nw.Int32) + (score > value).cast(nw.Int32)
+                self._histograms[rule] = self._split(histogram, place, place, side)
+        return self.histogram(rule)
+
+    def sweep_wherever(self, rule: Rule, matters: Callable[[Histogram], Array]) -> Sweep:
+        histogram = self.histogram(rule)
+        rounds = iter(_FINER_BINS)
+        while len(open_bins := np.flatnonzero(matters(histogram) & histogram.is_mixed)):
+            if (count := next(rounds, None)) is None:
+                raise ValueError(
+                    "An exact answer would need too many scores from the engine, since too many "
+                    "thresholds could be the best. Use a built-in metric, add a limit, or use at()."
+                )
+            first, last = open_bins[[0, -1]]
+            low, high, rows = histogram.bins
+            bin_of = nw.col("score")
+            if rows[first : last + 1].sum() > max(count, _MOST_EXACT_ROWS):
+                start, end = np.clip([low[first], high[last]], -1e300, 1e300).tolist()
+                bin_of = ((bin_of.clip(start, end) - start) / (end - start) * count).floor()
+            histogram = self._split(histogram, first, last, bin_of)
+        return histogram.sweep
+
+    def real_scores(self, rule: Rule, scores: Array) -> Array | slice:
+        return np.isin(scores, self.histogram(rule).bins[0])
+
+    def charges_only_errors(self, rule: Rule) -> bool:
+        assert self.scoring is not None
+        groups = self.query.histogram(self.reading(rule), self.scoring.precision)
+        return all(
+            name in ("fp", "fn") and not (groups.numbers(f"{name}_min") < 0).any()
+            for name in self.query.cost_columns
+        )
+
+    def prepare(self, cut: Cut | None) -> None:
+        if cut:
+            self._exact_at(cut.rule, [cut.threshold])
+        else:
+            self.table(None)
+
+    def table(self, cut: Cut | None) -> Tables:
+        if self.shared_table and (cut is None or cut.rule not in self._histograms):
+            return self.shared_table(cut)
+        if cut is None:
+            return self.coding.table(self.query.cells(), None, None, self._squares)
+        return cut.policy.table(self._exact_at(cut.rule, [cut.threshold]).sweep)
+
+    def sweep(self, rule: Rule) -> Sweep:
+        return self.histogram(rule).sweep
+
+    def sweep_sizes(self, rule: Rule) -> Array | int:
+        return self.histogram(rule).sweep_sizes
+
+    def _inexact(self, rule: Rule, thresholds: Array) -> Array:
+        return thresholds[~self.histogram(rule).is_exact_at(thresholds)]
+
+    def tables(self, rule: Rule, thresholds: Array) -> Tables:
+        return self._exact_at(rule, self._inexact(rule, thresholds)).sweep.tables(thresholds)
+
+    def ties(self, rule: Rule, thresholds: Array) -> Array:
+        return self._exact_at(rule, self._inexact(rule, thresholds)).ties(thresholds)
+
+    def answerable(self, rule: Rule, thresholds: Array) -> Array:
+        return self.histogram(rule).exact_near(thresholds)
+
+    def ranking(self, code: int) -> Ranking:
+        return self.histogram(self.rule(code)).ranking
+
+    def ranking_errors(self, code: int) -> tuple[float, float]:
+        return self.histogram(self.rule(code)).ranking_errors
+
+    def opening(self, rule: Rule) -> Opening:
+        return self.keep("opening", rule, lambda: self._find_opening(rule), most=16)
+
+    def _find_opening(self, rule: Rule) -> Opening:
+        assert self.scoring is not None
+        usual = rule.usual_threshold(self.scoring)
+        if usual is None:
+            return flagging_as_many(self.sweep_wherever(rule, _beside_opening))
+        if len(self.scoring.columns) != 2:
+            return Opening(usual)
+        histogram = self._exact_at(rule, [usual])
+        wanted, rows = (
+            histogram.standing_in(histogram.wanted),
+            histogram.standing_in(histogram.rows, True),
+        )
+        return reproducing(histogram.decisions, wanted, [usual], self.scoring, rows)
+
+    def recoded(self, new_code: Array, classes: Classes) -> Self:
+        scoring = self.scoring and self.scoring.recoded(new_code)
+        coding = self.coding.recoded(new_code)
+        return replace(self, coding=coding, classes=classes, scoring=scoring, shared_table=None)
+
+    def with_amounts(self, costs: NamedCosts | None) -> Self:
+        columns = costs.per_row if costs else {}
+        coding = replace(self.coding, cost_class=costs and self.classes.codes[costs.label])
+        if columns == self.query.cost_columns and coding.cost_class == self.coding.cost_class:
+            return self
+        query = self.query if columns == self.query.cost_columns else self.query.with_costs(columns)
+        return replace(self, query=query, coding=coding, amounts=costs, shared_table=None)
+
+    def _refuse(self, what: str) -> NoReturn:
+        raise ValueError(f"This model is on a query engine, so it has no {what}.")
+
+    def rows(self, cut: Cut | None, query: RowQuery, order: RowOrder | None = None) -> Rows:
+        return engine_rows.every_row(self._selection(cut, query), order)
+
+    def page(
+        self, cut: Cut | None, query: RowQuery, order: RowOrder, start: int, stop: int
+    ) -> tuple[int, Rows]:
+        selection = self._selection(cut, query)
+        known = None if self.weighted or query.flipped_from is not None else self.table(cut)
+        return engine_rows.row_count(selection, known), engine_rows.page(
+            selection, order, start, stop
+        )
+
+    def _selection(self, cut: Cut | None, query: RowQuery) -> engine_rows.Selection:
+        reading = cut and self.reading(cut.rule)
+        return engine_rows.Selection(self.query, self.coding, self.scoring, reading, cut, query)
+
+    def split(self, column: Any, bins: int | None) -> Mapping[Any, Source]:
+        self.query.place(column, "by")
+
+        def build() -> Parts[Source]:
+            slices = slices_of(self.query, self.coding, column, bins)
+            return Parts(slices.values, lambda place: self._slice(slices, place))
+
+        return self.keep("slices", (column, bins), build, most=32)
+
+    def _slice(self, slices: EngineSlices, place: int) -> Self:
+        def table(cut: Cut | None) -> Tables:
+            groups = slices.groups(place, cut and self.reading(cut.rule), cut, self.scoring)
+            return self.coding.table(groups, cut and cut.rule, self.scoring, self._squares)
+
+        return replace(
+            self, query=self.query.where(slices.condition(place)), left_out=0, shared_table=table
+        )
+
+
+def _beside_opening(histogram: Histogram) -> Array:
+    low, _, _ = histogram.bins
+    place = low.searchsorted(flagging_as_many(histogram.sweep).threshold)
+    return np.abs(np.arange(len(low)) - place + 0.5) < 1
