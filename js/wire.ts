@@ -1,4 +1,4 @@
-// What Python sends, from cmwidget/_payload. A class is its code: its place in `names`.
+// What Python sends, from cmwidget/_widget. A class is its code: its place in `names`.
 // The two codes after the last class stand for abstained and for "other".
 
 /** An array, to be read by `unpack`. */
@@ -32,6 +32,9 @@ export interface Settings {
   model_name: number | null;
   compare_to: number | null;
   expanded_groups: number[];
+  /** An own order or column by its name, or a column of the data by its place. */
+  sort_rows_by: string | number;
+  sort_rows_descending: boolean;
 }
 
 export interface Metric {
@@ -48,15 +51,21 @@ export interface Metric {
   isBounded: boolean;
 }
 
-/** Counts are by cell and then by stop. Metrics are by class and then by stop. */
-export interface WireStops {
+/** Metrics are by class and then by stop. */
+export interface WireSeries {
   thresholds: Packed;
+  metrics: Record<string, Packed>;
+}
+
+/** Counts are by cell and then by stop. */
+export interface WireStops extends WireSeries {
   ties: Packed;
   actual: Packed;
   predicted: Packed;
   counts: Packed;
   costs: Packed | null;
-  metrics: Record<string, Packed>;
+  /** Where labels are pooled: each label's metrics at the same stops. */
+  labels?: WireSeries;
 }
 
 interface WireAxis {
@@ -67,7 +76,7 @@ interface WireAxis {
 }
 
 export interface Slider {
-  rule: "binary" | "class" | "top" | "labels";
+  rule: "binary" | "class" | "top";
   negative: number | null;
   axes: { linear: WireAxis; logit?: WireAxis };
   opensOn: AxisName;
@@ -80,20 +89,21 @@ interface Group {
 }
 
 export interface Scene {
+  stamp: number;
   revision: number;
-  /** Changes whenever a code or a place would come to mean something else. */
-  lists: number;
+  /** What intents name: it changes with the meaning of a code, a place or the threshold. */
+  about: number;
+  /** Changes with the rows. */
+  batch: number;
   /** The settings that this scene was made with, of those that only Python can apply. */
   basis: Partial<Settings>;
   names: string[];
   nameRanks: Packed;
   /** The codes in the order that the model was built with. */
-  originalOrder?: Packed;
+  originalOrder: Packed;
   notices: string[];
   positive: number | null;
-  undecided?: Undecided[];
-  /** Why the opening threshold is where it is, if that is only a starting point. */
-  openingNote?: string | null;
+  undecided: Undecided[];
   assumed: boolean;
   positiveChoices: Packed;
   zeroDivision: Num;
@@ -106,14 +116,14 @@ export interface Scene {
   slider: Slider | null;
   stops: WireStops;
   /** Set where the stops and bars hide rows' weights or amounts. A live view asks for all. */
-  isThinned?: boolean;
+  isThinned: boolean;
   models: string[];
   slice: string | null;
   /** The model and the slice in words, for whatever is saved. Empty for a lone, whole model. */
-  subject?: string;
+  subject: string;
   groups: Group[];
-  /** Set where rows have several labels. */
-  multilabel?: { ownThresholds: Record<number, Num> };
+  /** Where rows have several labels: those, and whose table this is. Null stands for all pooled. */
+  multilabel: { names: string[]; nameRanks: Packed; opened: number | null } | null;
 }
 
 /** Stops for thresholds that the scene has none for, and the model that it is compared with. */
@@ -123,9 +133,34 @@ export interface Exact {
   rival: WireStops | null;
   rivalThreshold: Num | null;
   /** The last search: its threshold, and its goal in words. */
-  found?: { threshold: Num; goal: string } | null;
-  /** The label that is open, and the model id of the widget that shows it. */
-  detail?: { code: number; id: string } | null;
+  found: { threshold: Num; goal: string } | null;
+  /** Each label's metrics, unless they are among the scene's stops. */
+  labels: WireSeries | null;
+  stamp: number;
+}
+
+/** What changes with every gesture. */
+export interface State {
+  settings: Omit<Settings, "labels">;
+  labels: {
+    order: number[];
+    sharedThreshold: Num | null;
+    ownThresholds: Record<string, Num>;
+  } | null;
+  /** Why the threshold is where it is, while that is only a starting point. */
+  openingNote: string | null;
+  /** By browser, the number of its last intent that Python has applied. */
+  done: Record<string, number>;
+  /** Those of the other traits that this state goes with. */
+  stamps: Record<"_scene" | "_exact" | "_order", number>;
+  stamp: number;
+}
+
+export interface Traits {
+  _scene: Scene;
+  _exact: Exact;
+  _order: { codes: number[]; stamp: number };
+  _state: State;
 }
 
 export interface RowPage {
@@ -136,9 +171,9 @@ export interface RowPage {
   actual: number[];
   predicted: number[];
   /** What the other model, or the pinned threshold, predicts. */
-  before?: number[] | null;
+  before: number[] | null;
   /** The predictions as they were given, where stray ones abstain. */
-  answers?: string[] | null;
+  answers: string[] | null;
   scores: string[] | null;
   weights: string[] | null;
   data: string[][];
@@ -168,19 +203,22 @@ export interface ScoreReport {
   note?: string;
 }
 
-/** The answer to each question, from cmwidget/_widget/answers.py. */
+/** The answer to each question, from cmwidget/_widget/features. A command has none. */
 export interface Answers {
   rows: RowPage;
   slices: SliceTable;
-  scores: ScoreReport[];
-  search: Num;
+  curves: ScoreReport[];
+  search: null;
   /** With weights, the numbers of rows are given beside their sums. */
-  changes: { fixed: number; broke: number; p: number; fixedRows?: number; brokeRows?: number };
+  changes: { fixed: number; broke: number; p: number; fixedRows: number; brokeRows: number };
   code: { view: string; ship: string | null };
   set_cost: null;
   merge: null;
-  confirm_positive: null;
-  stops: { revision: number; stops: WireStops; axes: Slider["axes"]; pinned?: WireStops | null };
+  open_group: null;
+  open_label: null;
+  reset_label: null;
+  order_labels: null;
+  stops: { stops: WireStops; axes: Slider["axes"]; pinned: WireStops | null };
   optima: {
     marks: { metric: string; threshold: Num }[];
     stops: WireStops | null;
@@ -197,11 +235,31 @@ export interface Question<Name extends keyof Answers = keyof Answers> {
   with?: Record<string, unknown>;
 }
 
+/** A question or a command, or without `ask` a change of settings. */
+export interface Intent extends Partial<Question> {
+  number: number;
+  about: number;
+  batch: number;
+  /** For a question: the scene that it is about. */
+  revision?: number;
+}
+
+export interface Batch {
+  client: string;
+  intents: Intent[];
+  /** Set on a repeat, which asks for whatever `has` lacks. */
+  again: boolean;
+  has: Record<string, number>;
+}
+
 export interface Reply {
-  id?: string;
+  client?: string;
+  number?: number;
+  /** The setting that an error asks for. */
+  needs?: Undecided | null;
   answer?: unknown;
   error?: string;
-  /** Word of long work, or of a change that failed. It answers no question. */
+  /** Word of long work. It answers no question. */
   news?: string;
 }
 
@@ -212,7 +270,6 @@ export interface Host {
   save_changes(): void;
   on(event: string, callback: (reply: Reply) => void): void;
   off(event: string, callback: (reply: Reply) => void): void;
-  send(question: Question & { id: string; seen: unknown }): void;
-  widget_manager?: { get_model(id: string): Promise<Host> };
+  send(batch: Batch): void;
   isPage?: boolean;
 }

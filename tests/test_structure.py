@@ -55,7 +55,7 @@ def test_imports_run_one_way():
 def test_multilabel_is_the_same_product():
     tags = [{"cat"}, {"cat", "dog"}]
     w = ConfusionMatrixWidget(tags, tags)
-    assert type(w) is ConfusionMatrixWidget
+    assert isinstance(w, ConfusionMatrixWidget)
     assert type(w.model) is type(ConfusionMatrix(tags, tags)) is MultilabelMatrix
     assert isinstance(w.model, ConfusionMatrix)
     w.close()

@@ -48,7 +48,7 @@ def bounds_by_metric(counts: Counts, metrics: list[Metric], confidence: float) -
 def auc_bounds(evaluation: Evaluation, code: int, confidence: float) -> tuple[float, float]:
     source = evaluation.source
     errors = source.ranking_errors(code)
-    check_counts_are_rows(evaluation)
+    check_decided(source.weight_kind)
     if errors and source.weight_kind == "sampling":
         # Bins do not keep the separate weights that this variance needs.
         return np.nan, np.nan

@@ -182,7 +182,7 @@ class SyncedWidget(_Traits):
                 self._change(lambda view: applied(view, shown, intent))
                 return name and {"answer": None}
             self._draw()
-            if intent["revision"] != self._drawing.revision:
+            if intent.get("revision", self._drawing.revision) != self._drawing.revision:
                 # The browser asks again when the new scene arrives.
                 return {"answer": None}
             view = applied(self._view, shown, {"settings": intent.get("settings", {})})

@@ -14,9 +14,7 @@ export async function command<Name extends keyof Answers>(
   try {
     const answer = await store.link.ask(question);
     say("");
-    // Hosts that rerun cells do so on a change from the browser, and Python made this one.
-    store.set({});
-    then?.(answer);
+    if (answer !== null) then?.(answer);
   } catch (error) {
     say((error as Error).message);
   }

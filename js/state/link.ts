@@ -1,124 +1,167 @@
-import { batch, type ReadonlySignal, type Signal, signal } from "@preact/signals-core";
+import { batch, computed, type ReadonlySignal, type Signal, signal } from "@preact/signals-core";
 import { onDispose } from "../scope";
-import type { Answers, Exact, Host, Question, Reply, Scene, Settings } from "../wire";
+import type {
+  Answers,
+  Exact,
+  Host,
+  Intent,
+  Question,
+  Reply,
+  Scene,
+  Settings,
+  State,
+  Traits,
+} from "../wire";
+import { Outbox } from "./outbox";
 import { isSame } from "./same";
 
-// What a widget without one of these traits behaves as.
-const DEFAULTS: Settings = {
-  threshold: null,
-  pinned_threshold: null,
-  labels: [],
-  focus_labels: null,
-  pos_label: null,
-  weight_kind: null,
-  selected_class: null,
-  selected_cell: null,
-  normalize: null,
-  transpose: false,
-  theme: "auto",
-  score_axis: "auto",
-  shown_metrics: [],
-  show_intervals: false,
-  tab: null,
-  slice_by: null,
-  selected_slice: null,
-  model_name: null,
-  compare_to: null,
-  expanded_groups: [],
-};
-const KEYS = Object.keys(DEFAULTS) as (keyof Settings)[];
+const PARTS = ["_scene", "_exact", "_order"] as const;
+/** An answer is sent before the state that confirms its question, and is lost if it is this late. */
+const GRACE_MS = 1000;
+/** These mean nothing in a scene of other classes, or of another score. */
+const OF_THE_SCENE = [
+  "threshold",
+  "pinned_threshold",
+  "labels",
+  "focus_labels",
+  "selected_class",
+  "selected_cell",
+];
 
-/** One view's line to Python: the traits as signals, and questions as promises. */
+/**
+ * A widget's line to Python, which its views share. A setting is Python's value under the intents
+ * that Python has yet to apply, so a gesture shows at once and is never drawn back.
+ */
 export class Link {
-  readonly settings: { [Key in keyof Settings]: ReadonlySignal<Settings[Key]> };
+  readonly settings = {} as { [Key in keyof Settings]: ReadonlySignal<Settings[Key]> };
   readonly scene: Signal<Scene>;
   readonly exact: Signal<Exact>;
+  readonly state: Signal<State>;
   readonly news = signal("");
+  /** What has been asked for that only Python can do. */
+  readonly commands = computed(() =>
+    this.#outbox.pending.value.filter((each) => each.ask && !each.revision),
+  );
   /** While set, a threshold from elsewhere cannot pull the thumb from under the pointer. */
   isDragging = false;
-  #signals = {} as Record<string, Signal<unknown>>;
-  #unsaved: Partial<Settings> = {};
-  #frame = 0;
-  #waiting = new Map<string | undefined, (reply: Reply) => void>();
+  #order: number[];
+  #outbox = new Outbox((sent) => {
+    const has = Object.fromEntries(PARTS.map((name) => [name, this.#get(name).stamp]));
+    try {
+      this.host.send({ ...sent, has });
+    } catch {
+      // There is no kernel. The view says so once an answer is overdue.
+    }
+  });
+  #waiting = new Map<number, (reply: Reply | null) => void>();
 
   constructor(readonly host: Host) {
-    for (const key of KEYS) this.#signals[key] = signal(host.get(key) ?? DEFAULTS[key]);
-    this.settings = this.#signals as never;
-    this.scene = signal(host.get("_scene") as Scene);
-    this.exact = signal(host.get("_exact") as Exact);
+    this.scene = signal(this.#get("_scene"));
+    this.exact = signal(this.#get("_exact"));
+    this.state = signal(this.#get("_state"));
+    this.#order = this.#get("_order").codes;
+    this.#overlay();
     let isQueued = false;
     // One message changes several traits, and hosts announce them one by one.
     const changed = () => {
-      if (isQueued) return;
+      if (!isQueued)
+        queueMicrotask(() => {
+          isQueued = false;
+          this.#read();
+        });
       isQueued = true;
-      queueMicrotask(() => {
-        isQueued = false;
-        this.#read();
-      });
     };
-    const answered = (reply: Reply) => {
-      if (reply.news !== undefined) this.news.value = reply.news;
-      this.#waiting.get(reply.id)?.(reply);
+    const replied = (reply: Reply) => {
+      const isOwn = reply.client === this.#outbox.client;
+      const settle = isOwn && this.#waiting.get(reply.number ?? 0);
+      if (settle) settle(reply);
+      else if (isOwn ? reply.error : reply.news !== undefined)
+        this.news.value = reply.error ?? reply.news ?? "";
     };
-    const events = [...KEYS, "_scene", "_exact"].map((key) => `change:${key}`);
+    const events = [...PARTS, "_state"].map((name) => `change:${name}`);
     for (const event of events) host.on(event, changed);
-    host.on("msg:custom", answered);
+    host.on("msg:custom", replied);
     onDispose(() => {
-      cancelAnimationFrame(this.#frame);
+      this.#outbox.close();
       for (const event of events) host.off(event, changed);
-      host.off("msg:custom", answered);
+      host.off("msg:custom", replied);
     });
+  }
+
+  #get<Name extends keyof Traits>(name: Name) {
+    return this.host.get(name) as Traits[Name];
   }
 
   #read() {
-    const scene = this.host.get("_scene") as Scene;
-    if (scene.lists !== this.scene.peek().lists) this.#unsaved = {};
-    batch(() => {
+    const [state, scene, exact] = [this.#get("_state"), this.#get("_scene"), this.#get("_exact")];
+    if (PARTS.some((name) => this.#get(name).stamp !== state.stamps[name]))
+      return this.#outbox.catchUp();
+    const finished = batch(() => {
       if (scene.revision !== this.scene.peek().revision) this.scene.value = scene;
-      this.exact.value = this.host.get("_exact") as Exact;
-      for (const key of KEYS) {
-        if (key in this.#unsaved || (key === "threshold" && this.isDragging)) continue;
-        this.#write(key, this.host.get(key) ?? DEFAULTS[key]);
-      }
+      if (exact.stamp !== this.exact.peek().stamp) this.exact.value = exact;
+      this.state.value = state;
+      this.#order = this.#get("_order").codes;
+      const finished = this.#outbox.confirm(state.done[this.#outbox.client] ?? 0);
+      this.#overlay();
+      return finished;
     });
-  }
-
-  #write(key: string, value: unknown) {
-    if (!isSame(this.#signals[key].peek(), value)) this.#signals[key].value = value;
-  }
-
-  /** Draws at once, and tells Python at most once a frame. */
-  set(changes: Partial<Settings>) {
-    batch(() => {
-      for (const [key, value] of Object.entries(changes)) this.#write(key, value);
-    });
-    this.news.value = "";
-    Object.assign(this.#unsaved, changes);
-    this.#frame ||= requestAnimationFrame(() => {
-      const changed = Object.entries(this.#unsaved);
-      this.#frame = 0;
-      this.#unsaved = {};
-      for (const [key, value] of changed) {
-        if (this.host.get(key) !== undefined) this.host.set(key, value);
-      }
-      this.host.set("_seen", [this.scene.peek().lists, Math.random()]);
+    for (const { number } of finished) {
+      if (this.#waiting.has(number)) setTimeout(() => this.#waiting.get(number)?.(null), GRACE_MS);
+    }
+    if (finished.some(({ revision }) => !revision)) {
+      // Hosts that rerun cells do so when the browser sets a trait.
+      this.host.set("_touched", Math.random());
       this.host.save_changes();
+    }
+  }
+
+  #overlay() {
+    const values: Record<string, unknown> = { ...this.state.peek().settings, labels: this.#order };
+    let isHeld = this.isDragging;
+    for (const { ask, about, settings } of this.#outbox.pending.peek()) {
+      for (const [key, value] of Object.entries((!ask && settings) || {})) {
+        if (about !== this.scene.peek().about && OF_THE_SCENE.includes(key)) continue;
+        values[key] = value;
+        isHeld &&= key !== "threshold";
+      }
+    }
+    const signals = this.settings as unknown as Record<string, Signal<unknown>>;
+    for (const [key, value] of Object.entries(values)) {
+      signals[key] ??= signal(value);
+      if (!(isHeld && key === "threshold") && !isSame(signals[key].peek(), value))
+        signals[key].value = value;
+    }
+  }
+
+  #intend(parts: Partial<Intent>) {
+    const { about, batch } = this.scene.peek();
+    return this.#outbox.add({ about, batch, ...parts });
+  }
+
+  set(settings: Partial<Settings>) {
+    batch(() => {
+      this.news.value = "";
+      this.#intend({ settings });
+      this.#overlay();
     });
   }
 
-  ask<Name extends keyof Answers>(question: Question<Name>): Promise<Answers[Name]> {
-    const id = Math.random().toString(36);
+  /**
+   * With a `revision` it is a question about that scene, whose answer is null once Python has
+   * another. Without one it may change the view, and so is never made twice.
+   */
+  ask<Name extends keyof Answers>(
+    question: Question<Name>,
+    revision?: number,
+  ): Promise<Answers[Name] | null> {
+    const { number } = this.#intend({ ...question, revision });
     return new Promise((resolve, reject) => {
-      this.#waiting.set(id, ({ answer, error }) => {
-        this.#waiting.delete(id);
-        if (error) reject(new Error(error));
-        else resolve(answer as Answers[Name]);
+      this.#waiting.set(number, (reply) => {
+        this.#waiting.delete(number);
+        if (!reply) resolve(revision ? this.ask(question, revision) : null);
+        else if (reply.error) reject(Object.assign(new Error(reply.error), { needs: reply.needs }));
+        else resolve(reply.answer as Answers[Name] | null);
       });
-      try {
-        this.host.send({ ...question, id, seen: [this.scene.peek().lists] });
-      } catch {
-        reject(new Error("Python is not connected. Run the cell again."));
-      }
     });
   }
 }

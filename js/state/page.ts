@@ -1,10 +1,9 @@
-import type { Host, Question, Reply } from "../wire";
+import type { Host, Intent, Question, Reply, Traits } from "../wire";
 import { isSame } from "./same";
 
 export interface SavedPage {
-  state: Record<string, unknown>;
+  state: Traits;
   answers: (Question & Reply)[];
-  detail?: SavedPage;
 }
 
 const isPartOf = (part: object = {}, whole: object = {}) =>
@@ -14,30 +13,40 @@ const LIMITS: Record<string, string> = {
   rows: "Examples are here for each cell, at the threshold",
   intervals: "Intervals are here at the threshold",
   changes: "Fixed and broken rows are here at the threshold",
-  mix_ups: "These are here at the threshold and for the label",
-  scores: "Curves are here for the classes",
+  mix_ups: "These are here at the threshold",
+  curves: "Curves are here for the classes",
+  open_label: "A table is here for the label",
 };
 
 /** An exported page in place of Python. It knows only the answers that were saved with it. */
-export function pageHost({ state, answers, detail }: SavedPage): Host {
-  const listeners = new Set<(reply: Reply) => void>();
+export function pageHost({ state, answers }: SavedPage): Host {
+  const listeners = new Map<string, (reply: Reply) => void>();
+  const answerTo = (question: Intent): Reply =>
+    answers.find(
+      (each) =>
+        each.ask === question.ask &&
+        isPartOf(each.with, question.with) &&
+        isPartOf(each.settings, question.settings),
+    ) ?? {
+      error: `${LIMITS[question.ask ?? ""] ?? "This is here for the view"} that the page was saved with.`,
+    };
   return {
     isPage: true,
-    get: (key) => state[key],
-    set: (key, value) => Object.assign(state, { [key]: value }),
+    get: (name) => state[name as keyof Traits],
+    set() {},
     save_changes() {},
-    on: (event, callback) => event === "msg:custom" && listeners.add(callback),
-    off: (_, callback) => listeners.delete(callback),
-    send(question) {
-      const saved = answers.find(
-        (each) =>
-          each.ask === question.ask &&
-          isPartOf(each.with, question.with) &&
-          isPartOf(each.settings, question.settings),
-      );
-      const error = `${LIMITS[question.ask] ?? "This is here for the view"} that the page was saved with.`;
-      for (const listener of listeners) listener({ ...(saved ?? { error }), id: question.id });
+    on: (event, callback) => listeners.set(event, callback),
+    off: (event) => listeners.delete(event),
+    send({ client, intents }) {
+      for (const intent of intents) {
+        const { labels, ...changes } = (!intent.ask && intent.settings) || {};
+        const settings = { ...state._state.settings, ...changes };
+        state._order = { ...state._order, codes: labels ?? state._order.codes };
+        state._state = { ...state._state, settings, done: { [client]: intent.number } };
+        if (intent.ask)
+          listeners.get("msg:custom")?.({ ...answerTo(intent), client, number: intent.number });
+      }
+      listeners.get("change:_state")?.({});
     },
-    widget_manager: detail && { get_model: async () => pageHost(detail) },
   };
 }

@@ -56,8 +56,8 @@ export function remote<Name extends keyof Answers>(
         isFlying.value = false;
       });
     isFlying.value = true;
-    untracked(() => link.ask<Name>(asked)).then(
-      (answer) => settle({ answer }),
+    untracked(() => link.ask<Name>(asked, revision)).then(
+      (answer) => settle({ answer: answer ?? undefined }),
       (error) => settle({ error: error.message }),
     );
   });

@@ -1,33 +1,16 @@
 import { leastBy } from "../numbers";
-import type { Packed, WireStops } from "../wire";
+import type { Packed, WireSeries, WireStops } from "../wire";
 import { type Floats, unpack } from "./packing";
 
-/** Counts and metrics at a run of thresholds. A metric is unpacked when it is first read. */
-export class Stops {
-  static #known = new WeakMap<WireStops, Stops>();
+/** Metrics at a run of thresholds. Each is unpacked when it is first read. */
+export class Series {
   readonly thresholds: Floats;
-  readonly ties: Floats;
-  readonly actual: Floats;
-  readonly predicted: Floats;
-  readonly counts: Floats;
-  readonly costs: Floats | null;
   #metrics: Record<string, Packed>;
   #series = new Map<string, Floats>();
 
-  private constructor(wire: WireStops) {
+  constructor(wire: WireSeries) {
     this.thresholds = unpack(wire.thresholds);
-    this.ties = unpack(wire.ties);
-    this.actual = unpack(wire.actual);
-    this.predicted = unpack(wire.predicted);
-    this.counts = unpack(wire.counts);
-    this.costs = wire.costs ? unpack(wire.costs) : null;
     this.#metrics = wire.metrics;
-  }
-
-  static of(wire: WireStops): Stops {
-    const stops = Stops.#known.get(wire) ?? new Stops(wire);
-    Stops.#known.set(wire, stops);
-    return stops;
   }
 
   /** A metric at every stop. An overall one takes no class. */
@@ -39,6 +22,33 @@ export class Stops {
     }
     const length = this.thresholds.length;
     return all.subarray(code * length, (code + 1) * length);
+  }
+}
+
+/** The same with the counts of every cell. */
+export class Stops extends Series {
+  static #known = new WeakMap<WireStops, Stops>();
+  readonly ties: Floats;
+  readonly actual: Floats;
+  readonly predicted: Floats;
+  readonly counts: Floats;
+  readonly costs: Floats | null;
+  readonly labels?: Series;
+
+  private constructor(wire: WireStops) {
+    super(wire);
+    this.ties = unpack(wire.ties);
+    this.actual = unpack(wire.actual);
+    this.predicted = unpack(wire.predicted);
+    this.counts = unpack(wire.counts);
+    this.costs = wire.costs ? unpack(wire.costs) : null;
+    this.labels = wire.labels && new Series(wire.labels);
+  }
+
+  static of(wire: WireStops): Stops {
+    const stops = Stops.#known.get(wire) ?? new Stops(wire);
+    Stops.#known.set(wire, stops);
+    return stops;
   }
 
   at(threshold: number): Frame | undefined {
@@ -53,9 +63,9 @@ export class Stops {
 }
 
 /** One table with its metrics. */
-export class Frame {
+export class Frame<Of extends Series = Stops> {
   constructor(
-    readonly stops: Stops,
+    readonly stops: Of,
     readonly stop: number,
   ) {}
 

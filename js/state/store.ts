@@ -1,6 +1,7 @@
 import { computed, signal } from "@preact/signals-core";
-import type { Cell, Host, Metric, Outcome, Settings, Slider } from "../wire";
-import { Link } from "./link";
+import type { Cell, Metric, Outcome, Settings } from "../wire";
+import { labelList } from "./labels";
+import type { Link } from "./link";
 import { toWire, unpack } from "./packing";
 import { remote } from "./remote";
 import { isSame } from "./same";
@@ -16,31 +17,19 @@ export const outcomeOf = ([actual, predicted]: Cell, code: number): Outcome =>
   OUTCOMES[Number(predicted !== code) + 2 * Number(actual !== code)];
 
 /** Everything that one view of a widget draws from. */
-export function createStore(host: Host) {
-  const link = new Link(host);
-  const { settings, scene } = link;
-  const unthinned = remote(link, () =>
+export function createStore(link: Link) {
+  const { settings, scene, host } = link;
+  const full = remote(link, () =>
     scene.value.isThinned && !host.isPage
       ? { ask: "stops", settings: { pinned_threshold: settings.pinned_threshold.value } }
       : null,
   ).answer;
-  const full = computed(() =>
-    unthinned.value?.revision === scene.value.revision ? unthinned.value : null,
-  );
   const stops = computed(() => Stops.of((full.value ?? scene.value).stops));
-  // A drag in an opened label makes scene after scene, all with the same bars.
-  let lastAxes: [number, Slider["axes"]] | undefined;
-  const axes = computed(() => {
-    const { lists, slider, multilabel } = scene.value;
-    if (full.value) lastAxes = [lists, full.value.axes];
-    return (full.value || multilabel) && lastAxes?.[0] === lists ? lastAxes[1] : slider?.axes;
-  });
+  const axes = computed(() => (full.value ?? scene.value.slider)?.axes);
   const exact = computed(() =>
     link.exact.value?.revision === scene.value.revision ? link.exact.value : null,
   );
-  const optima = remote(link, () =>
-    scene.value.slider && !scene.value.multilabel ? { ask: "optima" } : null,
-  );
+  const optima = remote(link, () => (scene.value.slider ? { ask: "optima" } : null));
 
   const frameAt = (threshold: number) =>
     [
@@ -75,6 +64,7 @@ export function createStore(host: Host) {
   const isPending = computed(
     () =>
       !wanted.value ||
+      link.commands.value.length > 0 ||
       Object.entries(scene.value.basis).some(
         ([key, value]) => !isSame(value, settings[key as keyof Settings].value),
       ),
@@ -135,6 +125,7 @@ export function createStore(host: Host) {
     lines,
     sheet,
     optima,
+    labels: labelList(link, frame, exact),
     intervals,
     atThreshold,
     hasPython: !host.isPage,

@@ -1,18 +1,17 @@
 import { computed, signal } from "@preact/signals-core";
 import { listen, watch } from "../scope";
+import type { Link } from "../state/link";
 import { inflated } from "../state/packing";
 import { createStore } from "../state/store";
 import { DARK, LIGHT, type Palette } from "../ui/colour";
-import { div, h, setAttribute, show } from "../ui/dom";
+import { div, h, setAttribute } from "../ui/dom";
 import { FONT } from "../ui/format";
 import { isNotebookKey } from "../ui/keys";
 import { onResize } from "../ui/size";
 import { hostIsDark } from "../ui/theme";
 import { createTip } from "../ui/tip";
-import type { Host } from "../wire";
 import { card } from "./card";
 import type { Context } from "./context";
-import { multilabel } from "./features/multilabel";
 import { footer } from "./footer";
 import { headline } from "./headline";
 import { notices } from "./notices";
@@ -24,7 +23,7 @@ import { toolbar } from "./toolbar";
 /** From styles/, deflated by build.js. */
 declare const STYLES: string;
 
-export function app(host: Host): HTMLElement {
+export function app(link: Link): HTMLElement {
   // The styles travel inside the view, so that they reach into a shadow root and leave with it.
   const root = h(
     "div",
@@ -37,7 +36,7 @@ export function app(host: Host): HTMLElement {
     return (chosen === "auto" ? theme.isDark.value : chosen === "dark") ? DARK : LIGHT;
   });
   const tip = createTip(() => root.querySelectorAll(".cmw-cell"));
-  const shared = createStore(host);
+  const shared = createStore(link);
   const store: Context = {
     ...shared,
     palette,
@@ -54,19 +53,14 @@ export function app(host: Host): HTMLElement {
   onResize(root, theme.look);
   keepKeys(root, store);
 
-  const isMultilabel = computed(() => Boolean(store.scene.value.multilabel));
-  const content = () =>
-    card(
-      store,
-      div("cmw-top", headline(store), toolbar(store)),
-      notices(store),
-      panes(store),
-      footer(store),
-    );
-  root.append(
-    show(() => (isMultilabel.value ? multilabel(store, app) : content())),
-    tip.element,
+  const content = card(
+    store,
+    div("cmw-top", headline(store), toolbar(store)),
+    notices(store),
+    panes(store),
+    footer(store),
   );
+  root.append(content, tip.element);
   return root;
 }
 

@@ -9,11 +9,10 @@ import { valueText, withAside } from "./values";
 
 /** The few figures that matter most. */
 export function headlineMetrics(store: Store): Metric[] {
-  const { positive, costs, multilabel } = store.scene.value;
+  const { positive, costs } = store.scene.value;
   // Cost takes the place of F1, which stands in for it where there is none.
   let names = ["precision", "recall", ...(costs ? [] : ["f1"]), "accuracy"];
   if (positive === null) names = ["accuracy", "macro_f1", "mcc", "n"];
-  if (multilabel) names = ["micro_f1", "macro_f1", "micro_precision", "micro_recall", "n"];
   return [...names, ...(costs ? ["cost"] : [])].map(store.metric);
 }
 

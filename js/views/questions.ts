@@ -1,7 +1,6 @@
 // What the data cannot tell is asked of the user, in the place of the result that depends on it.
 
 import { computed } from "@preact/signals-core";
-import { command } from "../state/command";
 import { unpack } from "../state/packing";
 import { button, named } from "../ui/controls";
 import { type Child, div, h, show, span } from "../ui/dom";
@@ -18,10 +17,7 @@ function positiveOptions(store: Context): Option[] {
   const { positive, positiveChoices } = store.scene.value;
   return Array.from(unpack(positiveChoices), (code) => [
     span("cmw-clip", named(store.name(code))),
-    () =>
-      code === positive
-        ? command(store, { ask: "confirm_positive" })
-        : store.set({ pos_label: code }),
+    () => store.set({ pos_label: code }),
     () => code === positive,
   ]);
 }

@@ -61,7 +61,7 @@ function hint(store: Context): string {
   const { groups = [], basis } = store.scene.value;
   const found = store.exact.value?.found;
   if (found && Number(found.threshold) === store.frame.value.threshold) return `${found.goal}.`;
-  const { openingNote } = store.scene.value;
+  const { openingNote } = store.link.state.value;
   if (openingNote && store.previousThreshold.value === null) return openingNote;
   if (groups.length > (basis.expanded_groups?.length ?? 0))
     return "Counted by group: a mix-up inside a closed group counts as correct.";

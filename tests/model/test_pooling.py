@@ -65,7 +65,10 @@ def test_counts_and_labels_add_up():
     [
         ("only predictions", lambda: CM([0, 1], [0, 1])),
         ("one type", lambda: CM(["0", "1"], y_score=[0.1, 0.9], pos_label="1")),
-        ("different classes", lambda: CM([0, 1], y_score=[0.1, 0.9], pos_label=0)),
+        (
+            "pos_label is 1 and the other's is 0",
+            lambda: CM([0, 1], y_score=[0.1, 0.9], pos_label=0),
+        ),
         ("float32", lambda: CM([0, 1], y_score=np.float32([0.1, 0.9]))),
         ("different costs", lambda: CM([0, 1], y_score=[0.1, 0.9], costs={"fp": 1})),
     ],

@@ -48,7 +48,7 @@ def guesses(saved):
     for part in dicts_in(saved):
         if "thresholds" in part and "metrics" in part:
             width = len(unpack(part["thresholds"]))
-            sums = {name: part[name] for name in ("counts", "costs") if part[name]}
+            sums = {name: part[name] for name in ("counts", "costs") if part.get(name)}
             sums |= {name: part["metrics"].get(name) for name in ("tp", "fp", "cost")}
             for packed in filter(None, sums.values()):
                 runs.setdefault("sums", [0]).extend(unpack(packed))

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
-from cmwidget import ConfusionMatrix, ConfusionMatrixWidget, _chunks
+from cmwidget import ConfusionMatrix, ConfusionMatrixWidget
+from cmwidget._core import chunks as _chunks
 
 from ..brute import table
 from ..samples import fraud
@@ -41,7 +42,7 @@ def test_a_fast_loop_ends_on_its_last_value():
     browser = Browser(w)
     for step in range(300):
         w.threshold = step / 401
-    assert browser.state["threshold"] == 299 / 401
+    assert browser.settings["threshold"] == 299 / 401
 
 
 @pytest.mark.parametrize("engine", ["polars", "duckdb"])

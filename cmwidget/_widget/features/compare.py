@@ -47,8 +47,7 @@ def _changes(view: View) -> Json:
         f"{change}Rows": int(comparison.query(change, within).among.sum())  # type: ignore[union-attr]
         for change in ("fixed", "broke")
     }
-    p = None if "weight_kind" in view.whole.undecided else comparison.p_value
-    return {"fixed": comparison.fixed, "broke": comparison.broke, "p": p, **listed}
+    return {"fixed": comparison.fixed, "broke": comparison.broke, "p": comparison.p_value, **listed}
 
 
 FEATURE = Feature(

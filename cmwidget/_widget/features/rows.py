@@ -17,7 +17,7 @@ from ..packing import Json, text
 from ..view import View
 from .compare import comparison_of
 
-_MOST_IN_PAGE = 100
+_MOST_IN_PAGE, _IN_GALLERY = 100, 24
 # A table of 784 pixels is not read column by column.
 _MOST_COLUMNS = 60
 _MOST_EXAMPLE_CELLS = 1000
@@ -65,7 +65,10 @@ def selected_rows(view: View) -> pd.DataFrame:
 
 
 def _rows(view: View, page: int, size: int, change: str | None) -> Json:
-    query, size = view.selection, min(max(1, int(size)), _MOST_IN_PAGE)
+    query, size = (
+        view.selection,
+        _IN_GALLERY if view.images else min(max(1, int(size)), _MOST_IN_PAGE),
+    )
     if query.actual is None and view.whole.focus is not None:
         query = replace(query, actual=list(view.whole.focus))
     if change == "flipped":

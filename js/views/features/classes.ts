@@ -127,11 +127,6 @@ export function groupsOf(store: Store, code: number) {
 }
 
 export function toggleGroup(store: Store, group: number) {
-  const { groups, basis } = store.scene.value;
-  const open = basis.expanded_groups ?? [];
-  const isInside = (place: number | null): boolean =>
-    place !== null && (place === group || isInside(groups[place].parent));
-  if (group < 0 || !store.hasPython) return;
-  const next = open.includes(group) ? open.filter((place) => !isInside(place)) : [...open, group];
-  store.set({ expanded_groups: next.sort((one, other) => one - other) });
+  const open = !store.scene.value.basis.expanded_groups?.includes(group);
+  if (group >= 0 && store.hasPython) command(store, { ask: "open_group", with: { group, open } });
 }

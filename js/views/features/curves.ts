@@ -248,7 +248,7 @@ export function curvesTab(store: Context): Child {
     return scoredClasses(store).includes(chosen) ? chosen : thresholded(store);
   });
   const asked = () => ({ code: code.value, interval: showsIntervals(store) });
-  const reports = remote(store.link, () => ({ ask: "scores", with: asked() }));
+  const reports = remote(store.link, () => ({ ask: "curves", with: asked() }));
   const current = computed(() => (reports.isCurrent.value ? reports.answer.value : undefined));
   const chosen = signal("");
   const content = () => {

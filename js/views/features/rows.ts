@@ -1,4 +1,4 @@
-import { computed, type Signal, signal } from "@preact/signals-core";
+import { computed, signal } from "@preact/signals-core";
 import { clamp } from "../../numbers";
 import { put, watch } from "../../scope";
 import { remote } from "../../state/remote";
@@ -23,7 +23,6 @@ const [LONG_TEXT, CAPTION_LINES] = [60, 3];
 /** Heights in pixels, as in rows.css: a row, and what stands above and below the rows. */
 const [ROW, AROUND_ROWS] = [27, 92];
 const NUMBER = /^(-?[\d.,]+(e[-+]\d+)?)?$/;
-const WRONG_FIRST: Order = ["wrong", false];
 
 /** What the rows can be sorted by. A column of the data goes by its place. */
 function orders(store: Context) {
@@ -40,11 +39,19 @@ function orders(store: Context) {
   ].filter(Boolean) as [Order[0], string][];
 }
 
+const orderOf = ({ settings }: Context): Order => [
+  settings.sort_rows_by.value,
+  settings.sort_rows_descending.value,
+];
+
+const sortBy = (store: Context, by: Order[0], descending: boolean) =>
+  store.set({ sort_rows_by: by, sort_rows_descending: descending });
+
 export function rowsTab(store: Context): Child {
   const { change } = store;
   const { selected_cell, selected_class, focus_labels, pinned_threshold, compare_to } =
     store.settings;
-  const [order, page] = [signal(WRONG_FIRST), signal(0)];
+  const [order, page] = [computed(() => orderOf(store)), signal(0)];
   const changes = computed((): [Change, string][] => {
     if (!store.hasPython) return [];
     if (compare_to.value !== null)
@@ -72,23 +79,23 @@ export function rowsTab(store: Context): Child {
     void [subject.value, order.value, chosenChange.value, store.scene.value, size.value];
     page.value = 0;
   });
-  watch(() => {
-    if (!orders(store).some(([by]) => by === order.peek()[0])) order.value = WRONG_FIRST;
-  });
   const rows = remote(store.link, () => ({
     ask: "rows",
-    settings: subject.value,
+    settings: {
+      ...subject.value,
+      sort_rows_by: order.value[0],
+      sort_rows_descending: order.value[1],
+    },
     with: {
-      by: order.value[0],
-      descending: order.value[1],
       page: page.value,
+      size: size.value,
       change: chosenChange.value,
     },
   }));
 
   const sorter = () =>
     store.hasPython &&
-    select("Sort rows by", orders(store), order.value[0], (by) => put(order, [by, false]));
+    select("Sort rows by", orders(store), order.value[0], (by) => sortBy(store, by, false));
   const summary = () => {
     const answer = rows.answer.value;
     const names = [store.selected.value ?? []].flat().map(store.name).join(" → ");
@@ -128,7 +135,7 @@ export function rowsTab(store: Context): Child {
     return answer?.index.length
       ? answer.images
         ? gallery(store, answer)
-        : table(store, answer, order)
+        : table(store, answer)
       : null;
   };
   return [
@@ -155,7 +162,7 @@ function verdict(store: Context, actual: number, predicted: number): Child {
   );
 }
 
-function table(store: Context, rows: RowPage, order: Signal<Order>): Child {
+function table(store: Context, rows: RowPage): Child {
   const { actual, predicted, before, answers, scores, weights } = rows;
   // The rows of one cell all have the same classes, which the line above them names.
   const cell = store.settings.selected_cell.peek();
@@ -181,8 +188,8 @@ function table(store: Context, rows: RowPage, order: Signal<Order>): Child {
     ),
   ].filter(([, , cell]) => cell);
   const header = ([by, title]: (typeof columns)[number]) => {
-    const [current, descending] = order.peek() as Order;
-    const sort = () => put(order, [by, by === current && !descending]);
+    const [current, descending] = orderOf(store);
+    const sort = () => sortBy(store, by, by === current && !descending);
     return store.hasPython && by !== "before" && by !== "answer"
       ? sortHeader(named(title), by, by === current ? (descending ? -1 : 1) : 0, sort)
       : h("th", {}, named(title));

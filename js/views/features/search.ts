@@ -99,14 +99,10 @@ function goalForm(store: Context, menu: Menu): Child {
     [problem.value, isSearching.value] = ["", true];
     try {
       const [metric, limits] = [readGoal(form), readLimits(store, form)];
-      store.setThreshold(
-        Number(
-          await store.link.ask({
-            ask: "search",
-            with: { metric, limits, confident: form.isConfident.value },
-          }),
-        ),
-      );
+      await store.link.ask({
+        ask: "search",
+        with: { metric, limits, confident: form.isConfident },
+      });
       menu.close();
     } catch (error) {
       problem.value = (error as Error).message;
