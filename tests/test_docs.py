@@ -28,6 +28,7 @@ def write_parquet(folder):
     pd.DataFrame({"label": truth, "p": scores}).to_parquet(f"{folder}/0.parquet")
 
 
+@pytest.mark.filterwarnings("ignore:Predictions that are not in labels")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -42,7 +43,9 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
         assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
-            assert anchor in [each.lower().replace(",", "").replace(" ", "-") for each in headings]
+            assert anchor in [
+                re.sub("[,']", "", each.lower()).replace(" ", "-") for each in headings
+            ]
 
 
 def test_every_public_name_and_metric_is_documented():

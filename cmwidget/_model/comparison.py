@@ -26,7 +26,7 @@ def check_same_rows(first: Source, second: Source) -> None:
 def _rows(source: Source) -> Predictions:
     if source.predictions is None:
         raise ValueError(
-            "Comparing needs the rows of both models in memory, not only counts, and one label each."
+            "Comparing needs both models’ rows in memory, not only counts, with one label each."
         )
     return source.predictions
 
