@@ -5,15 +5,43 @@ import { button } from "./controls";
 import { type Attributes, type Child, div, focusedIn, h, redraw, span } from "./dom";
 
 const CONTROLS = ":is(button, input, select):enabled";
+const GAP = 6;
 
-/** Puts a popover under `anchor`, or over it where there is no room, and inside the window. */
+function cardOf(popover: HTMLElement): Element {
+  const root = popover.closest(".cmw") ?? document.body;
+  return root.querySelector(".cmw-card") ?? root;
+}
+
+/** The part of its card that a popover may cover. Outside the card, VS Code's cells cover it. */
+export function roomFor(popover: HTMLElement): DOMRect {
+  const card = cardOf(popover).getBoundingClientRect();
+  const [left, width] = inSight(card.left, card.width, innerWidth, popover.offsetWidth);
+  const [top, height] = inSight(card.top, card.height, innerHeight, popover.offsetHeight);
+  return new DOMRect(left, top, width, height);
+}
+
+/** Along one axis: what the window shows of the card, or as much more as the popover needs. */
+function inSight(start: number, length: number, window: number, needed: number) {
+  const shown = Math.min(start + length, window) - Math.max(start, 0);
+  const room = Math.min(length, Math.max(shown, needed + 2 * GAP));
+  return [clamp(0, start, start + length - room) + GAP, room - 2 * GAP];
+}
+
+/** Puts a popover under `anchor`, or over it where there is no room, and inside its card. */
 export function place(popover: HTMLElement, anchor: DOMRect, alignRight: boolean) {
+  const { style } = popover;
+  const card = cardOf(popover);
+  style.setProperty("--room-width", `${Math.min(card.clientWidth, innerWidth) - 2 * GAP}px`);
+  style.setProperty("--room-height", `${Math.min(card.clientHeight, innerHeight) - 2 * GAP}px`);
+  // Its width depends on what lies to its right.
+  style.left = "0";
   const { offsetWidth: width, offsetHeight: height } = popover;
+  const room = roomFor(popover);
+  const [below, above] = [anchor.bottom + GAP, anchor.top - height - GAP];
   const left = alignRight ? anchor.right - width : anchor.left;
-  const fitsBelow = anchor.bottom + height + 12 < innerHeight || anchor.top < height + 12;
-  const top = fitsBelow ? anchor.bottom + 6 : anchor.top - height - 6;
-  popover.style.left = `${clamp(left, 6, innerWidth - width - 6)}px`;
-  popover.style.top = `${clamp(top, 6, innerHeight - height - 6)}px`;
+  const top = below + height <= room.bottom || above < room.top ? below : above;
+  style.left = `${clamp(left, room.left, room.right - width)}px`;
+  style.top = `${clamp(top, room.top, room.bottom - height)}px`;
 }
 
 export interface Menu {

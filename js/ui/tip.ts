@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals-core";
 import { listen, watch } from "../scope";
 import { type Child, h, redraw } from "./dom";
-import { place } from "./popover";
+import { place, roomFor } from "./popover";
 
 export interface Tip {
   element: HTMLElement;
@@ -25,8 +25,9 @@ export function createTip(subject: () => ArrayLike<Element>): Tip {
     );
     const own = element.getBoundingClientRect();
     if (!last || own.left > last.right || own.top > last.bottom || own.bottom < first.top) return;
-    if (last.right + own.width + 16 < innerWidth) element.style.left = `${last.right + 8}px`;
-    else if (anchor.top > own.height + 12) element.style.top = `${anchor.top - own.height - 6}px`;
+    const [room, beside, above] = [roomFor(element), last.right + 8, anchor.top - own.height - 6];
+    if (beside + own.width <= room.right) element.style.left = `${beside}px`;
+    else if (above >= room.top) element.style.top = `${above}px`;
   });
   const hide = () => {
     shown.value = null;

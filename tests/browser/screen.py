@@ -15,6 +15,14 @@ def centre(locator):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
+def is_inside(inner, outer):
+    inner, outer = inner.bounding_box(), outer.bounding_box()
+    return all(
+        outer[start] <= inner[start] and inner[start] + inner[size] <= outer[start] + outer[size]
+        for start, size in (("x", "width"), ("y", "height"))
+    )
+
+
 class Screen:
     def __init__(self, root):
         self.root, self.page = root, root.page

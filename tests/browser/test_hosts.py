@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from cmwidget import ConfusionMatrixWidget
 
 from .notebook import Notebook, eventually, write_notebook
-from .screen import Screen
+from .screen import Screen, is_inside
 from .servers import needs, serve, serve_jupyter
 
 MAKE = "w = ConfusionMatrixWidget([0, 0, 1, 1], y_score=[0.1, 0.6, 0.4, 0.9], data=list('abcd'))"
@@ -20,6 +20,7 @@ def use(screen):
     screen.tab("Rows").click()
     expect(screen.root.locator("tbody td").last).to_have_text("b")
     assert screen.overflow() == 0
+    expect(screen.page.locator(".cmw-still:visible")).to_have_count(0)
 
 
 @needs("notebook")
@@ -122,6 +123,29 @@ def test_inside_ipywidgets_layouts(lab):
     boxes = [each.root.bounding_box() for each in (left, right)]
     assert boxes[0]["width"] == pytest.approx(boxes[1]["width"], abs=2)
     assert boxes[0]["width"] > 400
+
+
+@pytest.mark.parametrize("width", [1150, 520])
+def test_a_menu_stays_inside_a_short_card(lab, width):
+    lab.page.set_viewport_size({"width": width, "height": 900})
+    screen = lab.show("w = W.from_counts([[50, 10], [5, 100]], ['ill', 'well'])")
+    screen.choose("More options")
+    menu = screen.root.get_by_role("dialog")
+    expect(menu.locator(":focus")).to_be_attached()
+    assert is_inside(menu, screen.root)
+    last = menu.get_by_role("button").last
+    last.scroll_into_view_if_needed()
+    assert is_inside(last, screen.root)
+
+
+def test_command_keys_are_the_hosts_and_editing_keys_the_widgets(lab):
+    screen = lab.show(MAKE)
+    screen.field.press("Control+a")
+    lab.page.keyboard.type("0.25\n")
+    lab.expect("w.threshold", 0.25)
+    screen.slider.press("Control+Shift+C")
+    expect(lab.page.get_by_placeholder("SEARCH", exact=True)).to_be_focused()
+    lab.page.keyboard.press("Escape")
 
 
 def test_jupyterlabs_theme_is_followed_live(lab):

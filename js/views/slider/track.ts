@@ -6,6 +6,7 @@ import { named } from "../../ui/controls";
 import { div, h, redraw, span, svg } from "../../ui/dom";
 import { dragging } from "../../ui/drag";
 import * as format from "../../ui/format";
+import { isNotebookKey } from "../../ui/keys";
 import { linear, logit } from "../../ui/scale";
 import { stepOf } from "../../ui/steps";
 import type { Slider } from "../../wire";
@@ -72,7 +73,7 @@ export function track(store: Context): HTMLElement {
   const onkeydown = (event: KeyboardEvent) => {
     const { thresholds } = store.stops.value;
     const steps = stepOf(event, thresholds.length);
-    if (!steps) return;
+    if (!steps || isNotebookKey(event)) return;
     event.preventDefault();
     const now = store.frame.value.threshold;
     const from =
