@@ -4,6 +4,7 @@ import importlib.util
 import os
 import secrets
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -19,6 +20,12 @@ def needs(host):
     return pytest.mark.skipif(may_skip, reason=f"install the hosts extra to test {host}")
 
 
+def program(name):
+    path = shutil.which(name)
+    assert path, f"This test needs {name} on PATH. `.ci/run` installs it."
+    return path
+
+
 def launch_chromium(playwright):
     """The Chromium on PATH, or else Playwright's own."""
     names = ("chromium", "chromium-browser", "google-chrome")
@@ -27,30 +34,50 @@ def launch_chromium(playwright):
 
 
 @contextmanager
-def serve(folder, module, *arguments):
-    """Runs `python -m module`, with {port} in its arguments filled in, and yields its address."""
+def serve_program(folder, command, **variables):
+    """Runs the command, with {port} in its arguments filled in, and yields its address."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     # Nothing of the developer's own Jupyter set-up is read or changed.
     homes = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR", "XDG_CONFIG_HOME")
-    environment = os.environ | {name: str(folder / f".{name.lower()}") for name in homes}
+    homes += ("XDG_DATA_HOME", "JUPYTER_RUNTIME_DIR")
+    environment = (
+        os.environ | variables | {name: str(folder / f".{name.lower()}") for name in homes}
+    )
     environment["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
-    command = [sys.executable, "-m", module, *(each.format(port=port) for each in arguments)]
-    log = folder / f".{module}.log"
+    command = [each.format(port=port) for each in command]
+    log = folder / f".{port}.log"
     with log.open("w") as output:
         server = subprocess.Popen(
-            command, cwd=folder, env=environment, stdout=output, stderr=subprocess.STDOUT
+            command,
+            cwd=folder,
+            env=environment,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
         )
     try:
         _wait_for(port, server, log)
         yield f"http://127.0.0.1:{port}"
     finally:
-        server.terminate()
+        _terminate(server)
         try:
             server.wait(15)
         except subprocess.TimeoutExpired:
             server.kill()
+
+
+def serve(folder, module, *arguments):
+    return serve_program(folder, [sys.executable, "-m", module, *arguments])
+
+
+def _terminate(server):
+    """With its children, where that is possible: code-server is started by a script."""
+    if os.name == "posix" and server.poll() is None:
+        os.killpg(server.pid, signal.SIGTERM)
+    else:
+        server.terminate()
 
 
 def _wait_for(port, server, log):

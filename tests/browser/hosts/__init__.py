@@ -1,0 +1,1 @@
+"""Hosts that take long to install. `.ci/run` runs these tests, and none of them skips."""
