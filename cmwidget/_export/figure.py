@@ -60,11 +60,10 @@ def as_figure(
     box = ax.get_position().transformed(ax.figure.transSubfigure)
     cell_points = min(box.width / len(across), box.height / len(down)) / ax.figure.dpi * 72
     text_size = min(13, cell_points * 0.4, cell_points * 1.25 / longest)
-    if texts:
-        from .cell_numbers import CellNumbers
-
-        places, inks = np.column_stack([columns, rows]), text_colours(colours)
-        ax.add_collection(CellNumbers(ax, places, texts, inks, text_size), autolim=False)
+    # The numbers lie within the axes, so no layout needs to measure them.
+    style = {"ha": "center", "va": "center_baseline", "in_layout": False, **_PLAIN}
+    for x, y, text, ink in zip(columns, rows, texts, text_colours(colours) / 255, strict=False):
+        ax.text(x, y, text, color=ink, size=text_size, **style)
     if len(grid.rows) == 2 and evaluation.positive is not None and evaluation.focus is None:
         outcome_size = min(text_size * 0.62, cell_points / 10)
         _name_outcomes(ax, grid, evaluation.pos_label, transpose, colours, outcome_size)

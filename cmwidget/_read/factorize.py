@@ -16,7 +16,6 @@ from .arrow_types import dictionary_parts, is_dictionary
 from .codes import MAX_CLASSES, Factor, check_count, check_head, plain_label
 from .offsets import by_offset
 from .repeats import by_repeats
-from .text_columns import enum_codes, from_arrow_text, from_polars_text
 
 # pandas 2 cuts text short at a NUL, and would make one class of these two.
 _PANDAS_HASHES_TEXT_WHOLE = len(pd.unique(np.array(["\0a", "\0b"], object))) == 2
@@ -87,13 +86,13 @@ def _from_array(array: Array, name: str, most: int | None) -> Factor:
     kind = array.dtype.kind
     if len(array) and kind in "biuf" and (factor := by_offset(array)):
         return factor
-    if kind in "USO":
-        return by_repeats(array, lambda rows: _from_objects(array[rows], name, most))
-    if kind == "T":
-        return _by_dictionary(array.tolist(), name, most)
+    if kind in "OT":
+        return _from_objects(array, name, most)
+    if kind in "US":
+        return by_repeats(array, lambda part: _from_objects(part, name, most))
     if kind not in "iuf" or array.itemsize > 8:
         return _by_hashing(array, name, most)
-    return by_repeats(array, lambda rows: _by_hashing(array[rows], name, most))
+    return by_repeats(array, lambda part: _by_hashing(part, name, most))
 
 
 def _from_objects(array: Array, name: str, most: int | None) -> Factor:
@@ -144,19 +143,48 @@ def _from_series(series: nw.Series[Any], name: str, most: int | None) -> Factor:
     native = series.to_native()
     if series.dtype == nw.Enum:
         values = series.cat.get_categories().to_list()
-        return Factor(enum_codes(native, len(values)), values, declared=True, ordered=True)
+        return Factor(_enum_codes(native, len(values)), values, declared=True, ordered=True)
     if series.implementation.is_polars() and series.dtype == nw.String:
-        return from_polars_text(series, name, most)
+        return _from_polars_text(series, name, most)
     if series.implementation.is_polars() and series.dtype == nw.Categorical:
         places = _from_array(native.to_physical().to_numpy(), name, most)
         return Factor(places.codes, series[places.examples()].to_list())
     if not series.implementation.is_pyarrow():
         return _from_objects(np.fromiter(series.to_list(), object), name, most)
     if series.dtype == nw.String and len(series):
-        return from_arrow_text(native, name, most)
+        return _from_arrow_text(native, name, most)
     if is_dictionary(native):
         return _from_arrow_dictionary(native, name)
     return _by_hashing(pd.arrays.ArrowExtensionArray(native), name, most)
+
+
+def _from_polars_text(text: nw.Series[Any], name: str, most: int | None) -> Factor:
+    """Polars factorizes by a cast to known values, and a sample usually shows them all."""
+    native, enum = text.to_native(), nw.get_native_namespace(text).Enum
+    values = native.gather_every(max(1, len(text) // 20_000)).unique().drop_nulls().sort().to_list()
+    coded = native.cast(enum(values), strict=False)
+    if coded.null_count() > native.null_count():
+        others = native.filter(coded.is_null()).unique().drop_nulls()
+        check_count(len(values) + len(others), name, most)
+        values += others.sort().to_list()
+        coded = native.cast(enum(values))
+    return Factor(_enum_codes(coded, len(values)), values)
+
+
+def _enum_codes(enum: Any, missing: int) -> Array:
+    codes = enum.to_physical()
+    if codes.null_count():
+        codes = nw.from_native(codes, series_only=True).cast(nw.UInt32).fill_null(missing)
+    return codes.to_numpy().astype(code_dtype(missing))
+
+
+def _from_arrow_text(text: Any, name: str, most: int | None) -> Factor:
+    check_head(lambda rows: len(text[:rows].unique().drop_null()), len(text), name, most)
+    coded = text.dictionary_encode().combine_chunks()
+    check_count(len(coded.dictionary), name, most)
+    values = coded.dictionary.to_pylist()
+    codes = coded.indices.fill_null(len(values)) if coded.null_count else coded.indices
+    return Factor(codes.to_numpy().astype(code_dtype(len(values))), values)
 
 
 def _from_arrow_dictionary(column: Any, name: str) -> Factor:

@@ -1,4 +1,4 @@
-"""Labels repeat, so most rows need no reading: their bytes are those of a row that was read."""
+"""NumPy's numbers and fixed-width text, where most rows have the bytes of a row in a sample."""
 
 from collections.abc import Callable
 from functools import cache, reduce
@@ -10,29 +10,23 @@ from .._core.chunks import Array, code_dtype, over_chunks, recode
 from .codes import Factor
 
 _FEW_ROWS = 20_000
-_HEAD_ROWS, _SAMPLE_ROWS = 256, 8192
+_SAMPLE_ROWS = 8192
 _SLOT_BITS = 16
 
 
-def by_repeats(cells: Array, read: Callable[[Array | slice], Factor]) -> Factor:
-    """What `read` gives for all rows, from reading only some.
-
-    `cells` has an item for each row, and rows whose items have the same bytes must hold the same
-    value. The converse need not be so: an item may be a value's address.
-    """
+def by_repeats(cells: Array, read: Callable[[Array], Factor]) -> Factor:
+    """What `read(cells)` gives, from reading only a sample and the rows that match none of it."""
     length = len(cells)
     if length < _FEW_ROWS:
-        return read(slice(None))
+        return read(cells)
     words = _as_words(cells)
-    sample = np.append(
-        np.arange(_HEAD_ROWS), np.arange(_HEAD_ROWS, length, length // _SAMPLE_ROWS | 1)
-    )
+    sample = np.arange(0, length, length // _SAMPLE_ROWS | 1)
     used, first, seen = np.unique(
         _slots(words.take(sample, axis=0)).astype(np.uint16), return_index=True, return_counts=True
     )
     # The share of the sample that is seen once estimates the share of rows that would not match.
     if np.count_nonzero(seen == 1) > len(sample) // 5:
-        return read(slice(None))
+        return read(cells)
     used, examples = used[np.argsort(first)], sample[np.sort(first)]
     known = words[examples]
     place_in_slot = np.zeros(1 << _SLOT_BITS, code_dtype(len(used)))
@@ -47,14 +41,9 @@ def by_repeats(cells: Array, read: Callable[[Array | slice], Factor]) -> Factor:
         return differing[np.diff(differing, prepend=-1) > 0] + rows.start
 
     others = np.concatenate(over_chunks(unmatched, length, words.shape[1]))
-    chosen = np.append(examples, others)
-    # In the order of the rows, since the first of two equal values, as True and 1, is the label.
-    order = np.argsort(chosen, kind="stable")
-    factor = read(chosen[order])
-    own = np.empty_like(factor.codes)
-    own[order] = factor.codes
-    codes = recode(places, own[: len(examples)]).astype(own.dtype, copy=False)
-    codes[others] = own[len(examples) :]
+    factor = read(cells[np.append(examples, others)])
+    codes = recode(places, factor.codes[: len(examples)]).astype(factor.codes.dtype, copy=False)
+    codes[others] = factor.codes[len(examples) :]
     return Factor(codes, factor.values)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from matplotlib import rc_context
 from matplotlib.figure import Figure
-from PIL import Image, ImageChops
+from PIL import Image
 
 from cmwidget import ConfusionMatrix
 
@@ -75,9 +75,9 @@ def test_the_figure_follows_order_normalization_and_axes():
         "Actual",
         ["well", "ill"],
     )
-    assert {each.get_position(): each.get_text() for each in ax.texts}[1, -0.22] == "False negative"
-    numbers = ax.collections[-1]
-    assert dict(zip(map(tuple, numbers.get_offsets()), numbers.texts, strict=True)) == {
+    texts = {each.get_position(): each.get_text() for each in ax.texts}
+    assert texts[1, -0.22] == "False negative"
+    assert {place: texts[place] for place in np.ndindex(2, 2)} == {
         (0, 0): ">99.9%",
         (0, 1): "<0.1%",
         (1, 0): "16.7%",
@@ -102,27 +102,6 @@ def test_numbers_are_text_in_a_vector_file():
     assert {"50", "10", "5", "100,000"} <= set(re.findall(r">([^<>]+)</text>", saved.getvalue()))
 
 
-@pytest.mark.parametrize("dpi", [100, 250])
-def test_numbers_in_a_bitmap_are_where_text_would_be(dpi):
-    def inked(draw):
-        figure = ConfusionMatrix.from_counts([[0, 0, 0], [0, 0, 1_234_567], [0, 0, 0]]).to_figure()
-        draw(figure.axes[0])
-        saved = io.BytesIO()
-        figure.savefig(saved, dpi=dpi)
-        return Image.open(saved).convert("RGB")
-
-    def as_text(ax):
-        numbers = ax.collections[-1]
-        numbers.set_visible(False)
-        ax.text(
-            2, 1, "1,234,567", ha="center", va="center_baseline", size=numbers.get_sizes()[0] ** 0.5
-        )
-
-    blank = inked(lambda ax: ax.collections[-1].set_visible(False))
-    ours, text = (ImageChops.difference(inked(draw), blank).getbbox() for draw in (id, as_text))
-    assert ours == pytest.approx(text, abs=dpi / 40)
-
-
 @pytest.mark.parametrize("settings", [{}, {"font.size": 22, "figure.constrained_layout.use": True}])
 def test_long_names_and_the_caption_fit_on_the_figure(settings):
     names = ["W" * 40, "short", "other"]
@@ -139,7 +118,7 @@ def test_long_names_and_the_caption_fit_on_the_figure(settings):
 
 def test_outcome_names_fit_their_cells_beside_an_abstained_column():
     ax = ConfusionMatrix([0, 1, 1, 0], [0, 1, None, 1]).to_figure().axes[0]
-    widths = [each.get_window_extent().width for each in ax.texts]
+    widths = [each.get_window_extent().width for each in ax.texts if " " in each.get_text()]
     assert len(widths) == 4
     assert max(widths) < 0.9 * ax.bbox.width / 3
 
