@@ -218,8 +218,6 @@ class ConfusionMatrix:
             return frames.class_metrics(evaluation, [metric]).iloc[:, 0]
         if not metric.name.startswith(("macro", "micro", "weighted")):
             _ = evaluation.table
-        if metric.name == "cost" and evaluation.costs is None:
-            raise ValueError('This model has no costs. Pass costs={"fp": 1, "fn": 5}.')
         return float(metric.of(evaluation.counts)[0])
 
     def confusions(self) -> pd.DataFrame:

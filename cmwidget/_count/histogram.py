@@ -10,9 +10,8 @@ import numpy as np
 from .._core.chunks import Array, code_dtype
 from .._read.scores import as_compared
 from .decimals import shortest_between
-from .decisions import Decisions
 from .ranking import Ranking, ranking_of
-from .rules import PRESENT, Rule
+from .rules import PRESENT, Decisions, Rule
 from .sweep import Amounts, Sweep, build_sweep
 from .tables import Measure
 
@@ -26,7 +25,6 @@ class Histogram:
     """
 
     rule: Rule
-    size: int
     precision: np.dtype[Any]
     actual: Array
     # As in `Decisions`.
@@ -122,7 +120,7 @@ class Histogram:
 
     @cached_property
     def decisions(self) -> Decisions:
-        varying = self.standing_in(self.varying).astype(code_dtype(self.size))
+        varying = self.standing_in(self.varying).astype(code_dtype(self.rule.size))
         return Decisions(self.rule, self._stand_ins[1], varying, self.precision)
 
     def _sweep(self, actual: Array, decisions: Decisions) -> Sweep:
@@ -131,7 +129,7 @@ class Histogram:
             for measure, own in self.amounts.items()
         }
         return build_sweep(
-            self.standing_in(actual).astype(code_dtype(self.size)), decisions, amounts
+            self.standing_in(actual).astype(code_dtype(self.rule.size)), decisions, amounts
         )
 
     @cached_property

@@ -7,7 +7,7 @@ import numpy as np
 from .._core.chunks import Array, code_dtype
 from .._read.scores import JUST_ABOVE, Scoring, as_compared
 from .decimals import shortest_between
-from .decisions import Decisions
+from .rules import Decisions
 from .sweep import Amounts, Sweep, build_sweep
 from .walk import Walk, walk
 

@@ -9,8 +9,7 @@ from .._core.chunks import Array
 from .._core.literals import literal, with_imports
 from .._read.classes import Classes
 from .._read.scores import Scoring, as_compared, read_threshold
-from .decisions import Decisions
-from .rules import Rule
+from .rules import Decisions, Rule
 from .sweep import Sweep
 from .tables import Tables
 

@@ -9,8 +9,7 @@ import numpy as np
 
 from .._core.chunks import Array
 from .._read.scores import as_compared
-from .decisions import Decisions
-from .rules import Rule
+from .rules import Decisions, Rule
 from .sorting import partition, sort_within
 from .tables import Measure, Tables, add_rows, cell_keys, cells_of, distinct_cells
 
@@ -44,7 +43,6 @@ class Sweep:
     """
 
     rule: Rule
-    size: int
     precision: np.dtype[Any]
     actual: Array
     above: Array
@@ -70,7 +68,9 @@ class Sweep:
     @cached_property
     def cells(self) -> tuple[Array, Array, Array]:
         """The distinct cells' actual and predicted codes, and each group's two cells."""
-        return distinct_cells(self.size, np.tile(self.actual, 2), np.append(self.above, self.below))
+        return distinct_cells(
+            self.rule.size, np.tile(self.actual, 2), np.append(self.above, self.below)
+        )
 
     def cuts(self, thresholds: Any, passing_ties: bool = True) -> Array:
         """For each group and threshold, the place of the first row that passes."""
@@ -114,7 +114,7 @@ class Sweep:
             measure: add_rows(of_group, np.concatenate(self.split(cuts, measure)), len(actual))
             for measure in self.measures
         }
-        return Tables(self.size, actual, predicted, sums)
+        return Tables(self.rule.size, actual, predicted, sums)
 
     def ties(self, thresholds: Any) -> Array:
         """How many rows have exactly each threshold as their score."""
@@ -172,7 +172,6 @@ def build_sweep(actual: Array, decisions: Decisions, amounts: Mapping[Measure, A
     }
     return Sweep(
         decisions.rule,
-        size,
         decisions.precision,
         group_actual,
         above,

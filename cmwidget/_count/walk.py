@@ -24,7 +24,7 @@ class Walk:
     """
 
     def __init__(self, sweep: Sweep, first: Array, end: Array, is_last: bool) -> None:
-        self.size = sweep.size
+        self.size = sweep.rule.size
         self.actual = np.tile(sweep.actual, 2)
         self.predicted = np.append(sweep.above, sweep.below)
         self._sweep, self._first, self._end = sweep, first, end
@@ -103,7 +103,7 @@ class Walk:
 
 def walk(sweep: Sweep, work: Callable[[Walk], Result]) -> list[Result]:
     """`work` on each block, from the lowest scores to the highest."""
-    block_rows = max(2000, min(_BLOCK_ROWS, 8 * _BLOCK_ROWS // sweep.size))
+    block_rows = max(2000, min(_BLOCK_ROWS, 8 * _BLOCK_ROWS // sweep.rule.size))
     edges = np.unique(sweep.sample(sweep.scored, len(sweep.scores) // block_rows + 1)[1:])
     ends = np.where(sweep.scored, sweep.starts[1:], sweep.starts[:-1])
     bounds = [sweep.starts[:-1], *(sweep.cuts(edges).T if len(edges) else ()), ends]

@@ -114,7 +114,8 @@ class Counts:
 
     @cached_property
     def cost(self) -> Array:
-        assert self.costs is not None
+        if self.costs is None:
+            raise ValueError('This model has no costs. Pass costs={"fp": 1, "fn": 5}.')
         tables = self.tables
         cost = self.total(self.costs.rate(tables.actual, tables.predicted))
         if tables.has("cost"):

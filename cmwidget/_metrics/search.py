@@ -76,9 +76,14 @@ class _Block:
 
     def __init__(self, steps: Summable, like: Counts, positive: int | None) -> None:
         self.counts = replace(like, tables=steps)
-        self._outcomes = cache(lambda counts: counts.of_class(positive))
+        self._positive, self._outcomes = positive, cache(lambda counts: counts.of_class(positive))
 
     def _sums(self, metric: Metric, counts: Counts) -> Counts | Outcomes:
+        if metric.per_class and self._positive is None:
+            raise ValueError(
+                f"{metric.name} belongs to one class, and this threshold is on the top score. "
+                f"Pass pos_label, or use macro_{metric.name}, coverage or covered_accuracy."
+            )
         return self._outcomes(counts) if metric.per_class else counts
 
     def values(self, metric: Metric) -> Array:
@@ -120,8 +125,6 @@ def best_scores(sweep: Sweep, like: Counts, goals: list[Goal]) -> list[float | N
 
     `like` supplies the costs and `zero_division`.
     """
-    for goal in goals:
-        check_applies(goal, sweep, like)
 
     def search(steps: Walk) -> list[tuple[float, float, float] | None]:
         block = _Block(steps, like, sweep.rule.positive)
@@ -158,17 +161,6 @@ def could_match(sweep: Sweep, like: Counts, goal: Goal, low: Array, high: Array)
 def threshold_passing(sweep: Sweep, score: float) -> float:
     """The shortest decimal that passes this score and none below it."""
     return float(shortest_between(*sweep.neighbours(score), sweep.precision)[0])
-
-
-def check_applies(goal: Goal, sweep: Sweep, like: Counts) -> None:
-    for metric in goal.metrics:
-        if metric.per_class and sweep.rule.positive is None:
-            raise ValueError(
-                f"{metric.name} belongs to one class, and this threshold is on the top score. "
-                f"Pass pos_label, or use macro_{metric.name}, coverage or covered_accuracy."
-            )
-        if metric.name == "cost" and like.costs is None:
-            raise ValueError('This model has no costs. Pass costs={"fp": 1, "fn": 5}.')
 
 
 def why_impossible(sweep: Sweep, like: Counts, goal: Goal, called: Callable[[Metric], str]) -> str:

@@ -50,7 +50,7 @@ def from_arrays(y_true: Any, y_pred: Any, given: Arguments) -> Run:
 
 
 def from_counts(counts: Any, row_axis: str | None, given: Arguments) -> Run:
-    return _opened(Counted.of(read_counts(counts, row_axis, given)), given)
+    return _opened(Counted.of(*read_counts(counts, row_axis, given)), given)
 
 
 def from_estimator(estimator: Any, X: Any, y: Any, given: Arguments) -> Run:

@@ -87,7 +87,7 @@ def curve_frame(evaluation: Evaluation) -> pd.DataFrame:
             outcomes = counts.of_class(sweep.rule.positive)
         else:
             misses = counts.confused + counts.abstained
-            rest = (sweep.size - 1) * counts.n - counts.confused
+            rest = (sweep.rule.size - 1) * counts.n - counts.confused
             outcomes = Outcomes(counts.correct, counts.confused, misses, rest)
             more = {name: find_metric(name).of(counts) for name in ("coverage", "covered_accuracy")}
         whole = {name: as_counts(part, source.whole) for name, part in outcomes._asdict().items()}

@@ -22,11 +22,10 @@ def _sample(model: Evaluation, groups: Array) -> Array:
 
 def _rows(model: Evaluation) -> Array:
     """How many rows each group of the sample's sweep has."""
-    sweep = model.source.glimpse(model.rule)
-    if model.source.holds_every_score:
-        return np.diff(sweep.starts)
-    weights = sweep.split(sweep.starts[:-1, None])[0][:, 0]
-    return weights * model.source.given.rows / weights.sum()
+    sweep, sizes = model.source.glimpse(model.rule), model.source.sweep_sizes(model.rule)
+    return (
+        np.diff(sweep.starts) if np.isscalar(sizes) else np.add.reduceat(sizes, sweep.starts[:-1])
+    )
 
 
 def _is_lone(model: Evaluation) -> bool:

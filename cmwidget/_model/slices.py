@@ -1,6 +1,6 @@
 """One model, slice by slice."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, TypeVar
@@ -119,8 +119,6 @@ class Sliced:
 
 
 def _value(metric: Metric, code: int | None, counts: Counts) -> Array:
-    if metric.name == "cost" and counts.costs is None:
-        raise ValueError('This model has no costs. Pass costs={"fp": 1, "fn": 5}.')
     if not metric.per_class:
         return metric.of(counts)
     if code is None:
@@ -139,23 +137,15 @@ def sliced(evaluation: Evaluation, column: Any, bins: int | None) -> Sliced:
     return Sliced(evaluation, Parts(values, part))
 
 
-class Slices(Mapping[Any, Model]):
+class Slices(Parts[Model]):
     """A model for each value of a column, all with the same labels and threshold.
 
     Missing values are under None, and binned numbers under `pandas.Interval`s.
     """
 
     def __init__(self, slices: Sliced, wrap: Callable[[Evaluation], Model]) -> None:
-        self._sliced, self._wrap = slices, wrap
-
-    def __getitem__(self, value: Any) -> Model:
-        return self._wrap(self._sliced.parts[value])
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self._sliced.parts)
-
-    def __len__(self) -> int:
-        return len(self._sliced.parts)
+        self._sliced, values = slices, list(slices.parts)
+        super().__init__(values, lambda place: wrap(slices.parts[values[place]]))
 
     def __repr__(self) -> str:
         usual = ["n", "accuracy", "precision", "recall", "f1", "macro_f1"]

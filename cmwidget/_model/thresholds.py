@@ -12,7 +12,6 @@ from .._metrics.metric import Metric
 from .._metrics.search import (
     Goal,
     best_scores,
-    check_applies,
     could_match,
     read_goal,
     threshold_passing,
@@ -37,9 +36,8 @@ def best_threshold(
     confidence: Any,
     called: Callable[[Metric], str] = lambda metric: metric.name,
 ) -> float:
-    goal = read_goal(
-        evaluation.rule.usual_goal if metric is None else metric, at_least, at_most, confidence
-    )
+    usual = "coverage" if evaluation.rule.positive is None else "f1"
+    goal = read_goal(usual if metric is None else metric, at_least, at_most, confidence)
     if evaluation.rule.positive is not None:
         evaluation.check_positive_is_known("The best threshold depends")
     if confidence is not None:
@@ -56,7 +54,6 @@ def best_threshold(
 
 def _sweep_for(evaluation: Evaluation, goal: Goal) -> Sweep:
     """A sweep with every distinct score that could be the answer."""
-    check_applies(goal, evaluation.sweep, evaluation.counts)
 
     def matters(histogram: Histogram) -> Array:
         low, high, _ = histogram.bins

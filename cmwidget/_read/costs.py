@@ -13,7 +13,7 @@ from .._core.messages import quoted, suggestion
 from .._core.sentinels import ABSTAINED
 from .arrays import as_number_column, as_numbers
 from .classes import Classes
-from .predictions import Predictions, RowCosts
+from .predictions import Predictions
 
 _MOST_TABLED = 2000
 OUTCOMES = ("tp", "fp", "fn", "tn")
@@ -39,7 +39,7 @@ class NamedCosts:
         return replace(self, classes=classes) if self.label in classes else None
 
     def rate(self, actual: Array, predicted: Array) -> Array:
-        outcome = (actual != self.positive) + 2 * (predicted != self.positive)
+        outcome = _outcome(actual, predicted, self.positive)
         return np.array([self.rates.get(name, 0.0) for name in OUTCOMES])[outcome]
 
     def as_given(self, positive: int | None) -> dict[str, Any]:
@@ -133,34 +133,32 @@ def _read_table(frame: pd.DataFrame, classes: Classes) -> TableCosts:
     return TableCosts(classes, table, frame.copy())
 
 
-def snapshot_amounts(costs: NamedCosts, rows: Predictions) -> dict[str, Array]:
-    """Copies of the per-row amounts, checked against the caller's rows."""
-    amounts = {}
+def snapshot_amounts(costs: NamedCosts, rows: Predictions) -> NamedCosts:
+    """The costs with copies of their per-row amounts, checked against the caller's rows."""
+    amounts, is_positive = {}, rows.actual == rows.classes.codes[costs.label]
     for name, given in costs.per_row.items():
         argument = f"costs[{name!r}]"
         if isinstance(given, str) and rows.origin.data is not None:
             given = rows.origin.data.column(given, argument)
         rows.check_index(given, argument)
-        amounts[name] = as_number_column(given, argument).astype(np.float64)
-        amounts[name].flags.writeable = False
-    return amounts
+        own = amounts[name] = as_number_column(given, argument).astype(np.float64)
+        own.flags.writeable = False
+        if not np.isfinite(
+            rows.own_rows(own, argument)[is_positive == (name in ("tp", "fn"))]
+        ).all():
+            raise ValueError(f"{argument} is missing or infinite in a row that it applies to.")
+    return replace(costs, per_row=amounts)
 
 
-def row_costs(costs: NamedCosts, rows: Predictions) -> RowCosts:
-    positive = rows.classes.codes[costs.label]
-    is_positive = rows.actual == positive
+def row_costs(costs: NamedCosts, rows: Predictions, predicted: Array) -> Array:
+    """What each row's own amount adds, given its prediction."""
+    positive, total = rows.classes.codes[costs.label], np.zeros(len(rows))
+    outcome = _outcome(rows.actual, predicted, positive)
+    for name, amounts in costs.per_row.items():
+        np.copyto(total, rows.own_rows(amounts, name), where=outcome == OUTCOMES.index(name))
+    return total
 
-    def amounts(name: str, applies: Array) -> Array | float:
-        if name not in costs.per_row:
-            return 0.0
-        own = np.where(applies, rows.own_rows(costs.per_row[name], f"costs[{name!r}]"), 0.0)
-        if not np.isfinite(own).all():
-            raise ValueError(f"costs[{name!r}] is missing or infinite in a row that it applies to.")
-        return own
 
-    nothing = np.zeros(len(rows))
-    return RowCosts(
-        positive,
-        flagged=nothing + amounts("tp", is_positive) + amounts("fp", ~is_positive),
-        unflagged=nothing + amounts("fn", is_positive) + amounts("tn", ~is_positive),
-    )
+def _outcome(actual: Array, predicted: Array, positive: int) -> Array:
+    """The place in `OUTCOMES`."""
+    return (actual != positive) + np.uint8(2) * (predicted != positive)

@@ -1,15 +1,15 @@
 """A table of counts that the user already has."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from .._core.chunks import Array
 from .._core.messages import listed
-from .classes import Classes, check_one_type, label_list, natural_key, sort_key
+from .classes import check_one_type, label_list, natural_key, sort_key
 from .codes import Factor
-from .problem import ClassOptions, read_problem
+from .problem import ClassOptions, Problem, read_problem
 from .sheets.axis_names import with_actual_rows
 from .sheets.margins import without_margins
 from .sheets.rates import without_rates
@@ -19,19 +19,10 @@ from .sheets.sheet import Axis, Sheet
 from .sheets.spelling import with_numbers_parsed, with_one_spelling, with_special_labels
 
 
-@dataclass(frozen=True, eq=False)
-class CountTable:
-    classes: Classes
-    actual: Array
-    predicted: Array
-    counts: Array
-    left_out: float
-    notices: list[str]
-    # For a table of shares: its cells with other class sizes.
-    resized: Array | None
-
-
-def read_counts(counts: Any, row_axis: str | None, options: ClassOptions) -> CountTable:
+def read_counts(
+    counts: Any, row_axis: str | None, options: ClassOptions
+) -> tuple[Problem, list[Array], float]:
+    """The classes; each cell's two classes, count and any `Shares.resized`; what is left out."""
     labels = None if options.labels is None else label_list(options.labels, "labels")
     sheet = _only_classes(read_sheet(counts, labels), row_axis, labels)
     places, amounts = _filled_cells(sheet)
@@ -50,13 +41,8 @@ def read_counts(counts: Any, row_axis: str | None, options: ClassOptions) -> Cou
     cells = actual[has_truth], predicted[has_truth], amounts[has_truth]
     shares = as_shares(*cells)
     notices = [*sheet.notices, *([shares.notice] if shares else _thousands_notice(amounts))]
-    return CountTable(
-        problem.classes,
-        *cells,
-        float(amounts[~has_truth].sum()),
-        notices,
-        shares.resized if shares else None,
-    )
+    problem = replace(problem, given=replace(problem.given, notices=tuple(notices)))
+    return problem, [*cells, *([shares.resized] if shares else [])], amounts[~has_truth].sum()
 
 
 def _only_classes(sheet: Sheet, row_axis: str | None, labels: list[Any] | None) -> Sheet:

@@ -37,15 +37,6 @@ class Origin:
 
 
 @dataclass(frozen=True, eq=False)
-class RowCosts:
-    """What each row costs if it is, or is not, predicted to be the class `positive`."""
-
-    positive: int
-    flagged: Array
-    unflagged: Array
-
-
-@dataclass(frozen=True, eq=False)
 class Predictions:
     """The rows that count. The code `len(classes)` stands for no prediction."""
 
@@ -55,7 +46,6 @@ class Predictions:
     predicted: Array | None = None
     scores: Scores | None = None
     weights: Array | None = None
-    row_costs: RowCosts | None = None
     # Where these rows are among the caller's, unless they are all of them.
     positions: Array | None = None
     left_out: int = 0
@@ -90,29 +80,24 @@ class Predictions:
         shared_index({"y_true": self.origin.index, name: index_of(values)})
 
     def take(self, rows: Array) -> "Predictions":
-        costs = self.row_costs
         return replace(
             self,
             actual=self.actual.take(rows),
             predicted=None if self.predicted is None else self.predicted.take(rows),
             scores=self.scores and self.scores.take(rows),
             weights=None if self.weights is None else self.weights.take(rows),
-            row_costs=costs
-            and RowCosts(costs.positive, costs.flagged[rows], costs.unflagged[rows]),
             answers=self.answers and replace(self.answers, codes=self.answers.codes[rows]),
             positions=self.caller_positions(rows),
             left_out=0,
         )
 
     def recoded(self, new_code: Array, classes: Classes) -> "Predictions":
-        costs = self.row_costs
         return replace(
             self,
             classes=classes,
             actual=recode(self.actual, new_code),
             predicted=None if self.predicted is None else recode(self.predicted, new_code),
             scores=self.scores and self.scores.recoded(new_code),
-            row_costs=costs and replace(costs, positive=int(new_code[costs.positive])),
         )
 
 

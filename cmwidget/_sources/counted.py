@@ -1,15 +1,14 @@
 """A table of counts, with no rows behind it."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from .._core.chunks import Array
 from .._count.policies import Cut
-from .._count.tables import Measure, Tables, gather
+from .._count.tables import Tables, gather
 from .._read.classes import Classes
-from .._read.count_table import CountTable
-from .._read.problem import Given
+from .._read.problem import Problem
 from .._read.weights import WeightKind
 from .source import Source
 
@@ -24,13 +23,15 @@ class Counted(Source):
         self._table = table
 
     @classmethod
-    def of(cls, given: CountTable) -> Self:
-        sums: dict[Measure, Array] = {"count": given.counts[:, None]}
-        if given.resized is not None:
-            sums["resized"] = given.resized[:, None]
-        table = gather(len(given.classes), given.actual, given.predicted, sums)
-        source = cls(given.classes, table, given.left_out)
-        source.given = Given(lists_classes=True, notices=tuple(given.notices))
+    def of(cls, problem: Problem, cells: list[Array], left_out: float) -> Self:
+        actual, predicted, *amounts = cells
+        sums: Any = dict(
+            zip(("count", "resized"), (each[:, None] for each in amounts), strict=False)
+        )
+        source = cls(
+            problem.classes, gather(len(problem.classes), actual, predicted, sums), left_out
+        )
+        source.given = problem.given
         return source
 
     def table(self, cut: Cut | None) -> Tables:

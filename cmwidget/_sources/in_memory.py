@@ -8,11 +8,10 @@ from typing import Any, Self
 import numpy as np
 
 from .._core.chunks import Array
-from .._count.decisions import Decisions
 from .._count.opening import Opening, flagging_as_many, reproducing
 from .._count.policies import Cut
 from .._count.ranking import Ranking, rank, ranking_of
-from .._count.rules import Rule
+from .._count.rules import Decisions, Rule
 from .._count.sweep import Amounts, Sweep, build_sweep
 from .._count.tables import Measure, Tables
 from .._count.tally import tally
@@ -51,8 +50,7 @@ class InMemory(Source):
         return self.predictions.scores
 
     def decisions(self, rule: Rule) -> Decisions:
-        scores, precision = self._scores, self._scores.scoring.precision
-        return self.keep("decisions", rule, lambda: Decisions(rule, *rule.read(scores), precision))
+        return self.keep("decisions", rule, lambda: rule.read(self._scores))
 
     def predicted(self, cut: Cut | None) -> Array:
         if cut is None:
@@ -65,8 +63,8 @@ class InMemory(Source):
         amounts: dict[Measure, Array] = {}
         if rows.weights is not None:
             amounts["count"] = rows.weights
-        if costs := rows.row_costs:
-            cost = np.where(predicted() == costs.positive, costs.flagged, costs.unflagged)
+        if self.amounts:
+            cost = row_costs(self.amounts, rows, predicted())
             amounts["cost"] = cost if rows.weights is None else cost * rows.weights
         return amounts
 
@@ -143,11 +141,9 @@ class InMemory(Source):
         return type(self)(self.predictions.with_weight_kind(kind), self.amounts)
 
     def with_amounts(self, costs: NamedCosts | None) -> Self:
-        rows = self.predictions
-        if costs is None:
-            return type(self)(replace(rows, row_costs=None)) if rows.row_costs else self
-        costs = replace(costs, per_row=snapshot_amounts(costs, rows))
-        return type(self)(replace(rows, row_costs=row_costs(costs, rows)), costs)
+        if costs is None and self.amounts is None:
+            return self
+        return type(self)(self.predictions, costs and snapshot_amounts(costs, self.predictions))
 
     def alone(self) -> Self:
         return type(self)(*alone(self.predictions, self.amounts))

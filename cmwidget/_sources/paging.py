@@ -9,8 +9,8 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from .._core.chunks import Array, over_chunks
-from .._count.decisions import Decisions
 from .._count.policies import Cut
+from .._count.rules import Decisions
 from .._read.arrays import as_array, as_foreign, is_collection
 from .._read.factorize import factorize
 from .._read.predictions import Predictions

@@ -10,7 +10,7 @@ from .._count.tables import gather
 from .._read.classes import Classes, arrange, check_one_type
 from .._read.codes import Factor
 from .._read.factorize import factorize
-from .._read.predictions import Origin, Predictions, RowCosts
+from .._read.predictions import Origin, Predictions
 from .._read.row_data import RowData
 from .._read.scores import Scores
 from .._read.weights import WeightKind
@@ -92,19 +92,13 @@ def pool(first: Source, second: Source) -> Source:
 
 def _pool_rows(first: Predictions, second: Predictions) -> Predictions:
     both = (first, second)
-    weights = predicted = costs = positions = None
+    weights = predicted = positions = None
     if any(rows.weights is not None for rows in both):
         weights = np.concatenate(
             [np.ones(len(rows)) if rows.weights is None else rows.weights for rows in both]
         )
     if first.predicted is not None and second.predicted is not None:
         predicted = np.concatenate([first.predicted, second.predicted])
-    if first.row_costs and second.row_costs:
-        costs = RowCosts(
-            first.row_costs.positive,
-            np.concatenate([first.row_costs.flagged, second.row_costs.flagged]),
-            np.concatenate([first.row_costs.unflagged, second.row_costs.unflagged]),
-        )
     # Slices of one model share their origin, and stay on it.
     is_shared = first.origin is second.origin
     if is_shared or any(rows.positions is not None for rows in both):
@@ -117,7 +111,6 @@ def _pool_rows(first: Predictions, second: Predictions) -> Predictions:
         predicted,
         first.scores and second.scores and _pool_scores(first.scores, second.scores),
         weights,
-        costs,
         positions,
         first.left_out + second.left_out,
         answers=_pool_answers(first, second) if first.answers or second.answers else None,

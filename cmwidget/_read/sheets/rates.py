@@ -7,8 +7,9 @@ import numpy as np
 
 from ..._core.chunks import Array
 from ..._core.messages import quoted
+from ..weights import are_whole
 from .margins import names_a_margin
-from .sheet import Sheet, are_whole, rounding_error
+from .sheet import Sheet, rounding_error
 
 _NAME = re.compile(
     r"(?i)((class|overall|user|producer|omission|commission|percent|%)(['’]?s)?[ _.]?)?"

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._core.chunks import Array
-from .sheet import are_whole, rounding_error
+from ..weights import are_whole
+from .sheet import rounding_error
 
 _MOST_LOST_TO_ROUNDING = 0.05
 

@@ -48,10 +48,6 @@ class Sheet:
         return replace(self, notices=(*self.notices, notice))
 
 
-def are_whole(values: Array) -> bool:
-    return np.array_equal(np.rint(values), values)
-
-
 def rounding_error(values: Array) -> float:
     """How far each may be from its true value, if they were rounded for print. Counts are exact."""
     known = values[np.isfinite(values)]

@@ -115,7 +115,6 @@ class Coding:
         kept = actual < self.size
         return Histogram(
             rule,
-            self.size,
             scoring.precision,
             actual=actual[kept],
             varying=varying[kept],

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from ..._count.policies import Cut, Policy
-from ..._count.rules import Reading
 from ..._count.tables import Tables
 from ..._read.row_data import RowData
 from ..._read.scores import Scoring
@@ -35,7 +34,6 @@ class Selection:
     query: Query
     coding: Coding
     scoring: Scoring | None
-    reading: Reading | None
     cut: Cut | None
     wanted: RowQuery
 
@@ -76,7 +74,7 @@ class Selection:
         return reduce(or_, hits)
 
     def frame(self) -> LazyFrame:
-        frame = self.query.scored(self.reading).filter(
+        frame = self.query.scored(self.cut and self.cut.rule.reading).filter(
             self.coding.is_one_of("actual", self.wanted.actual)
         )
         if self.cut and self.scoring:

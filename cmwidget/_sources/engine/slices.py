@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from ..._count.policies import Cut
-from ..._count.rules import Reading
 from ..._read.codes import plain_label
 from ..._read.scores import Scoring
 from ..slicing import (
@@ -41,10 +40,9 @@ class EngineSlices:
         own = self.keys[place]
         return self.key.is_null() if own is None else self.key == nw.lit(own)
 
-    def groups(
-        self, place: int, reading: Reading | None, cut: Cut | None, scoring: Scoring | None
-    ) -> Groups:
+    def groups(self, place: int, cut: Cut | None, scoring: Scoring | None) -> Groups:
         def run() -> Groups:
+            reading = cut and cut.rule.reading
             frame, keys = self.query.scored(reading), self.query.cell_keys(reading)
             if cut and scoring:
                 frame, keys = frame.with_columns(passes=passes(cut, scoring)), [*keys, "passes"]

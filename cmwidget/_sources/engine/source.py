@@ -12,7 +12,7 @@ from ..._count.histogram import Histogram
 from ..._count.opening import Opening, flagging_as_many, reproducing
 from ..._count.policies import Cut
 from ..._count.ranking import Ranking
-from ..._count.rules import Reading, Rule
+from ..._count.rules import Rule
 from ..._count.sweep import Sweep
 from ..._count.tables import Tables
 from ..._read.classes import Classes
@@ -70,10 +70,6 @@ class OnEngine(Source):
         kind = read_weight_kind(kind, self.whole, self.repeats_rows)
         return replace(self, weight_kind=kind if self.weighted else "repeats")
 
-    def reading(self, rule: Rule) -> Reading:
-        assert self.scoring is not None
-        return rule.reading(self.scoring)
-
     def _as_histogram(self, groups: Groups, rule: Rule) -> Histogram:
         assert self.scoring is not None
         return self.coding.histogram(groups, rule, self.scoring, self._squares)
@@ -81,13 +77,13 @@ class OnEngine(Source):
     def histogram(self, rule: Rule) -> Histogram:
         assert self.scoring is not None
         if rule not in self._histograms:
-            groups = self.query.histogram(self.reading(rule), self.scoring.precision)
+            groups = self.query.histogram(rule.reading, self.scoring.precision)
             self._histograms[rule] = self._as_histogram(groups, rule)
         return self._histograms[rule]
 
     def _split(self, histogram: Histogram, first: int, last: int, bin_of: nw.Expr) -> Histogram:
         low, high = float(histogram.bins[0][first]), float(histogram.bins[1][last])
-        reading, score = self.reading(histogram.rule), nw.col("score")
+        reading, score = histogram.rule.reading, nw.col("score")
         rows = self.query.scored(reading).filter(score >= low, score <= high)
         groups = self.query.ranges(rows.with_columns(bin=bin_of), reading)
         return histogram.replacing(low, high, self._as_histogram(groups, histogram.rule))
@@ -126,7 +122,7 @@ class OnEngine(Source):
 
     def charges_only_errors(self, rule: Rule) -> bool:
         assert self.scoring is not None
-        groups = self.query.histogram(self.reading(rule), self.scoring.precision)
+        groups = self.query.histogram(rule.reading, self.scoring.precision)
         return all(
             name in ("fp", "fn") and not (groups.numbers(f"{name}_min") < 0).any()
             for name in self.query.cost_columns
@@ -215,8 +211,7 @@ class OnEngine(Source):
         )
 
     def _selection(self, cut: Cut | None, query: RowQuery) -> engine_rows.Selection:
-        reading = cut and self.reading(cut.rule)
-        return engine_rows.Selection(self.query, self.coding, self.scoring, reading, cut, query)
+        return engine_rows.Selection(self.query, self.coding, self.scoring, cut, query)
 
     def split(self, column: Any, bins: int | None) -> Mapping[Any, Source]:
         self.query.place(column, "by")
@@ -229,7 +224,7 @@ class OnEngine(Source):
 
     def _slice(self, slices: EngineSlices, place: int) -> Self:
         def table(cut: Cut | None) -> Tables:
-            groups = slices.groups(place, cut and self.reading(cut.rule), cut, self.scoring)
+            groups = slices.groups(place, cut, self.scoring)
             return self.coding.table(groups, cut and cut.rule, self.scoring, self._squares)
 
         return replace(
