@@ -113,16 +113,9 @@ class ConfusionMatrix:
         return self._run.evaluation
 
     @classmethod
+    @with_keywords(__init__, only=("pos_label", "display_labels", "zero_division", "costs"))
     def from_counts(
-        cls,
-        counts: Any,
-        labels: Any = None,
-        *,
-        row_axis: str | None = None,
-        pos_label: Any = None,
-        display_labels: Any = None,
-        zero_division: float = 0,
-        costs: Any = None,
+        cls, counts: Any, labels: Any = None, *, row_axis: str | None = None, **options: Any
     ) -> Self:
         """From a table of counts. Totals and rates beside them are dropped.
 
@@ -132,11 +125,10 @@ class ConfusionMatrix:
         >>> round(float(cm.metrics.loc["ill", "recall"]), 3)
         0.833
         """
-        given = {name: value for name, value in locals().items() if name in opening.KEYWORDS}
-        return cls._of(opening.from_counts(counts, row_axis, Arguments(**given)))
+        return cls._of(opening.from_counts(counts, row_axis, Arguments(labels, **options)))
 
     @classmethod
-    @with_keywords(__init__, but=("y_score", "score_labels", "multilabel"))
+    @with_keywords(__init__, only=set(opening.KEYWORDS) - {"y_score", "score_labels", "multilabel"})
     def from_estimator(cls, estimator: Any, X: Any, y: Any, **options: Any) -> Self:
         """From a fitted classifier. It opens on the decisions of `predict`, and `X` is its data."""
         return cls._of(opening.from_estimator(estimator, X, y, Arguments(**options)))

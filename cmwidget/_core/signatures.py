@@ -11,7 +11,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def with_keywords(
-    like: Callable[..., Any], but: Collection[str] = (), more: Mapping[str, Any] | None = None
+    like: Callable[..., Any], only: Collection[str] = (), more: Mapping[str, Any] | None = None
 ) -> Callable[[Function], Function]:
     """The function's `**options` are the keywords of `like`, and `more` with their defaults."""
 
@@ -25,7 +25,7 @@ def with_keywords(
             for name, value in (more or {}).items()
         ]
         for each in (*signature(like).parameters.values(), *added):
-            if each.kind == each.KEYWORD_ONLY and each.name not in but:
+            if each.kind == each.KEYWORD_ONLY and (not only or each.name in only):
                 every.setdefault(each.name, each)
 
         @wraps(function)

@@ -60,9 +60,8 @@ class Rule:
         own, rivals = list(self.reading.own), list(self.reading.rivals)
         lines, pick = [f"score = scores[:, {own}].max(axis=1)"], "y_pred"
         if self.picks and rivals:
-            lines.append(
-                f"classes = np.array({literal([labels[scoring.columns[each]] for each in rivals])}, object)"
-            )
+            classes = literal([labels[scoring.columns[each]] for each in rivals])
+            lines.append(f"classes = np.array({classes}, object)")
             pick = f"classes[scores[:, {rivals}].argmax(axis=1)]"
         if self.positive is None and scoring.method:
             pick, lines[0] = "top", "top = clf.predict(X)"

@@ -20,10 +20,6 @@ class LabelCounts(Counts):
     rows: float = 0
     resized = None
 
-    @classmethod
-    def like(cls, counts: Counts, outcomes: Array, rows: float) -> Self:
-        return cls(counts.tables, counts.zero_division, outcomes=outcomes, rows=rows)
-
     @cached_property
     def classes(self) -> Outcomes:
         return Outcomes(*self.outcomes)

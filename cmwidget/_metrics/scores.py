@@ -1,7 +1,7 @@
 """Metrics of the scores themselves, which no threshold changes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,7 @@ from .._read.predictions import Predictions
 from .intervals import z_score
 
 
-@dataclass(frozen=True)
-class RankMetrics:
+class RankMetrics(NamedTuple):
     roc_auc: float
     average_precision: float
 

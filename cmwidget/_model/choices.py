@@ -1,11 +1,17 @@
-"""Everything that can be chosen about a model."""
+"""Everything that can be chosen about a model, and the positive class where nobody has."""
 
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 from .._count.policies import Policy
+from .._read.classes import sort_key
 from .._read.costs import Costs
+from .._sources.source import Source
 from .groups import Groups, Path
+
+_NO_AND_YES = ["no yes", "n y", "false true", "f t", "negative positive", "neg pos", "- +"]
+_NO_AND_YES += ["absent present", "0 1", "-1 1", "0.0 1.0", "label_0 label_1"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,3 +31,31 @@ class Choices:
     # A column and one of its values.
     slice: tuple[Any, Any] | None = None
     zero_division: float = 0.0
+
+
+def usual_positive(source: Source) -> int | None:
+    """A lone score's class, or else the yes or the last of two."""
+    codes, values = source.positive_choices, source.classes.values
+    if source.scoring and source.scoring.columns and not source.scoring.is_binary:
+        return None
+    if len(values) < 2 or not 0 < len(codes) <= 2:
+        return None
+    labels = [values[code] for code in codes]
+    yes = _yes_among(labels)
+    return codes[labels.index(max(labels, key=_comparable)) if yes is None else yes]
+
+
+def is_plainly_positive(source: Source, code: int) -> bool:
+    """Whether `usual_positive` is a convention, as 1 or "yes", and not a guess."""
+    labels = [source.classes.values[each] for each in source.positive_choices]
+    return isinstance(source.classes.values[code], Real) or _yes_among(labels) is not None
+
+
+def _yes_among(labels: list[Any]) -> int | None:
+    words = [str(label).strip().casefold() for label in labels]
+    pairs = (pair for pair in map(str.split, _NO_AND_YES) if set(pair) == set(words))
+    return next((words.index(yes) for _, yes in pairs), None)
+
+
+def _comparable(value: Any) -> tuple[bool, Any]:
+    return (False, sort_key(value)) if not isinstance(value, str | tuple) else (True, str(value))

@@ -19,9 +19,8 @@ from .._read.classes import Classes
 from .._read.costs import Costs, NamedCosts
 from .._read.scores import Scoring
 from .._sources.source import Source
-from .choices import Choices
+from .choices import Choices, is_plainly_positive, usual_positive
 from .groups import Groups, merged
-from .positive import is_plainly_positive, usual_positive
 from .subject import Subject
 
 NO_SCORES = "This model has no scores, and so no threshold. Build it from y_score."
@@ -40,7 +39,8 @@ class Evaluation:
     positive: int | None
     # Whether nobody chose the positive class.
     assumed: bool
-    policy: Policy | None
+    # None unless somebody has moved it, on scores like these.
+    chosen: Policy | None
     zero_division: float
     costs: Costs | None = None
     focus: tuple[int, ...] | None = None
@@ -64,6 +64,12 @@ class Evaluation:
     def rule(self) -> Rule:
         _ = self.scoring
         return self.source.rule(self.positive)
+
+    @cached_property
+    def policy(self) -> Policy | None:
+        if self.chosen or self.source.scoring is None:
+            return self.chosen
+        return self.new_policy(self.source.opening(self.rule).threshold)
 
     @property
     def cut(self) -> Cut | None:
@@ -143,61 +149,58 @@ class Evaluation:
 
     def for_class(self, code: int | None) -> "Evaluation":
         """For the curves of another class's score than the one that is thresholded."""
-        return self if code in (None, self.positive) else replace(self, positive=code, policy=None)
+        return self if code in (None, self.positive) else replace(self, positive=code, chosen=None)
+
+    def on(self, part: Source, subject: Subject) -> "Evaluation":
+        """On some of the rows, at the threshold of all."""
+        return replace(self, source=part, chosen=self.policy, subject=subject)
 
     def new_policy(self, threshold: float) -> Policy:
         owner = None if self.rule.positive is None else self.pos_label
         return self.source.policy_kind(threshold, owner, self.scoring.are_mostly_probabilities)
 
 
-def evaluate(
-    given: Source, choices: Choices, merges: Mapping[Any, Any] | None = None
-) -> Evaluation:
+def evaluate(given: Source, choices: Choices, merges: Mapping[Any, Any] = {}) -> Evaluation:
     """On all rows, with those of the choices that fit them. `merges` take the place of groups."""
-    evaluation = unthresholded(given, choices, merges)
-    if evaluation.source.scoring is None:
-        return evaluation
-    policy, fitting = choices.policy, evaluation.new_policy(0)
-    if not policy or not policy.is_like(fitting, evaluation.merges):
-        policy = replace(fitting, threshold=evaluation.source.opening(evaluation.rule).threshold)
-    return replace(evaluation, policy=policy)
-
-
-def unthresholded(
-    given: Source, choices: Choices, merges: Mapping[Any, Any] | None = None
-) -> Evaluation:
-    groups, merges, source = (
-        (None, merges, merged(given, merges)) if merges else _grouped(given, choices)
-    )
-    classes = source.classes
+    groups, source = _among(given, "groups", choices.groups), given
+    if merges:
+        source = merged(given, merges)
+    elif groups and (
+        merges := given.keep(
+            "merges", (groups, choices.expanded), lambda: groups.merges(choices.expanded)
+        )
+    ):
+        source = given.keep("merged", (groups, choices.expanded), lambda: merged(given, merges))
+    size = len(source.classes)
 
     def codes(labels: tuple[Any, ...]) -> list[int]:
-        shown = map(merges.get, labels, labels) if merges else labels
-        return list(
-            dict.fromkeys(code for code in map(classes.codes.get, shown) if code is not None)
-        )
+        found = map(source.classes.codes.get, map(merges.get, labels, labels) if merges else labels)
+        return [code for code in dict.fromkeys(found) if code is not None]
 
-    own_order = given.classes.values if merges else ()
-    order, focus = codes((*choices.order, *own_order)), tuple(codes(choices.focus))
+    order = np.array(codes((*choices.order, *(given.classes.values if merges else ()))), np.intp)
     chosen = [code for code in codes((choices.positive,)) if code in source.positive_choices]
-    positive = chosen[0] if chosen else usual_positive(source)
+    positive, focus = chosen[0] if chosen else usual_positive(source), tuple(codes(choices.focus))
     if not chosen and merges and given.scoring and given.scoring.is_binary:
         # New names for two scored classes must not turn the threshold around.
         (positive,) = codes((given.classes.values[usual_positive(given) or 0],))
-    return Evaluation(
+    evaluation = Evaluation(
         source,
-        np.append(np.array(order, np.intp), np.delete(np.arange(len(classes)), order))
-        if order
-        else np.arange(len(classes)),
+        np.append(order, np.delete(np.arange(size), order)) if len(order) else np.arange(size),
         positive,
         assumed=not chosen and positive is not None and len(source.positive_choices) > 1,
-        policy=None,
+        chosen=choices.policy,
         zero_division=choices.zero_division,
         costs=None if merges else _fitting_costs(source, choices.costs, positive),
-        focus=focus if 0 < len(focus) < len(classes) else None,
+        focus=focus if 0 < len(focus) < size else None,
         groups=groups,
         merges=merges,
     )
+    fits = (
+        source.scoring
+        and choices.policy
+        and choices.policy.is_like(evaluation.new_policy(0), merges)
+    )
+    return evaluation if fits or not choices.policy else replace(evaluation, chosen=None)
 
 
 def _among(source: Source, kind: str, chosen: Any) -> Any:
@@ -207,26 +210,12 @@ def _among(source: Source, kind: str, chosen: Any) -> Any:
     return source.keep(kind, chosen, lambda: chosen.among(source.classes))
 
 
-def _grouped(source: Source, choices: Choices) -> tuple[Groups | None, Mapping[Any, Any], Source]:
-    def close() -> tuple[Groups | None, dict[Any, Any], Source | None]:
-        merges = groups.merges(choices.expanded)
-        return groups, merges, merged(source, merges) if merges else None
-
-    if (groups := _among(source, "groups", choices.groups)) is None:
-        return None, {}, source
-    groups, merges, closed = source.keep("merged", (groups, choices.expanded), close)
-    return groups, merges, closed or source
-
-
 def _fitting_costs(source: Source, chosen: Costs | None, positive: int | None) -> Costs | None:
     costs = _among(source, "costs", chosen)
     if not isinstance(costs, NamedCosts):
         return costs
-    if (costs.per_row and not source.amounts) or (
-        len(source.classes) > 2 and costs.positive != positive
-    ):
+    if len(source.classes) > 2 and costs.positive != positive:
         return None
-    amounts = source.amounts.per_row if costs.per_row and source.amounts else costs.per_row
-    if amounts is costs.per_row:
-        return costs
-    return source.keep("amounts", costs, lambda: replace(costs, per_row=amounts))
+    if not costs.per_row or not (held := source.amounts):
+        return None if costs.per_row else costs
+    return source.keep("amounts", costs, lambda: replace(costs, per_row=held.per_row))

@@ -85,7 +85,11 @@ def _opened(source: Source, given: Arguments) -> Run:
     choices = Choices(
         order=tuple(source.classes.values[code] for code in order), zero_division=float(zero)
     )
-    run = Run(source, choices, options=given.reading).opened_at(given.pos_label, given.threshold)
+    run = Run(source, choices, options=given.reading)
+    if given.pos_label is not None:
+        run = run.with_positive(given.pos_label)
+    if given.threshold is not None:
+        run = run.at(given.threshold)
     if given.costs is not None:
         run = run.with_costs(given.costs)
     whole = run.whole

@@ -8,6 +8,7 @@ from typing import Any, final
 import pandas as pd
 
 from .._core.messages import listed, quoted
+from .._count.policies import Cut
 from .._read.classes import Classes
 from .._read.codes import plain_label
 from .._read.costs import NamedCosts, read_costs
@@ -15,10 +16,9 @@ from .._read.problem import ClassOptions
 from .._sources.pooling import with_classes
 from .._sources.slicing import DEFAULT_BINS
 from .._sources.source import Source
-from .choices import Choices
-from .evaluation import Evaluation, evaluate, unthresholded
+from .choices import Choices, usual_positive
+from .evaluation import Evaluation, evaluate
 from .groups import Groups, Path
-from .positive import usual_positive
 from .subject import Subject
 
 
@@ -56,8 +56,9 @@ class Run:
             return whole
         column, value = self.choices.slice
         bins = DEFAULT_BINS if value is None or isinstance(value, pd.Interval) else None
-        source = whole.source.split(column, bins)[value]
-        return replace(whole, source=source, subject=whole.subject.within(column, value))
+        return whole.on(
+            whole.source.split(column, bins)[value], whole.subject.within(column, value)
+        )
 
     def settled(self, evaluation: Evaluation) -> "Run":
         """The run that is one of this one's evaluations for good: merged, sliced and cut so."""
@@ -94,28 +95,15 @@ class Run:
         every = dict.fromkeys([*self.choices.order, *classes.values])
         return [label for label in every if label in classes.codes]
 
-    def opened_at(self, positive: Any, threshold: Any) -> "Run":
-        """As `with_positive` and `at`, without the work of finding where it would have opened."""
-        source, run = self.source, self
-        if positive is not None:
-            run = run.choosing(positive=source.classes.values[_positive_code(source, positive)])
-        if threshold is None:
-            return run
-        plain = unthresholded(source, run.choices)
-        return run.choosing(policy=plain.new_policy(0).moved(threshold, source.classes))
-
     def at(self, threshold: Any) -> "Run":
-        whole = self.whole
-        _ = whole.scoring
-        assert whole.policy is not None
-        policy = whole.policy.moved(threshold, whole.classes)
+        whole, positive = self.whole, self.choices.positive
+        policy = whole.chosen or whole.new_policy(0)
+        if hasattr(threshold, "items") and whole.policy:
+            policy = whole.policy
         # A class that stays positive inside its closed group keeps the threshold when that opens.
-        is_inside = (
-            policy.owner is not None and whole.merges.get(self.choices.positive) == policy.owner
-        )
-        return self.choosing(
-            policy=replace(policy, owner=self.choices.positive) if is_inside else policy
-        )
+        if policy.owner is not None and whole.merges.get(positive) == policy.owner:
+            policy = replace(policy, owner=positive)
+        return self.choosing(policy=policy.moved(threshold, whole.classes))
 
     def with_slice_if_any(self) -> "Run":
         """Without its slice, if these rows have no such slice."""
@@ -155,11 +143,11 @@ class Run:
         if isinstance(before.costs, NamedCosts) and len(before.classes) > 2:
             # "fp" would come to mean another class's errors.
             run = run.with_costs(before.costs.by_cell())
-        if before.cut is None or after.rule == before.rule:
+        if before.source.scoring is None or after.rule == before.rule:
             return run
-        if not before.scoring.is_binary or before.policy is not self.choices.policy:
+        if not before.scoring.is_binary or before.chosen is None:
             return run.choosing(policy=None)
-        return run.at(before.source.matching(after.rule, before.cut))
+        return run.at(before.source.matching(after.rule, Cut(before.rule, before.chosen)))
 
     def for_score_of(self, label: Any) -> Evaluation:
         whole = self.whole
@@ -178,15 +166,7 @@ class Run:
         costs = None if given is None else read_costs(given, whole.classes, whole.positive)
         amounts = costs if isinstance(costs, NamedCosts) and costs.per_row else None
         # Where only a rate is edited, the source holds these very amounts already.
-        is_held = (
-            amounts
-            and held
-            and amounts.label == held.label
-            and (
-                {name: id(own) for name, own in amounts.per_row.items()}
-                == {name: id(own) for name, own in held.per_row.items()}
-            )
-        )
+        is_held = amounts is not None and held is not None and amounts.has_amounts_of(held)
         source = self.source if is_held else self.source.with_amounts(amounts)
         if amounts and source.amounts:
             costs = replace(amounts, per_row=source.amounts.per_row)
@@ -222,12 +202,11 @@ def _positive_code(source: Source, label: Any) -> int:
     if code in source.positive_choices:
         return code
     scored = [source.classes.values[each] for each in source.positive_choices]
-    if source.is_multilabel or not scored:
-        why = (
-            "each label has its own table" if source.is_multilabel else "no other class has a score"
-        )
-        raise ValueError(f"pos_label cannot be {quoted(label)}: {why}.")
-    raise ValueError(
-        f"pos_label cannot be {quoted(label)}: the scores are those of {listed(scored)}. "
-        "Pass a column of scores for each class to switch between them."
+    why = (
+        f"the scores are those of {listed(scored)} alone"
+        if scored
+        else "no other class has a score"
     )
+    if source.is_multilabel:
+        why = "each label has a table of its own"
+    raise ValueError(f"pos_label cannot be {quoted(label)}: {why}.")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -32,7 +31,7 @@ def score_metrics_frame(evaluation: Evaluation) -> pd.DataFrame:
     size = source.rows_in_memory * len(codes) if len(codes) > 2 else 0
     found = in_parallel(lambda code: rank_metrics(source.ranking(code)), codes.tolist(), size)
     index = class_index(evaluation, codes)
-    frame = pd.DataFrame(list(map(astuple, found)), index, ["roc_auc", "average_precision"], float)
+    frame = pd.DataFrame(found, index, ["roc_auc", "average_precision"], float)
     if not source.holds_every_score and len(codes):
         errors = [source.ranking_errors(code) for code in codes.tolist()]
         frame[["roc_auc_error", "average_precision_error"]] = errors

@@ -1,7 +1,7 @@
 """One model, slice by slice."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
@@ -131,8 +131,9 @@ def sliced(evaluation: Evaluation, column: Any, bins: int | None) -> Sliced:
     values = list(sources)
 
     def part(place: int) -> Evaluation:
-        subject = evaluation.subject.within(column, values[place])
-        return replace(evaluation, source=sources[values[place]], subject=subject)
+        return evaluation.on(
+            sources[values[place]], evaluation.subject.within(column, values[place])
+        )
 
     return Sliced(evaluation, Parts(values, part))
 

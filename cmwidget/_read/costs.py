@@ -35,6 +35,12 @@ class NamedCosts:
     def positive(self) -> int:
         return self.classes.codes[self.label]
 
+    def has_amounts_of(self, other: "NamedCosts") -> bool:
+        own, theirs = (
+            {name: id(each) for name, each in costs.per_row.items()} for costs in (self, other)
+        )
+        return self.label == other.label and own == theirs
+
     def among(self, classes: Classes) -> "NamedCosts | None":
         return replace(self, classes=classes) if self.label in classes else None
 

@@ -1,7 +1,7 @@
 """Rows with any number of labels each, as indicator matrices or as lists."""
 
 from collections.abc import Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 from numbers import Real
 from typing import Any
@@ -24,10 +24,10 @@ from .factorize import factorize
 from .indicators import as_indicator, has_columns, indicator_names, is_one_hot
 from .model_output import check_not_a_result, unwrapped
 from .predictions import Origin, read_aligned
-from .problem import ClassOptions
+from .problem import ClassOptions, Given, Problem
 from .score_columns import KnownClasses, ScoreColumns, are_default_names, match_columns
-from .score_forms import counting_strays, probabilities_of
-from .scores import JUST_ABOVE, Scores, snapshot
+from .score_forms import read_scores
+from .scores import JUST_ABOVE, Scores
 from .weights import read_weights
 
 
@@ -42,7 +42,7 @@ class LabelSets:
     # For a matrix: whether its columns are known only by their places.
     by_place: bool = False
     is_matrix: bool = False
-    missing: Array | None = None
+    missing: Array | bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ class LabelledRows:
     weights: Array | None
     origin: Origin
     positions: Array | None
-    # Like `truth`, marking where a label was not measured.
+    # Like `actual`, marking where a label was not measured.
     unknown: Any = None
     weight_kind: str | None = None
 
@@ -75,7 +75,7 @@ def is_multilabel(
         return False
     indicator = as_indicator(y_true, "y_true")
     if indicator is None:
-        if _known_part(y_true, ignore_label) is not None:
+        if _known_part(y_true, ignore_label)[1] is not None:
             return True
         if not _is_table(y_true):
             _check_not_batches(y_true, y_pred)
@@ -86,17 +86,15 @@ def is_multilabel(
     return predicted is not None and not is_one_hot(predicted)
 
 
-def _known_part(y_true: Any, ignore_label: Any) -> tuple[Any, Array] | None:
+def _known_part(y_true: Any, ignore_label: Any) -> tuple[Any, Array | None]:
     """Indicators in which some labels were not measured: with 0 there, and where that is."""
     try:
-        cells = as_numbers(y_true, "y_true")
+        cells = as_numbers([] if is_sparse(y_true) else y_true, "y_true")
     except (TypeError, ValueError):
-        return None
-    unknown = (cells != cells) | (
-        cells == ignore_label if isinstance(ignore_label, Real) else False
-    )
+        return y_true, None
+    unknown = (cells != cells) | (isinstance(ignore_label, Real) and cells == ignore_label)
     if cells.ndim != 2 or not unknown.any() or not (unknown | (cells == 0) | (cells == 1)).all():
-        return None
+        return y_true, None
     names = column_names(y_true)
     return (cells == 1 if names is None else pd.DataFrame(cells == 1, columns=names)), unknown
 
@@ -210,10 +208,7 @@ def read_labelled_rows(
     y_pred, y_score = unwrapped(y_pred, _of_presence(y_score))
     if y_pred is not None and y_score is not None:
         raise ValueError("Multilabel input takes y_pred, or a score for every label, but not both.")
-    known, unknown = (not is_sparse(y_true) and _known_part(y_true, options.ignore_label)) or (
-        y_true,
-        None,
-    )
+    known, unknown = _known_part(y_true, options.ignore_label)
     actual, *others = _read_sets(
         {"y_true": known, **({"y_pred": y_pred} if y_score is None else {})}
     )
@@ -223,11 +218,7 @@ def read_labelled_rows(
     classes, each_values, scored = _read_labels(
         [actual, *others], matrix, column_names(y_score), options
     )
-    kept = (
-        None
-        if actual.missing is None or not actual.missing.any()
-        else np.flatnonzero(~actual.missing)
-    )
+    kept = np.flatnonzero(np.logical_not(actual.missing)) if np.any(actual.missing) else None
 
     def indicator(sets: LabelSets, values: list[Any]) -> Any:
         places = (sets.rows, classes.recoding(values)[sets.codes])
@@ -236,14 +227,12 @@ def read_labelled_rows(
 
     indicators = map(indicator, [actual, *others], each_values)
     rows = slice(None) if kept is None else kept
-    scores = None
-    if matrix is not None:
-        matrix = probabilities_of(matrix[rows], apart=True) if options.from_logits else matrix[rows]
-        scores = counting_strays(
-            snapshot(matrix, [classes.codes[label] for label in scored], len(classes))
-        )
-        if options.from_logits:
-            scores = replace(scores, scoring=replace(scores.scoring, transform="from_logits"))
+    columns = Problem(classes, [classes.codes[label] for label in scored], None, Given())
+    scores = (
+        None
+        if matrix is None
+        else read_scores(matrix[rows], columns, options.from_logits, apart=True)
+    )
     if unknown is not None:
         unknown = indicator(_from_matrix(unknown, "y_true"), each_values[0])
     return LabelledRows(
@@ -267,7 +256,7 @@ def _read_labels(
 ) -> tuple[Classes, list[list[Any]], list[Any]]:
     """The labels, those of each argument's columns or codes, and those of the score columns."""
     actual = all_sets[0]
-    labels = None if options.labels is None else label_list(options.labels, "labels")
+    labels = options.listed("labels")
     widths = {len(sets.values) for sets in all_sets if sets.is_matrix}
     widths |= {matrix.shape[1]} if matrix is not None and actual.is_matrix else set()
     if len(widths) > 1:
@@ -276,18 +265,12 @@ def _read_labels(
         )
     # Columns without names take those of the other argument, or labels that are not places.
     headers = [sets.values for sets in all_sets if sets.is_matrix and not sets.by_place]
-    headers += (
-        [label_list(options.score_labels, "score_labels")]
-        if options.score_labels is not None
-        else []
-    )
+    headers += filter(None, [options.listed("score_labels")])
     headers += [score_names] if score_names and not are_default_names(score_names) else []
     headers += [labels] if labels and not all(isinstance(label, int) for label in labels) else []
     each_values = [_named(sets, headers[0] if headers else None) for sets in all_sets]
-    values = list(dict.fromkeys(chain(*each_values, labels or [])))
-    check_one_type(
-        {"y_true": each_values[0], "y_pred": chain(*each_values[1:]), "labels": labels or []}
-    )
+    values = list(dict.fromkeys(chain(*each_values, labels)))
+    check_one_type({"y_true": each_values[0], "y_pred": chain(*each_values[1:]), "labels": labels})
     if (
         len(headers) > 1
         and len(all_sets) > 1
@@ -303,7 +286,7 @@ def _read_labels(
         is_unnamed = options.score_labels is None and (
             not score_names or are_default_names(score_names, each_values[0])
         )
-        known = KnownClasses(each_values[0], values, [labels or []])
+        known = KnownClasses(each_values[0], values, [labels])
         columns = ScoreColumns(matrix.shape[1], score_names, matrix.view)
         scored = (
             each_values[0]

@@ -29,23 +29,23 @@ class PairSums:
         return not is_constant and min(self.missing_whole) > STRAY_SHARE * self.rows
 
 
-def probabilities_of(logits: Array, apart: bool) -> Array:
-    """The softmax of each row or, if the columns stand `apart`, the sigmoid of each value."""
-    from scipy.special import expit, softmax
+def read_scores(
+    matrix: Array, problem: Problem, from_logits: bool, with_top: bool = False, apart: bool = False
+) -> Scores:
+    """Columns stand `apart` where a row may have several labels."""
 
-    with np.errstate(invalid="ignore"):
-        return expit(logits.astype(np.float64)) if apart else softmax(logits.astype(np.float64), 1)
-
-
-def read_scores(matrix: Array, problem: Problem, from_logits: bool, with_top: bool) -> Scores:
     def kept(values: Array, transform: Any = None) -> Scores:
         size, negative = len(problem.classes), problem.lone_negative
         scores = snapshot(values, problem.columns, size, negative, with_top)
         return replace(scores, scoring=replace(scores.scoring, transform=transform))
 
-    width = matrix.shape[1]
+    width = 1 if apart else matrix.shape[1]
     if from_logits:
-        return kept(probabilities_of(matrix, apart=width == 1), "from_logits")
+        from scipy.special import expit, softmax
+
+        with np.errstate(invalid="ignore"):
+            wide = matrix.astype(np.float64)
+            return kept(expit(wide) if width == 1 else softmax(wide, 1), "from_logits")
     scores = kept(matrix)
     if width > 1 and scores.scoring.low == 0:
         scores = _without_empty_rows(scores)
@@ -53,7 +53,7 @@ def read_scores(matrix: Array, problem: Problem, from_logits: bool, with_top: bo
         first, second = scores.values.astype(scores.scoring.precision, copy=False).T
         with np.errstate(invalid="ignore", over="ignore"):
             return kept(np.stack([first - second, second - first]).T, "difference")
-    return counting_strays(scores)
+    return _counting_strays(scores)
 
 
 def _without_empty_rows(scores: Scores) -> Scores:
@@ -81,7 +81,7 @@ def _pair_sums(values: Array) -> PairSums:
     return PairSums(rows.sum(), tuple(np.sum(missing, axis=1)), lows.min(), highs.max())
 
 
-def counting_strays(scores: Scores) -> Scores:
+def _counting_strays(scores: Scores) -> Scores:
     scoring, values = scores.scoring, scores.values
     if scoring.are_probabilities:
         return scores

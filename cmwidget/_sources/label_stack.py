@@ -38,22 +38,16 @@ class LabelStack(Source):
         self.weighted, self.whole = rows.weights is not None, are_whole(rows.weights)
         self.weights = np.ones(rows.actual.shape[0]) if rows.weights is None else rows.weights
         self.weight_kind = read_weight_kind(rows.weight_kind, self.whole, self.weights.max() > 1)
-        self.left_out, self.rows_in_memory = (
-            rows.origin.length - len(self.weights),
-            len(self.weights),
-        )
-        self.scoring = rows.scores and replace(
-            rows.scores.scoring, columns=(1,), lone_negative=0, stacked=rows.scores.scoring.columns
-        )
+        self.rows_in_memory = len(self.weights)
+        self.left_out = rows.origin.length - self.rows_in_memory
+        # The label of each score column.
+        self.scored_labels = list(rows.scores.scoring.columns) if rows.scores else []
+        lone: Any = {"columns": (1,), "lone_negative": 0, "stacked": tuple(self.scored_labels)}
+        self.scoring = rows.scores and replace(rows.scores.scoring, **lone)
 
     @property
     def positive_choices(self) -> list[int]:
         return []
-
-    @property
-    def scored_labels(self) -> list[int]:
-        """The label of each score column."""
-        return list(self.scoring.stacked) if self.scoring else []
 
     def rule(self, positive: int | None) -> Rule:
         return PRESENT
@@ -90,9 +84,12 @@ class LabelStack(Source):
         return self.keep("errors", cut, find)
 
     def counts(self, cut: Cut | None, counts_of: Callable[[Any], Counts]) -> Counts:
-        return LabelCounts.like(counts_of(None), self.errors(cut).outcomes, self.weights.sum())
+        like, outcomes = counts_of(None), self.errors(cut).outcomes
+        return LabelCounts(
+            like.tables, like.zero_division, outcomes=outcomes, rows=self.weights.sum()
+        )
 
-    def counts_at(self, thresholds: Array, cut: Cut, counts: Counts) -> Counts:
+    def counts_at(self, thresholds: Array, cut: Cut, counts: LabelCounts) -> Counts:
         """`counts` as the shared threshold moves. Labels with their own stay still."""
 
         def count(code: int) -> Any:
@@ -106,7 +103,7 @@ class LabelStack(Source):
         moving = self.keep("outcomes", thresholds.tobytes(), every, most=1)
         is_own = np.isin(np.arange(len(self.classes)), [*dict(self._own_thresholds(cut))])
         outcomes = np.where(is_own[:, None], np.array(counts.classes), moving)
-        return LabelCounts.like(counts, outcomes, self.weights.sum())
+        return replace(counts, outcomes=outcomes)
 
     def ranking(self, code: int) -> Ranking:
         return self._label(code).ranking(1)
@@ -145,23 +142,22 @@ class LabelStack(Source):
         rows = self.label_sets
         if rows.scores is None:
             return self._pooled_counts()
-        values, columns = (
-            rows.scores.values.copy() if own else rows.scores.values,
-            self.scored_labels,
+        columns, scores = self.scored_labels, rows.scores
+        # Missing scores, and labels with their own threshold, go to the ends and never move.
+        values = (
+            np.where(np.isnan(scores.values), -np.inf, scores.values)
+            if own or scores.has_missing
+            else scores.values
         )
-        # The shared threshold cannot move a label with its own, so its scores go to the ends.
         for code, threshold in own:
             column = values[:, columns.index(code)]
-            column[:] = np.where(
-                column >= as_compared(threshold, rows.scores.scoring.precision), np.inf, -np.inf
-            )
-        if rows.scores.has_missing:
-            values = np.where(np.isnan(values), -np.inf, values)
+            passes = column >= as_compared(threshold, scores.scoring.precision)
+            column[:] = np.where(passes, np.inf, -np.inf)
         actual = rows.actual[:, columns].toarray(order="C").ravel().view(np.uint8)
         weights = None if rows.weights is None else np.repeat(rows.weights, len(columns))
         pairs = self._binary("present", actual, values.ravel(), weights)
         assert pairs.scores is not None
-        if (own or rows.scores.has_missing) and pairs.scores.scoring.are_probabilities:
+        if values is not scores.values and pairs.scores.scoring.are_probabilities:
             scoring = replace(pairs.scores.scoring, low=-np.inf, strays=1)
             pairs = replace(pairs, scores=replace(pairs.scores, scoring=scoring))
         if rows.unknown is not None:

@@ -11,7 +11,7 @@ _OF_ONE_SCORE = {"threshold", "pinned_threshold", "search", "set_cost"}
 
 def applied(view: View, shown: Shown, intent: Json) -> View:
     """The view after an intent that is a command, or that has `settings` to change."""
-    if name := intent.get("ask"):
+    if name := intent.get("ask", ""):
         feature = ASKED[name]
 
         def command(own: View) -> View:

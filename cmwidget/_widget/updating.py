@@ -82,6 +82,6 @@ def _carried(old: Run, new: Run, given: Collection[str]) -> Run:
     # The new model's own choices fill in for those that were passed, never made or do not fit.
     if "pos_label" in given or (not is_top and (kept.positive is None or run.whole.assumed)):
         run = run.choosing(positive=own.positive)
-    if own.policy and run.whole.policy is not kept.policy:
+    if own.policy and run.whole.chosen is None:
         run = run.choosing(policy=own.policy)
     return run.with_slice_if_any()

@@ -117,7 +117,7 @@ class View:
     @property
     def _pinned_on(self) -> Any:
         whole = self.whole
-        return self.model_name, whole.subject.label, whole.policy and whole.new_policy(0)
+        return self.model_name, whole.subject.label, whole.source.scoring and whole.new_policy(0)
 
     def _without_stale_selection(self) -> "View":
         whole, cell = self.whole, self.selected_cell

@@ -21,8 +21,7 @@ from .features import SETTINGS
 from .features.rows import selected_rows
 from .intents import with_settings
 from .packing import text
-from .page import write_page
-from .page_state import page_state
+from .page import page_state, write_page
 from .still import Bundle, Still
 from .synced import SyncedWidget
 from .updating import on_rows_of, read_like, updated

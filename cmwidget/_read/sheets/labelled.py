@@ -11,8 +11,15 @@ from ..._core.messages import quoted
 from ..arrays import as_numbers, text_for_numbers
 from ..codes import plain_label
 from ..frame import check_separator
-from .frame_checks import check_header, check_not_long, check_one_numbering
-from .frame_labels import is_default, is_number, label_column, with_rows_as_columns
+from .frame_labels import (
+    check_header,
+    check_not_long,
+    check_one_numbering,
+    is_default,
+    is_number,
+    label_column,
+    with_rows_as_columns,
+)
 from .grid import as_sparse, from_grid
 from .rates import names_a_rate
 from .sheet import Axis, Sheet

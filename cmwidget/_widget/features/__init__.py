@@ -1,42 +1,16 @@
-"""The widget's features. To add one, add its file here, and one of that name in `js/features`."""
+"""The widget's features. To add one, add its file and its name here."""
 
-from . import (
-    classes,
-    code,
-    compare,
-    costs,
-    curves,
-    intervals,
-    looks,
-    metrics,
-    multilabel,
-    rows,
-    search,
-    selection,
-    slices,
-    threshold,
-)
+from importlib import import_module
+
+from ..contract import Feature
+from .code import feature_for
 
 # Several settings are applied in this order, since a later one may depend on an earlier.
-FEATURES = [
-    each.FEATURE
-    for each in (
-        compare,
-        classes,
-        intervals,
-        costs,
-        slices,
-        multilabel,
-        threshold,
-        selection,
-        metrics,
-        rows,
-        curves,
-        search,
-        looks,
-    )
-]
+_NAMES = ["compare", "classes", "intervals", "costs", "slices", "multilabel", "threshold"]
+_NAMES += ["selection", "metrics", "rows", "curves", "search", "looks"]
+
+FEATURES: list[Feature] = [import_module(f".{name}", __name__).FEATURE for name in _NAMES]
 SETTINGS = {name: each for feature in FEATURES for name, each in feature.settings.items()}
-FEATURES.append(code.feature_for(SETTINGS))
+FEATURES.append(feature_for(SETTINGS))
 # The feature behind each question and command.
 ASKED = {name: each for each in FEATURES for name in (*each.answers, *each.commands)}
