@@ -96,8 +96,12 @@ def name_of(value: Any) -> str:
 
 def label_list(labels: Any, argument: str) -> list[Any]:
     """An argument that lists classes, each once."""
-    if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
-        raise TypeError(f"{argument} must be a list of classes, but it is {quoted(labels)}.")
+    if isinstance(labels, str | bytes | set | frozenset | Mapping) or not isinstance(
+        labels, Iterable
+    ):
+        raise TypeError(
+            f"{argument} must be a list of classes in order, but it is {quoted(labels)}."
+        )
     values = [plain_label(value) for value in as_array(labels, argument)]
     if len(set(values)) < len(values):
         twice = pd.Index(values, dtype=object)

@@ -197,6 +197,7 @@ def as_compared(thresholds: Any, precision: np.dtype[Any]) -> Array:
 
 
 def read_threshold(value: Any, argument: str = "threshold") -> float:
+    value = value.item() if getattr(value, "ndim", None) == 0 else value
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{argument} must be a number, but it is {quoted(value)}.")
     if value != value:

@@ -12,7 +12,7 @@ from ..._count.rules import Rule
 from ..._count.sweep import Amounts
 from ..._count.tables import Measure, Tables, gather
 from ..._read.scores import Scoring
-from .query import Groups
+from .query import Totals
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,12 +40,12 @@ class Coding:
         found = (~is_absent & nw.col(column).is_in(values)) if values else (is_absent & ~is_absent)
         return found | is_absent if self.size in chosen else found
 
-    def of(self, groups: Groups, column: str) -> Array:
+    def of(self, groups: Totals, column: str) -> Array:
         factor = groups.factor(column, "y_true" if column == "actual" else "y_pred")
         codes = [self.codes.get(value, self.size) for value in factor.values]
         return np.array([*codes, self.size])[factor.codes]
 
-    def picked(self, groups: Groups, scoring: Scoring) -> Array:
+    def picked(self, groups: Totals, scoring: Scoring) -> Array:
         if groups.has("predicted"):
             return self.of(groups, "predicted")
         if not groups.has("pick"):
@@ -54,7 +54,7 @@ class Coding:
         return np.array([*scoring.columns, self.size])[places]
 
     def outcomes(
-        self, groups: Groups, rule: Rule, scoring: Scoring, is_scored: Array
+        self, groups: Totals, rule: Rule, scoring: Scoring, is_scored: Array
     ) -> tuple[Array, Array, Array]:
         """Each group's `varying` prediction, and its predictions above and below the threshold."""
         other = self.picked(groups, scoring) if rule.picks else rule.negative or 0
@@ -62,7 +62,7 @@ class Coding:
         above, below = (np.broadcast_to(side, varying.shape) for side in rule.outcomes(varying))
         return varying, above, below
 
-    def predicted(self, groups: Groups, rule: Rule | None, scoring: Scoring | None) -> Array:
+    def predicted(self, groups: Totals, rule: Rule | None, scoring: Scoring | None) -> Array:
         """From `predicted`, or from `passes`, which is missing where the score is."""
         if rule is None or scoring is None:
             return self.of(groups, "predicted")
@@ -71,7 +71,7 @@ class Coding:
         return np.where(passes == 1, above, below)
 
     def _sums(
-        self, groups: Groups, actual: Array, predicted: Array, squares: bool
+        self, groups: Totals, actual: Array, predicted: Array, squares: bool
     ) -> dict[Measure, Array]:
         sums: dict[Measure, Array] = {
             "count": groups.sums("weight" if groups.has("weight") else "rows")
@@ -98,7 +98,7 @@ class Coding:
         return sums
 
     def table(
-        self, groups: Groups, rule: Rule | None, scoring: Scoring | None, squares: bool
+        self, groups: Totals, rule: Rule | None, scoring: Scoring | None, squares: bool
     ) -> Tables:
         actual, predicted = self.of(groups, "actual"), self.predicted(groups, rule, scoring)
         kept = actual < self.size
@@ -108,7 +108,7 @@ class Coding:
         }
         return gather(self.size, actual[kept], predicted[kept], sums)
 
-    def histogram(self, groups: Groups, rule: Rule, scoring: Scoring, squares: bool) -> Histogram:
+    def histogram(self, groups: Totals, rule: Rule, scoring: Scoring, squares: bool) -> Histogram:
         actual, low = self.of(groups, "actual"), groups.numbers("low")
         varying, *sides = self.outcomes(groups, rule, scoring, ~np.isnan(low))
         above, below = (self._sums(groups, actual, side, squares) for side in sides)

@@ -20,7 +20,7 @@ from ..._read.special_labels import without
 from ..._read.weights import check_weight_range
 from .coding import Coding
 from .parquet import with_paths_read
-from .query import Groups, Query
+from .query import Query, Totals
 from .running import open_frame
 from .score_forms import as_differences, as_probabilities, without_empty_rows
 from .source import OnEngine
@@ -76,7 +76,7 @@ def open_on_engine(
     if columns:
         transform: Any = "from_logits" if options.from_logits else None
         plain = Scoring(tuple(problem.columns), precision, 0, 1, problem.lone_negative, transform)
-        query, scoring = _in_their_form(query, plain, Groups(groups.frame[kept]))
+        query, scoring = _in_their_form(query, plain, Totals(groups.frame[kept]))
     predictions = (score_names or [None])[0] if y_pred is None else y_pred
     return OnEngine(
         query=query,
@@ -90,11 +90,11 @@ def open_on_engine(
     ).with_weight_kind(options.weight_kind)
 
 
-def _held(groups: Groups, column: str) -> list[Any]:
+def _held(groups: Totals, column: str) -> list[Any]:
     return groups.frame[column].drop_nulls().unique().to_list()
 
 
-def _labels(groups: Groups, column: str, dtype: Any) -> Factor:
+def _labels(groups: Totals, column: str, dtype: Any) -> Factor:
     factor = groups.factor(column, "y_true" if column == "actual" else "y_pred")
     if dtype != nw.Enum or factor.declared:
         return factor
@@ -108,7 +108,7 @@ def _sample(query: Query) -> Any:
     return query.collect(query.frame.select(names).head(_SAMPLE_ROWS)).to_numpy()
 
 
-def _are_whole(groups: Groups, kept: Any) -> bool:
+def _are_whole(groups: Totals, kept: Any) -> bool:
     """Whether the weights are whole, once they are known to be usable."""
     is_complete = (groups.numbers("weight_rows") == groups.numbers("rows"))[kept].all()
     total = groups.numbers("weight")[kept].sum()
@@ -116,7 +116,7 @@ def _are_whole(groups: Groups, kept: Any) -> bool:
     return bool(groups.numbers("fraction")[kept].max() == 0 and total < 2**53)
 
 
-def _in_their_form(query: Query, scoring: Scoring, groups: Groups) -> tuple[Query, Scoring]:
+def _in_their_form(query: Query, scoring: Scoring, groups: Totals) -> tuple[Query, Scoring]:
     """As `read_scores` does in memory, from what the first scan added up."""
     width, rows = query.score_count, groups.numbers("rows")
     lows, highs = (
@@ -138,7 +138,7 @@ def _in_their_form(query: Query, scoring: Scoring, groups: Groups) -> tuple[Quer
     return query, scoring.with_strays(groups.sums("outside").sum(), rows.sum())
 
 
-def _pair_sums(groups: Groups) -> PairSums:
+def _pair_sums(groups: Totals) -> PairSums:
     return PairSums(
         groups.sums("pair_count").sum(),
         tuple(groups.sums(f"off{whole}").sum() for whole in WHOLES),

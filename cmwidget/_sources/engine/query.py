@@ -24,7 +24,7 @@ MOST_GROUPS = 5_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Groups:
+class Totals:
     """A query's result, with a row for each group."""
 
     frame: Frame
@@ -54,7 +54,7 @@ class Query:
     files: OpenFiles
     score_count: int = 0
     cost_columns: Mapping[str, Any] = field(default_factory=dict)
-    _results: dict[Any, Groups] = field(default_factory=dict)
+    _results: dict[Any, Totals] = field(default_factory=dict)
 
     def _of(self, frame: LazyFrame, **changes: Any) -> "Query":
         return replace(self, frame=frame, _results={}, **changes)
@@ -151,7 +151,7 @@ class Query:
             return ["actual", "predicted"]
         return ["actual", "pick"] if reading and reading.rivals else ["actual"]
 
-    def grouped(self, frame: LazyFrame, keys: list[str], *more: nw.Expr) -> Groups:
+    def grouped(self, frame: LazyFrame, keys: list[str], *more: nw.Expr) -> Totals:
         """Everything that counting and the checks of weights and costs need, in one scan."""
         derived, sums = {}, [nw.len().alias("rows"), *more]
         weight = nw.col("weight") if self.is_weighted else nw.lit(1.0)
@@ -177,9 +177,9 @@ class Query:
                 f"The counts have more than {MOST_GROUPS:,} groups, which is the limit. "
                 "Are the labels ids or scores?"
             )
-        return Groups(groups)
+        return Totals(groups)
 
-    def remembered(self, key: Any, run: Callable[[], Groups]) -> Groups:
+    def remembered(self, key: Any, run: Callable[[], Totals]) -> Totals:
         """A scan is never repeated, not even by a model with merged classes."""
         if key not in self._results:
             self._results[key] = run()
@@ -188,7 +188,7 @@ class Query:
                 del self._results[old]
         return self._results[key]
 
-    def cells(self) -> Groups:
+    def cells(self) -> Totals:
         """Counts by label, with the range of each score column."""
         ends = [
             getattr(nw.col(f"s{place}"), end)().alias(f"s{place}_{end}")
@@ -206,16 +206,16 @@ class Query:
             ]
         return self.remembered("cells", lambda: self.grouped(frame, self.cell_keys(None), *ends))
 
-    def ranges(self, binned: LazyFrame, reading: Reading) -> Groups:
+    def ranges(self, binned: LazyFrame, reading: Reading) -> Totals:
         """Counts by cell and `bin`, with the lowest and highest score in each."""
         ends = nw.col("score").min().alias("low"), nw.col("score").max().alias("high")
         return self.grouped(binned, [*self.cell_keys(reading), "bin"], *ends)
 
-    def histogram(self, reading: Reading, precision: np.dtype[Any]) -> Groups:
+    def histogram(self, reading: Reading, precision: np.dtype[Any]) -> Totals:
         # With many classes there are many cells for every bin.
         fineness = 1 if self.score_count <= 2 else 0.1 if self.score_count <= 12 else 0.01
 
-        def run() -> Groups:
+        def run() -> Totals:
             # Bins keep NaN apart by themselves, which spares a pass to turn it into missing.
             is_lone = self.score_count == 1
             scored = (

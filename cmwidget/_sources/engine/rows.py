@@ -14,7 +14,7 @@ from ..._read.row_data import RowData
 from ..._read.scores import Scoring
 from ..source import CONFIDENTLY_WRONG, NEAREST, RowOrder, RowQuery, Rows
 from .coding import Coding
-from .query import Groups, Query
+from .query import Query, Totals
 from .running import LazyFrame
 
 MOST_ROWS = 1_000_000
@@ -92,7 +92,7 @@ def row_count(selection: Selection, table: Tables | None) -> int:
     if table is None:
         key = ("rows", selection.cut, str(wanted))
         count = selection.query.remembered(
-            key, lambda: Groups(selection.query.collect(selection.frame().select(rows=nw.len())))
+            key, lambda: Totals(selection.query.collect(selection.frame().select(rows=nw.len())))
         )
         return int(count.numbers("rows")[0])
     chosen = np.ones(len(table.actual), bool)
@@ -163,7 +163,7 @@ def _fetch(selection: Selection, frame: LazyFrame, start: int) -> Rows:
         selection.cut,
         selection.scoring,
     )
-    found = Groups(query.collect(frame)[start:])
+    found = Totals(query.collect(frame)[start:])
     own = found.frame.select(f"c{place}" for place in range(len(query.names)))
     data = RowData(own.to_native()).take(np.arange(len(found))).set_axis(query.names, axis=1)
     return Rows(

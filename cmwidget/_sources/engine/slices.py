@@ -22,7 +22,7 @@ from ..slicing import (
     needs_bins,
 )
 from .coding import Coding
-from .query import Groups, Query
+from .query import Query, Totals
 from .rows import passes
 
 _EPOCH = pd.Timestamp(0)
@@ -40,8 +40,8 @@ class EngineSlices:
         own = self.keys[place]
         return self.key.is_null() if own is None else self.key == nw.lit(own)
 
-    def groups(self, place: int, cut: Cut | None, scoring: Scoring | None) -> Groups:
-        def run() -> Groups:
+    def groups(self, place: int, cut: Cut | None, scoring: Scoring | None) -> Totals:
+        def run() -> Totals:
             reading = cut and cut.rule.reading
             frame, keys = self.query.scored(reading), self.query.cell_keys(reading)
             if cut and scoring:
@@ -50,7 +50,7 @@ class EngineSlices:
 
         counted = self.query.remembered((self, cut), run)
         own, column = self.keys[place], nw.col("slice")
-        return Groups(
+        return Totals(
             counted.frame.filter(column.is_null() if own is None else column == nw.lit(own))
         )
 

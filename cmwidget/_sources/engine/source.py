@@ -24,7 +24,7 @@ from ..slicing import Parts
 from ..source import RowOrder, RowQuery, Rows, Source
 from . import rows as engine_rows
 from .coding import Coding
-from .query import Groups, Query
+from .query import Query, Totals
 from .slices import EngineSlices, slices_of
 
 # A stretch with no more rows than this is fetched score by score.
@@ -70,7 +70,7 @@ class OnEngine(Source):
         kind = read_weight_kind(kind, self.whole, self.repeats_rows)
         return replace(self, weight_kind=kind if self.weighted else "repeats")
 
-    def _as_histogram(self, groups: Groups, rule: Rule) -> Histogram:
+    def _as_histogram(self, groups: Totals, rule: Rule) -> Histogram:
         assert self.scoring is not None
         return self.coding.histogram(groups, rule, self.scoring, self._squares)
 
