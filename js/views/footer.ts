@@ -1,3 +1,4 @@
+import { watch } from "../scope";
 import { NO_ANSWER, overdue } from "../state/remote";
 import { troubleLine } from "../ui/controls";
 import { div, h, redraw } from "../ui/dom";
@@ -11,9 +12,14 @@ import { nextSteps, sentence } from "./sentence";
 /** One plain sentence on the selection. Word of any trouble takes its place. */
 export function footer(store: Context): HTMLElement {
   const isLate = overdue(() => store.isPending.value);
+  // A passing word gives way to the sentence on a new selection.
+  watch(() => {
+    void store.selected.value;
+    store.message.value = "";
+  });
   const trouble = () => {
     if (store.link.news.value) return store.link.news.value;
-    if (!isLate.value) return store.message.value || intervalsTrouble(store);
+    if (!isLate.value) return store.message.value || (store.selected.value === null ? intervalsTrouble(store) : "");
     const shown = store.scene.value.slider
       ? `, at threshold ${format.threshold(store.frame.value.threshold)}`
       : "";

@@ -201,3 +201,20 @@ def test_only_findings_that_say_something_show(lab, counts, shown):
     screen = lab.show(f"w = W.from_counts({counts})")
     assert list(filter(None, screen.root.locator(".cmw-shortcut").all_text_contents())) == shown
     assert not any(word in screen.text() for word in ("Weakest", "Strongest", "Both ways"))
+
+
+def test_a_refusal_gives_way_to_the_sentence_on_a_selection(lab):
+    screen = lab.show(scored(3))
+    screen.type_threshold("high")
+    assert "is not a threshold" in screen.text()
+    screen.cell(0, 1).click()
+    assert "rows" in screen.root.locator(".cmw-footer").inner_text()
+    assert "is not a threshold" not in screen.text()
+
+
+def test_opening_a_group_keeps_every_name_and_the_place_in_the_grid(lab):
+    groups = "groups={code: f'group {code // 5}' for code in range(100)}, expanded_groups=['group 0', 'group 1']"
+    screen = at_width(lab, scored(100, more=groups))
+    screen.root.get_by_title("Expand group 19").click()
+    expect(screen.root.get_by_title("Collapse group 19")).to_be_in_viewport()
+    assert len(screen.names()) == 32

@@ -166,7 +166,7 @@ function charts(store: Context, subject: Subject, handle: Handle) {
   const aucBounds = store.settings.show_intervals.value ? report?.aucInterval : undefined;
   const upper =
     code === null
-      ? [against("Accuracy against coverage", "coverage", "covered_accuracy")]
+      ? [zoomedIn(against("Accuracy against coverage", "coverage", "covered_accuracy"))]
       : [
           against("ROC", "fpr", "recall", figure("AUC", "roc_auc", aucBounds), DIAGONAL),
           against("Precision–recall", "recall", "precision", figure("AP", "average_precision")),
@@ -205,6 +205,13 @@ function charts(store: Context, subject: Subject, handle: Handle) {
     });
   }
   return { upper, lower };
+}
+
+/** With an axis that starts under the lowest value, since a good model's line is nearly level. */
+function zoomedIn(whole: Chart): Chart {
+  const values = whole.lines.flatMap(({ y }) => Array.from(y).filter(Number.isFinite));
+  const low = Math.floor(Math.min(0.9, ...values) * 10) / 10;
+  return { ...whole, y: [whole.y[0], linear(low, 1)] };
 }
 
 const extent = (values: number[]) => [Math.min(...values), Math.max(...values)];

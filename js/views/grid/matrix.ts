@@ -18,6 +18,9 @@ export function matrix(store: Context, plan: ReadonlySignal<GridPlan>): HTMLElem
   });
   return redraw(element, () => {
     const table: TableSizes | null = JSON.parse(sizes.value);
+    // Opening a group far down a grid that scrolls must not send it back to its top.
+    const top = element.firstElementChild?.scrollTop;
+    if (top) queueMicrotask(() => element.firstElementChild?.scrollTo({ top }));
     return table ? tableGrid(store, table, cursor) : canvasGrid(store, cursor);
   });
 }

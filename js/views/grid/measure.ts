@@ -10,8 +10,11 @@ import { layoutOf } from "./cell";
 /** Up to this many classes, every count shows in the left pane. */
 export const FEW_CLASSES = 12;
 /** The strip along the foot of the panes, for the slider and the findings. Few rows leave it more. */
-export const bandHeight = (store: Store) =>
-  store.scene.value.slider && store.lines.value.actual.length <= 6 ? 168 : 134;
+export function bandHeight({ scene, lines, room }: Context): number {
+  if (!scene.value.slider) return 134;
+  const ofTallCard = clamp(Math.round((room.panelHeight.value - 520) / 8), 0, 40);
+  return (lines.value.actual.length <= 6 ? 168 : 134) + ofTallCard;
+}
 
 /** The height of the titles over the grid, which is that of the pane's tabs and column heads. */
 const LEAST_HEAD = 56;
@@ -129,7 +132,9 @@ function measureTable(store: Store, room: number, height: number) {
   const scrolls = fitting < LEAST_PITCH;
   // Groups are opened and closed by their names, so every one of those must show.
   if (scrolls && !isFew && !groups.length) return null;
-  const rowPitch = scrolls ? SCROLLING_PITCH : Math.min(fitting, Math.max(40, pitch));
+  const rowPitch = scrolls
+    ? SCROLLING_PITCH
+    : Math.min(fitting, Math.max(40, Math.round(pitch * 1.25)));
 
   const gap = Math.min(pitch, rowPitch) < 22 ? 1 : Math.min(pitch, rowPitch) < 26 ? 2 : 3;
   const sizes = isLarge ? [22, 18, 15, 12] : rowPitch >= 48 ? [15, ...FONT_SIZES] : FONT_SIZES;
@@ -147,7 +152,9 @@ function measureTable(store: Store, room: number, height: number) {
     /** Set where the names are too long for their columns, and are cut. */
     isClipped: !headSize && !isSlanted,
     /** Set where only the name of the abstained column is too long. */
-    slantsLast: !fitUpright(headWidths(11).slice(lines - 1), pitch) && across.length > lines,
+    slantsLast:
+      across.length > lines &&
+      headWidths(11)[lines] + Math.max(20, ofClasses(headSize ?? 11)[lines - 1]) + 6 > 2 * pitch,
     headSize: headSize ?? 11,
     fontSize: sizes.find(fits) ?? 9,
     showsCosts: Boolean(costs) && rowPitch >= 30 && pitch >= 52,
