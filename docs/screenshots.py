@@ -20,7 +20,7 @@ models = {name: model.fit(X[:600], y[:600]) for name, model in models.items()}
 w = W.from_estimator(models if compared else models["Logistic"], X[600:], y[600:], images=X[600:])
 """
 PICTURES = {
-    "binary": f"{FRAUD}w.selected_cell, w.tab = (1, 0), 'rows'",
+    "binary": f"{FRAUD}w.selected_cell = (1, 0)",
     "curves": f"{FRAUD}w.costs, w.tab, w.show_intervals = dict(fp=2, fn='amount'), 'curves', True",
     "multiclass": f"compared = False{DIGITS}w.selected_cell, w.threshold = (3, 8), 0.6",
     "rows": f"compared = True{DIGITS}w.model_name, w.compare_to, w.tab, w.selected_cell = 'Logistic', 'Bayes', 'rows', (3, 8)",

@@ -19,7 +19,8 @@ export function footer(store: Context): HTMLElement {
   });
   const trouble = () => {
     if (store.link.news.value) return store.link.news.value;
-    if (!isLate.value) return store.message.value || (store.selected.value === null ? intervalsTrouble(store) : "");
+    if (!isLate.value)
+      return store.message.value || (store.selected.value === null ? intervalsTrouble(store) : "");
     const shown = store.scene.value.slider
       ? `, at threshold ${format.threshold(store.frame.value.threshold)}`
       : "";
