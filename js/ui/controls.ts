@@ -1,6 +1,6 @@
 import type { ReadonlySignal, Signal } from "@preact/signals-core";
 import { watch } from "../scope";
-import { type Attributes, type Child, div, h } from "./dom";
+import { type Attributes, type Child, div, h, span } from "./dom";
 import * as format from "./format";
 
 export const button = (label: Child, onclick: (event: Event) => void, more: Attributes = {}) =>
@@ -12,6 +12,12 @@ export const link = (label: Child, onclick: () => void, more: Attributes = {}) =
 /** The user's own text, which may run right to left. */
 export const named = (text: Child) => h("bdi", {}, text);
 export const strong = (text: Child) => h("b", {}, named(text));
+
+/** Something that is in force, with a cross if it can be cleared. */
+export const chip = (label: Child, title: string, clear: false | (() => void)) =>
+  clear
+    ? button([span("cmw-clip", label), "✕"], clear, { class: "cmw-filter", title })
+    : span("cmw-filter", span("cmw-clip", label));
 
 export function segments<Value>(
   label: string,

@@ -1,11 +1,13 @@
 import type { Store } from "../state/store";
 import { named } from "../ui/controls";
-import { div, h, redraw, span } from "../ui/dom";
+import { type Child, div, h, redraw, span } from "../ui/dom";
 import { count } from "../ui/format";
 import type { Metric } from "../wire";
 import type { Context } from "./context";
 import { explaining } from "./explain";
-import { valueText, withAside } from "./values";
+import { labelsAsClasses } from "./features/multilabel";
+import { hasCounts, valueText, withAside } from "./values";
+import { isPooled } from "./words";
 
 /** The few figures that matter most. */
 export function headlineMetrics(store: Store): Metric[] {
@@ -13,44 +15,58 @@ export function headlineMetrics(store: Store): Metric[] {
   // Cost takes the place of F1, which stands in for it where there is none.
   let names = ["precision", "recall", ...(costs ? [] : ["f1"]), "accuracy"];
   if (positive === null) names = ["accuracy", "macro_f1", "mcc", "n"];
+  if (!hasCounts(store)) {
+    const isKnown = (name: string) => !Number.isNaN(store.stops.value.series(name, positive ?? 0)[0] ?? store.stops.value.series(name)[0]);
+    names = [...names, "balanced_accuracy", "macro_precision"].filter(isKnown).slice(0, 4);
+  }
   return [...names, ...(costs ? ["cost"] : [])].map(store.metric);
 }
 
-/** Accuracy never stands without its baseline. */
+const OF_LABELS = ["micro_f1", "macro_f1", "micro_precision", "micro_recall"];
+
+/** Of the table on show, or where labels are pooled, of the labels. */
 export function headline(store: Context): HTMLElement {
-  return redraw(div("cmw-headline"), () => {
-    const { positive } = store.scene.value;
-    return headlineMetrics(store).map((metric) => {
-      const { name } = metric;
-      const code = metric.perClass ? positive : null;
-      // An amount keeps the width of its longest value, so that a drag moves nothing.
-      const longest = metric.isAmount
-        ? Math.max(...Array.from(store.stops.value.series(name), (each) => count(each).length))
-        : 6;
-      return h(
+  const labels = labelsAsClasses(store);
+  return redraw(div("cmw-headline"), () =>
+    isPooled(store)
+      ? figures(labels, OF_LABELS.map(store.metric))
+      : figures(store, headlineMetrics(store)),
+  );
+}
+
+/** Accuracy never stands without its baseline. */
+function figures(store: Context, metrics: Metric[]): Child {
+  const { positive } = store.scene.value;
+  return metrics.map((metric) => {
+    const { name } = metric;
+    const code = metric.perClass ? positive : null;
+    // An amount keeps the width of its longest value, so that a drag moves nothing.
+    const longest = metric.isAmount
+      ? Math.max(...Array.from(store.stops.value.series(name), (each) => count(each).length))
+      : 6;
+    return h(
+      "div",
+      {
+        class: "cmw-figure",
+        tabindex: 0,
+        "data-metric": name,
+        ...explaining(store, metric, code),
+      },
+      div(
+        "cmw-note cmw-clip",
+        metric.title,
+        name === "precision" && code !== null && [" · ", named(store.name(code))],
+        name === "accuracy" &&
+          span(
+            "",
+            () => ` (baseline ${valueText(store, store.metric("baseline_accuracy"), null)})`,
+          ),
+      ),
+      h(
         "div",
-        {
-          class: "cmw-figure",
-          tabindex: 0,
-          "data-metric": name,
-          ...explaining(store, metric, code),
-        },
-        div(
-          "cmw-note cmw-clip",
-          metric.title,
-          name === "precision" && code !== null && [" · ", named(store.name(code))],
-          name === "accuracy" &&
-            span(
-              "",
-              () => ` (baseline ${valueText(store, store.metric("baseline_accuracy"), null)})`,
-            ),
-        ),
-        h(
-          "div",
-          { class: "cmw-big", style: `min-width:${longest - 0.5}ch` },
-          withAside(store, metric, code),
-        ),
-      );
-    });
+        { class: "cmw-big", style: `min-width:${longest - 0.5}ch` },
+        withAside(store, metric, code),
+      ),
+    );
   });
 }

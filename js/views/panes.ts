@@ -2,6 +2,7 @@ import { batch, computed } from "@preact/signals-core";
 import { div, h, when } from "../ui/dom";
 import { onResize } from "../ui/size";
 import type { Context } from "./context";
+import { labelFindings } from "./features/multilabel";
 import { filters } from "./filters";
 import { matrix } from "./grid/matrix";
 import { bandHeight, planGrid } from "./grid/measure";
@@ -13,12 +14,13 @@ import { slider } from "./slider/slider";
 export function panes(store: Context): HTMLElement {
   const { room } = store;
   const plan = computed(() => planGrid(store));
+  const isMultilabel = computed(() => store.scene.value.multilabel !== null);
   const area = div(
     "cmw-area",
     matrix(store, plan),
     when(
       () => plan.value.hasFindings,
-      () => div("cmw-band", findings(store)),
+      () => div("cmw-band", isMultilabel.value ? labelFindings(store) : findings(store)),
     ),
   );
   onResize(area, (_, height) =>

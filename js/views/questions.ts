@@ -11,7 +11,7 @@ import type { Context } from "./context";
 type Option = [label: Child, choose: () => void, isOn: () => boolean];
 
 export const isUndecided = (store: Context, what: Undecided) =>
-  Boolean(store.scene.value.undecided?.includes(what));
+  store.scene.value.undecided.includes(what);
 
 function positiveOptions(store: Context): Option[] {
   const { positive, positiveChoices } = store.scene.value;
@@ -69,8 +69,8 @@ export function onceDecided(store: Context, what: Undecided, build: () => Child)
 /** Which of two classes is positive, where that is a choice. */
 export function positiveMenu(store: Context): HTMLElement {
   return show(() => {
-    const { positive, assumed, positiveChoices } = store.scene.value;
-    if (positive === null || unpack(positiveChoices).length !== 2) return null;
+    const { positive, assumed, positiveChoices, multilabel } = store.scene.value;
+    if (positive === null || multilabel || unpack(positiveChoices).length !== 2) return null;
     const label = [
       span("cmw-clip", "Positive: ", named(store.name(positive))),
       assumed && " (assumed)",

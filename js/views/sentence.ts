@@ -6,12 +6,13 @@ import type { Cell } from "../wire";
 import type { Context } from "./context";
 import { neighboursLink } from "./features/classes";
 import { pinLink } from "./features/compare";
-import { valueText } from "./values";
-import { OUTCOME_MEANINGS } from "./words";
+import { hasCounts, valueText } from "./values";
+import { OUTCOME_MEANINGS, isPooled, unit } from "./words";
 
 /** A name that is a number cannot stand next to a count, as in "5 of 121 3 rows". */
 function rowsOf(store: Context, code: number): Child {
   const name = store.name(code);
+  if (isPooled(store)) return ["pairs of a row and a label that is ", strong(name)];
   return /^\W?\d/.test(name) ? ["rows of class ", strong(name)] : [strong(name), " rows"];
 }
 
@@ -23,6 +24,10 @@ export function cellSentence(store: Context, cell: Cell): Child {
     const { now } = store.sheet.value;
     return [store.sheet.value.count(cell), now.rowTotals[store.lines.value.of[actual]]];
   };
+  if (!hasCounts(store)) {
+    const given = () => ` is ${format.count(store.sheet.value.count(cell))}.`;
+    return ["The share of ", rowsOf(store, actual), " predicted ", strong(store.name(predicted)), given];
+  }
   const back = () => store.sheet.value.count([predicted, actual]);
   const fate =
     predicted === size
@@ -52,17 +57,18 @@ function classSentence(store: Context, code: number): Child {
   const figure = (metric: string) => () => valueText(store, store.metric(metric), code);
   return [
     [figure("tp"), " of ", figure("support"), " ", rowsOf(store, code), " were found, and "],
-    [figure("fp"), " other rows were taken for it."],
+    [figure("fp"), ` other ${unit(store)}s were taken for it.`],
   ];
 }
 
 /** With nothing selected: where the threshold came from, or else what there is to do. */
 function hint(store: Context): string {
-  const { groups = [], basis } = store.scene.value;
+  const { groups, basis } = store.scene.value;
   const found = store.exact.value?.found;
   if (found && Number(found.threshold) === store.frame.value.threshold) return `${found.goal}.`;
   const { openingNote } = store.link.state.value;
-  if (openingNote && store.previousThreshold.value === null) return openingNote;
+  if (openingNote) return openingNote;
+  if (isPooled(store) && store.hasPython) return "Click a label to open its own table.";
   if (groups.length > (basis.expanded_groups?.length ?? 0))
     return "Counted by group: a mix-up inside a closed group counts as correct.";
   return "Click a cell or a class to select it, or point at a metric.";
@@ -71,7 +77,7 @@ function hint(store: Context): string {
 export function sentence(store: Context): Child {
   const [cell, code] = [store.settings.selected_cell.value, store.settings.selected_class.value];
   if (cell) return cellSentence(store, cell);
-  return code === null ? span("cmw-hint", () => hint(store)) : classSentence(store, code);
+  return code === null || !hasCounts(store) ? span("cmw-hint", () => hint(store)) : classSentence(store, code);
 }
 
 /** What a reader is likely to want next, as links after the sentence. */

@@ -6,15 +6,16 @@ import type { Settings } from "../wire";
 import type { Context } from "./context";
 import { orderMenu } from "./features/classes";
 import { modelMenu } from "./features/compare";
+import { labelsAsClasses } from "./features/multilabel";
 import { moreMenu } from "./menus/more";
+import { canNormalize, hasCounts } from "./values";
 import { NORMALIZATIONS } from "./words";
-
-const valuesName = (normalize: Settings["normalize"]) =>
-  normalize ? NORMALIZATIONS[normalize] : "Counts";
 
 export function toolbar(store: Context): HTMLElement {
   const { normalize } = store.settings;
   const { fillsWindow } = store.room;
+  const labels = labelsAsClasses(store);
+  const valuesName = (how: Settings["normalize"]) => how ? NORMALIZATIONS[how] : hasCounts(store) ? "Counts" : "As given";
   const shown = () => valuesName(normalize.value);
   return div(
     "cmw-line cmw-toolbar",
@@ -23,7 +24,7 @@ export function toolbar(store: Context): HTMLElement {
       "Cell values",
       withCaret(shown),
       (own) =>
-        ([null, "true", "pred", "all"] as const).map((each) =>
+        ([null, "true", "pred", "all"] as const).filter((each) => !each || canNormalize(store, each)).map((each) =>
           action(
             own,
             valuesName(each),
@@ -33,7 +34,13 @@ export function toolbar(store: Context): HTMLElement {
         ),
       { "aria-label": () => `Cell values: ${shown()}` },
     ),
-    menu("Order", withCaret("Order"), (own) => orderMenu(store, own)),
+    when(
+      () => store.hasPython || !store.scene.value.multilabel,
+      () =>
+        menu("Order", withCaret("Order"), (own) =>
+          orderMenu(store.scene.value.multilabel ? labels : store, own),
+        ),
+    ),
     menu("More", "⋯", (own) => moreMenu(store, own), { "aria-label": "More options" }),
     when(
       () => fillsWindow.value,

@@ -42,3 +42,12 @@ export const withAside = (store: Store, metric: Metric, code: number | null): Ch
   span("cmw-value", () => valueText(store, metric, code)),
   hasAside(store) && aside(store, metric, code),
 ];
+
+/** False for a table of shares, whose classes' sizes are unknown. */
+export const hasCounts = (store: Store) => !Number.isNaN(store.stops.value.series("n")[0]);
+
+const SAME_SHARE = { true: "balanced_accuracy", pred: "macro_precision", all: "accuracy" };
+
+/** A table of shares can be shown only over the totals that it kept. */
+export const canNormalize = (store: Store, how: keyof typeof SAME_SHARE) =>
+  hasCounts(store) || !Number.isNaN(store.stops.value.series(SAME_SHARE[how])[0]);

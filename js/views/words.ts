@@ -1,3 +1,10 @@
+import type { Store } from "../state/store";
+
+export const isPooled = (store: Store) => store.scene.value.multilabel?.opened === null;
+
+/** What the cells count. Pooled labels count each row once for every label. */
+export const unit = (store: Store) => (isPooled(store) ? "pair" : "row");
+
 export const NORMALIZATIONS = { true: "% of actual", pred: "% of predicted", all: "% of all" };
 
 export const OUTCOME_NAMES = {

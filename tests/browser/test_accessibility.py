@@ -7,7 +7,8 @@ from cmwidget import ConfusionMatrixWidget
 
 from ..samples import fraud
 from .screen import Screen, centre
-from .test_many_classes import MANY, TAGS
+from .test_many_classes import MANY
+from .test_multilabel import TAGS
 
 BINARY = """
 truth, old = fraud()
@@ -44,7 +45,7 @@ def every_state(screen):
         tab.click()
         screen.settle()
         yield tab.inner_text()
-        for name in ["Confusions", "Families", "All metrics", "Calibration"]:
+        for name in ["Confusions", "Families", "Mix-ups", "All metrics", "Calibration"]:
             if screen.button(name).count():
                 screen.button(name).click()
                 screen.settle()

@@ -95,7 +95,7 @@ def test_many_classes_and_many_labels_work_alone(exported):
     assert len(screen.counts()) == 6
     w = W([["a", "b"], ["b"], []], [["a"], ["a", "b"], ["b"]], selected_class="b")
     screen, _ = exported(w)
-    assert Screen(screen.root.locator(".cmw")).counts() == table(w.detail)
+    assert screen.counts() == table(w.detail)
 
 
 def download(screen, item):

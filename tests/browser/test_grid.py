@@ -56,7 +56,7 @@ def test_pointing_at_a_metric_explains_it_and_lights_its_cells(lab):
 
 
 def test_every_explanation_ends_in_pythons_value(lab):
-    screen = lab.show(ANIMALS)
+    screen = lab.show(ANIMALS.removesuffix(")") + ", labels=ANIMALS)")
     screen.button("All metrics").click()
     expected = lab.value("w.summary.round(3).to_dict() | w.metrics.iloc[0].round(3).to_dict()")
     values = screen.root.locator(
@@ -220,3 +220,21 @@ def test_a_positive_class_out_of_focus_is_not_called_negative(lab):
     assert screen.counts() == [[50, 10], [5, 100]]
     expect(screen.cell(0, 0)).to_contain_text("True negative")
     expect(screen.cell(1, 0)).not_to_contain_text("True negative")
+
+
+def test_the_original_order_is_the_one_that_was_given(lab):
+    screen = lab.show("w = W(list('abc'), list('abb'), labels=list('cab'))")
+    screen.choose("Order", "Name")
+    screen.choose("Order", "Original")
+    assert screen.names() == list("cab")
+
+
+def test_a_table_of_shares_shows_nothing_that_needs_the_classes_sizes(lab):
+    screen = lab.show("w = W.from_counts([[0.8, 0.2], [0.1, 0.9]], ['a', 'b'])")
+    assert screen.root.locator(".cmw-total").all_inner_texts() == ["–", "–"]
+    assert screen.root.locator(".cmw-headline .cmw-value").all_inner_texts() == ["0.900", "0.850"]
+    screen.cell(0, 1).click()
+    assert "The share of a rows predicted b is 0.2." in screen.text()
+    screen.choose("Cell values")
+    offered = screen.root.get_by_role("dialog").get_by_role("button")
+    expect(offered).to_have_text(["As given", "% of actual"])

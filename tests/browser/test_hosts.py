@@ -107,7 +107,7 @@ def test_marimo(tab, tmp_path):
         tab.get_by_role("button", name="Loop").click()
         eventually(looped.threshold, 2999 / 4001)
         tags.button("b").click()
-        assert Screen(tags.root.locator(".cmw")).counts() == [[0, 1], [1, 1]]
+        eventually(tags.counts, [[0, 1], [1, 1]])
         expect(screen.root).to_have_attribute("data-theme", "light")
         tab.emulate_media(color_scheme="dark")
         expect(screen.root).to_have_attribute("data-theme", "dark")

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from .screen import centre
+from .test_multilabel import TAGS
 
 MOST_HEIGHT = 640
 
@@ -27,6 +28,7 @@ STATES = {
     "twenty classes": scored(20),
     "a thousand classes": scored(1000),
     "thirty models with costs": MODELS,
+    "multilabel": TAGS,
 }
 # What shows outside the card, or outside a part of it that does not scroll.
 CUT_OFF = """(root) => [...root.querySelectorAll("button, input, select, svg, canvas, .cmw-cell, .cmw-value, .cmw-note")]

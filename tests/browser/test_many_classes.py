@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from .notebook import eventually
-from .screen import Screen, centre
+from .screen import centre
 
 MANY = """
 truth, guess, members = families(1000, 100_000)
@@ -132,36 +132,6 @@ def test_merging_expanding_and_collapsing(lab):
     screen.cell(1, -1).focus()
     lab.page.keyboard.press("-")
     eventually(screen.names, ["insect", "cat", "dog", "eel"])
-
-
-TAGS = """
-random = np.random.default_rng(0)
-truth = random.random((500, 30)) < 0.2
-scores = np.clip(truth * 0.3 + random.random((500, 30)) * 0.7, 0, 1)
-w = W(truth, y_score=scores, display_labels=[f"tag {code}" for code in range(30)])
-"""
-
-
-def test_multilabel(lab):
-    screen = lab.show(TAGS)
-
-    def check():
-        micro = lab.value("f\"{w.summary['micro_f1']:.3f}\"")
-        eventually(lambda: screen.figure("micro_f1"), micro)
-        shown = screen.root.locator("tbody [data-metric=fp]").all_inner_texts()[:12]
-        assert list(map(int, shown)) == lab.value("w.metrics.fp[:12].tolist()")
-
-    screen.drag_threshold(0.4)
-    lab.expect("w.threshold", screen.threshold())
-    check()
-    screen.button("tag 3").click()
-    detail = Screen(screen.root.locator(".cmw"))
-    eventually(detail.counts, lab.value("w.model.binary(3).matrix.to_numpy().tolist()"))
-    detail.drag_threshold(0.65)
-    lab.expect("w.thresholds", {3: detail.threshold()})
-    check()
-    samples = lab.value("float(w.summary['samples_f1'])")
-    expect(screen.root.locator("tr").filter(has_text="Per row")).to_contain_text(f"{samples:.3f}")
 
 
 @pytest.mark.parametrize("classes", [28, 60])

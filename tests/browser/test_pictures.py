@@ -9,6 +9,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from .test_multilabel import TAGS
+
 STORED = Path(__file__).parent / "pictures"
 FRAUD = """
 truth, scores = fraud(20_000, 0.03, skill=2.4)
@@ -23,6 +25,7 @@ STATES = {
     "compare": FRAUD
     + "models = dict(old=fraud(20_000, 0.03)[1], new=scores)\n"
     + "w = W(truth, y_score=models, model_name='new', compare_to='old', tab='compare', **options)",
+    "labels": TAGS + "w.selected_class = 3",
     "many": "w = W(*families()[:2], selected_class=7)",
 }
 # Pictures are compared by the mean colour of small blocks, which the smoothing of text hardly moves.

@@ -40,6 +40,7 @@ def test_two_limits_on_one_side_both_hold(lab, texts):
         ([("F1", "≥", "0.5")], True, "Confidence is for limits on a share of rows"),
         ([("Flagged", "≤", "0.02")], False, "For a share of all rows, write 2%"),
         ([("Recall", "≥", "90")], False, "Did you mean 90%?"),
+        ([("Youden’s J", "≥", "0.99")], False, "highest Youden’s J is"),
     ],
 )
 def test_a_refusal_speaks_of_the_form(lab, limits, confident, words):

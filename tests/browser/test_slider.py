@@ -151,7 +151,7 @@ def test_finding_a_threshold(lab):
     screen.root.get_by_label("Limit 2", exact=True).fill("10")
     screen.button("Find").click()
     expect(screen.root.get_by_role("dialog")).to_contain_text(
-        "With flagged ≤ 10, the highest recall is"
+        "With Flagged ≤ 10, the highest Recall is"
     )
     screen.root.get_by_label("Limit 2", exact=True).fill("")
     screen.root.get_by_label("95% confidence").check()

@@ -15,12 +15,14 @@ def first_column(screen):
 def test_rows_follow_the_cell_the_threshold_the_order_and_the_page(lab):
     screen = lab.show(FRAUD)
 
-    def check(column, ascending, start=0):
+    def check(column, ascending, page=0):
         lab.expect("w.threshold, w.selected_cell", (screen.threshold(), (1, 0)))
+        screen.settle()
         rows = f"w.selected_rows.sort_values({column!r}, ascending={ascending}, kind='stable')"
-        eventually(
-            lambda: first_column(screen), lab.value(f"list(map(str, {rows}.index[{start}:][:10]))")
-        )
+        wanted = lab.value(f"list(map(str, {rows}.index))")
+        size = len(first_column(screen))
+        assert size >= 10
+        eventually(lambda: first_column(screen), wanted[page * size :][:size])
 
     screen.cell(1, 0).click()
     screen.tab("Rows").click()
@@ -32,7 +34,7 @@ def test_rows_follow_the_cell_the_threshold_the_order_and_the_page(lab):
     check("amount", True)
     screen.button("amount").click()
     screen.button("Next page").click()
-    check("amount", False, 10)
+    check("amount", False, 1)
 
 
 def test_long_text_opens_and_images_make_a_gallery(lab):
@@ -180,7 +182,8 @@ def test_rows_sorted_by_score_outlive_the_scores(lab):
     lab.execute("w.update(truth, (scores > 0.5).astype(int))")
     expect(screen.slider).to_have_count(0)
     expect(screen.root.get_by_label("Sort rows by").locator(":checked")).to_have_text("Wrong first")
-    expect(screen.root.locator(".cmw-panel tbody [data-tone=worse]")).to_have_count(10)
+    screen.settle()
+    assert screen.root.locator("tbody [data-tone=worse]").count() == len(first_column(screen)) >= 10
 
 
 def test_slices_show_after_an_update_leaves_fewer_of_them(lab):
@@ -245,3 +248,15 @@ def test_a_slice_of_empty_text_can_be_clicked(lab):
     """)
     screen.root.locator(".cmw-entry").filter(has_not_text=re.compile("^a$")).click()
     lab.expect("w.selected_slice", ("tag", ""))
+
+
+def test_the_rows_of_a_comparison_show_the_earlier_prediction(lab):
+    screen = lab.show("""
+        models = {"old": list("abba"), "new": list("aabb")}
+        w = W(list("aabb"), models, model_name="new", compare_to="old", tab="compare")
+    """)
+    screen.button("Fixed", exact=False).click()
+    expect(screen.root.locator("thead th")).to_have_text(["Index", "Actual", "Before", "Predicted"])
+    expect(screen.root.locator("tbody td")).to_have_text(
+        ["1", "a", "✕ b", "a", "3", "b", "✕ a", "b"]
+    )

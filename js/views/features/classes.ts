@@ -79,7 +79,7 @@ export function classesPanel(store: Context, { close }: Menu): Child {
 export function orderMenu(store: Context, menu: Menu): Child {
   const item = (label: string, order: () => number[]) =>
     action(menu, label, () => store.set({ labels: order() }));
-  const { nameRanks, originalOrder, metrics } = store.scene.value;
+  const { nameRanks, originalOrder, metrics, multilabel } = store.scene.value;
   const ranks = unpack(nameRanks);
   const cluster = () =>
     command(store, { ask: "clusters", settings: store.atThreshold() }, ({ order }) =>
@@ -88,12 +88,12 @@ export function orderMenu(store: Context, menu: Menu): Child {
   return [
     div(
       "cmw-columns",
-      item("Original", () => [...(originalOrder ? unpack(originalOrder) : ranks.keys())]),
+      item("Original", () => [...(multilabel ? ranks.keys() : unpack(originalOrder))]),
       item("Reversed", () => store.order.value.toReversed()),
       item("Name", () => sortedBy(store.order.value, (code) => ranks[code])),
       item("Support", () => worstFirst(store, store.metric("support"))),
       item("Errors", () => mostErrorsFirst(store)),
-      store.size.value > 2 && action(menu, "Clustered", cluster),
+      store.size.value > 2 && !multilabel && action(menu, "Clustered", cluster),
     ),
     heading("Worst first, by"),
     div(

@@ -15,7 +15,8 @@ import {
 import * as format from "../../ui/format";
 import type { Cell } from "../../wire";
 import type { Context } from "../context";
-import { OUTCOME_MEANINGS, OUTCOME_TITLES } from "../words";
+import { hasCounts } from "../values";
+import { OUTCOME_MEANINGS, OUTCOME_TITLES, unit } from "../words";
 import { cellLabel, layoutOf, painter, screenLook } from "./cell";
 import { classHeader, dropTarget } from "./headers";
 import { type Cursor, gridKeys, KEY_HELP } from "./keys";
@@ -70,6 +71,7 @@ export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Curs
   };
   const total = (line: number | null, isRow: boolean) =>
     h("div", { role: "gridcell", class: "cmw-total" }, () => {
+      if (!hasCounts(store)) return "–";
       const [now, before] = [store.sheet.value.now, store.sheet.value.before].map((tally) => {
         const totals =
           isRow !== store.settings.transpose.value ? tally?.rowTotals : tally?.columnTotals;
@@ -159,7 +161,7 @@ function paintCells(store: Context, slots: Slot[], isLarge: boolean) {
     const place = now.cells.find(row, column);
     const { text, background, colour, isBlank, isLit } = paint(row, column, place);
     setText(texts[0], isBlank && !isLarge ? "·" : text);
-    if (isLarge) {
+    if (isLarge && hasCounts(store)) {
       const own = format.count(now.counts[place] ?? 0);
       const share = `${format.percent(now.value(row, column, place, "true"))} of ${nameOfRows(store, cell[0])}`;
       setText(
@@ -167,7 +169,7 @@ function paintCells(store: Context, slots: Slot[], isLarge: boolean) {
         sheet.before
           ? `now ${own}`
           : normalize
-            ? format.plural(now.counts[place] ?? 0, "row")
+            ? format.plural(now.counts[place] ?? 0, unit(store))
             : share,
       );
     }

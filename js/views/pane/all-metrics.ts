@@ -19,7 +19,7 @@ function table(titles: Child[], rows: Child): HTMLElement {
   return withArrowKeys(element);
 }
 
-export function averagesTable(store: Context): Child {
+export function averagesTable(store: Context, ...moreRows: Child[]): Child {
   const row = (how: string) =>
     h(
       "tr",
@@ -31,7 +31,7 @@ export function averagesTable(store: Context): Child {
   return div(
     "cmw-averages",
     div("cmw-caption", "Averages"),
-    table([span("cmw-unseen", "Average"), ...titles], AVERAGES.map(row)),
+    table([span("cmw-unseen", "Average"), ...titles], [AVERAGES.map(row), moreRows]),
   );
 }
 

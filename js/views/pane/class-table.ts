@@ -28,6 +28,7 @@ export function classTable(
   store: Context,
   metrics: () => Metric[],
   search: ReadonlySignal<string>,
+  { title = "Class", note }: { title?: string; note?: (code: number) => Child } = {},
 ): Child {
   const sort = signal<[name: string, sign: number]>(["", 1]);
   const shown = computed(metrics);
@@ -51,7 +52,7 @@ export function classTable(
     const widths = shown.value.map((metric) => metricWidth(store, metric));
     const spare = store.room.pane.value - widths.reduce((total, width) => total + width, 16);
     return [
-      header("Class", "name", `${Math.max(NAME_WIDTH - 16, spare)}px`),
+      header(title, "name", `${Math.max(NAME_WIDTH - 16, spare)}px`),
       shown.value.map((metric, place) =>
         header(metric.title, metric.name, `${widths[place]}px`, explaining(store, metric, null)),
       ),
@@ -64,7 +65,7 @@ export function classTable(
       h(
         "th",
         { scope: "row" },
-        link(named(store.name(code)), () => reveal(store, code), {
+        link([named(store.name(code)), note?.(code)], () => reveal(store, code), {
           class: "cmw-entry cmw-clip",
           title: store.name(code),
           "data-key": `class-${code}`,

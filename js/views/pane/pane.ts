@@ -7,6 +7,7 @@ import type { Settings } from "../../wire";
 import type { Context } from "../context";
 import { compareTab, openingComparison } from "../features/compare";
 import { curvesTab } from "../features/curves";
+import { labelsTab } from "../features/multilabel";
 import { rowsTab } from "../features/rows";
 import { slicesTab } from "../features/slices";
 import type { GridPlan } from "../grid/measure";
@@ -20,9 +21,14 @@ interface Tab {
   opening?(store: Context): Partial<Settings>;
 }
 
+function metricsOrLabels(store: Context, plan: ReadonlySignal<GridPlan>): Child {
+  const isMultilabel = computed(() => store.scene.value.multilabel !== null);
+  return isMultilabel.value ? labelsTab(store) : metricsTab(store, plan);
+}
+
 // To add a tab, add it here and its name to the values of the `tab` trait.
 const TABS: Record<string, Tab> = {
-  metrics: { title: "Metrics", isOffered: () => true, build: metricsTab },
+  metrics: { title: "Metrics", isOffered: () => true, build: metricsOrLabels },
   rows: { title: "Rows", isOffered: ({ scene }) => scene.value.hasRows, build: rowsTab },
   curves: { title: "Curves", isOffered: ({ scene }) => scene.value.slider, build: curvesTab },
   slices: {

@@ -10,8 +10,8 @@ export function previousThreshold(store: Store): ReadonlySignal<number | null> {
   const previous = signal<number | null>(null);
   let [last, subject, movedAt, wasDragging] = [Number.NaN, "", -PAUSE_MS, false];
   watch(() => {
-    const { slider, positive, basis } = store.scene.value;
-    const own = JSON.stringify([Boolean(slider), positive, basis.model_name]);
+    const { slider, positive, basis, multilabel } = store.scene.value;
+    const own = JSON.stringify([Boolean(slider), positive, basis.model_name, multilabel?.opened]);
     const threshold = Number(store.settings.threshold.value);
     const { isDragging } = store.link;
     if (own !== subject) previous.value = null;

@@ -7,6 +7,7 @@ import type { Context } from "../context";
 import { classList } from "../features/classes";
 import { searchForm } from "../features/search";
 import { valueText } from "../values";
+import { isPooled, unit } from "../words";
 import { scoredClasses, thresholded } from "./rule";
 import { track } from "./track";
 
@@ -29,29 +30,24 @@ export function slider(store: Context): HTMLElement {
 }
 
 function ruleWords(store: Context): Child {
-  const [{ slider }, positive] = [store.scene.value, thresholded(store)];
-  if (positive !== null)
-    return ["Predict", span("cmw-clip", strong(store.name(positive))), "when score ≥"];
-  return slider?.rule === "top" ? "Abstain below" : "Predict a label when its score ≥";
+  const code = thresholded(store);
+  if (code === null) return "Abstain below";
+  return ["Predict", span("cmw-clip", strong(isPooled(store) ? "a label" : store.name(code))), "when score ≥"];
 }
 
 function effect(store: Context): string {
-  const frame = store.frame.value;
-  const [{ slider }, positive] = [store.scene.value, thresholded(store)];
-  if (positive !== null) return `${format.count(frame.value("flagged", positive))} flagged`;
-  return slider?.rule === "top" ? `coverage ${format.percent(frame.value("coverage"))}` : "";
+  const [frame, code] = [store.frame.value, thresholded(store)];
+  if (code === null) return `coverage ${format.percent(frame.value("coverage"))}`;
+  return `${format.count(frame.value("flagged", code))} flagged`;
 }
 
 function sideEffect(store: Context): string {
-  const frame = store.frame.value;
-  const [{ slider }, positive] = [store.scene.value, thresholded(store)];
+  const [frame, code] = [store.frame.value, thresholded(store)];
+  if (code === null) return `accuracy ${valueText(store, store.metric("covered_accuracy"), null)}`;
   const ties = frame.stops.ties[frame.stop];
-  if (slider?.rule === "top")
-    return `accuracy ${valueText(store, store.metric("covered_accuracy"), null)}`;
-  const share =
-    positive !== null && format.percent(frame.value("flagged", positive) / frame.value("n"));
-  if (!ties) return share ? `${share} of rows` : "";
-  return [share, format.plural(ties, "row ties", "rows tie")].filter(Boolean).join(" · ");
+  const share = format.percent(frame.value("flagged", code) / frame.value("n"));
+  if (!ties) return `${share} of ${unit(store)}s`;
+  return `${share} · ${format.plural(ties, `${unit(store)} ties`, `${unit(store)}s tie`)}`;
 }
 
 /** The width of a digit, in ems. */
@@ -114,11 +110,7 @@ const controls = (store: Context): Child => [
     () => scoredClasses(store).length,
     () => ruleMenu(store),
   ),
-  when(
-    () => !store.scene.value.multilabel,
-    () =>
-      menu("Find threshold", withCaret("Find"), (own) => searchForm(store, own), {
-        "aria-label": "Find threshold",
-      }),
-  ),
+  menu("Find threshold", withCaret("Find"), (own) => searchForm(store, own), {
+    "aria-label": "Find threshold",
+  }),
 ];

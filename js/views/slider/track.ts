@@ -36,8 +36,7 @@ function barsPath(bars: ArrayLike<number>, sign: number): string {
 
 function sideNames(store: Store): string[] {
   const [{ slider }, positive] = [store.scene.value, thresholded(store)];
-  if (positive === null)
-    return slider?.rule === "top" ? ["correct", "wrong"] : ["present", "absent"];
+  if (positive === null) return ["correct", "wrong"];
   return [
     store.name(positive),
     slider?.negative == null ? "the rest" : store.name(slider.negative),

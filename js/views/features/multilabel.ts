@@ -1,0 +1,158 @@
+// Several labels to a row. The grid is the table of one label, or of all pooled, and the pane lists them.
+
+import { computed, signal } from "@preact/signals-core";
+import { range } from "../../numbers";
+import { put } from "../../scope";
+import { command } from "../../state/command";
+import { type Remote, remote } from "../../state/remote";
+import { answered, chip, scrolling, searchField, segments, strong } from "../../ui/controls";
+import { type Child, div, h, show, span } from "../../ui/dom";
+import * as format from "../../ui/format";
+import type { Answers } from "../../wire";
+import type { Context } from "../context";
+import { FEW_CLASSES, fitMetrics } from "../grid/measure";
+import { averagesTable } from "../pane/all-metrics";
+import { classTable, NAME_WIDTH } from "../pane/class-table";
+import { shortcutButton } from "../pane/shortcut";
+
+const LISTS = ["Labels", "Counts", "Mix-ups"];
+const FINDINGS = 5;
+const COUNTS = ["tp", "fp", "fn", "tn"];
+
+const openLabel = (store: Context, code: number | null) =>
+  command(store, { ask: "open_label", with: { code } });
+
+/** The labels in the place of classes, so that the views of classes can list and explain them. */
+export function labelsAsClasses(store: Context): Context {
+  const names = computed(() => store.scene.value.multilabel?.names ?? []);
+  const open = computed(() => store.labels.value?.wanted ?? null);
+  // As text, since every gesture brings the same order in a new array.
+  const order = computed(() => JSON.stringify(store.labels.value?.order ?? []));
+  const none = signal(null);
+  return {
+    ...store,
+    scene: computed(() => ({
+      ...store.scene.value,
+      ...store.scene.value.multilabel,
+    })) as Context["scene"],
+    // Only the metrics of a frame are read here, and never its cells.
+    frame: computed(() => store.labels.value?.metrics ?? store.frame.value) as Context["frame"],
+    size: computed(() => names.value.length),
+    order: computed(() => JSON.parse(order.value)),
+    name: (code) => names.value[code] ?? "",
+    settings: {
+      ...store.settings,
+      selected_class: open,
+      focus_labels: none,
+      pinned_threshold: none,
+      compare_to: none,
+      show_intervals: signal(false),
+    },
+    selected: open,
+    select: (code) => void openLabel(store, code === open.value ? null : (code as number)),
+    set: ({ labels }) => void command(store, { ask: "order_labels", with: { codes: labels } }),
+    positive: none,
+    reference: none,
+    interval: () => null,
+    emphasis: signal(null),
+  };
+}
+
+const askMixUps = (store: Context) =>
+  remote(store.link, () => ({ ask: "mix_ups", settings: store.atThreshold() }));
+
+function mixUpList(labels: Context, mixUps: Remote<Answers["mix_ups"]>, most = Number.POSITIVE_INFINITY): Child {
+  const pairs = () => mixUps.answer.value?.pairs ?? [];
+  const pair = (rank: number) => () => {
+    const found = pairs()[rank];
+    return (
+      found && {
+        target: found[0],
+        names: [labels.name(found[0]), labels.name(found[1])],
+        figure: format.count(found[2]),
+        share: found[2] / pairs()[0][2],
+      }
+    );
+  };
+  const count = computed(() => Math.min(most, pairs().length));
+  const caption = () => (mixUps.answer.value && !count.value ? "No label is predicted in place of another" : "Missed → predicted instead");
+  const entries = () => range(count.value).map((rank) => shortcutButton(labels, `pair-${rank}`, pair(rank), true));
+  return [div("cmw-caption", caption), answered(mixUps, scrolling("Mix-ups", show(entries)))];
+}
+
+/** What stands under the grid where there is no slider. */
+export const labelFindings = (store: Context) => mixUpList(labelsAsClasses(store), askMixUps(store), FINDINGS);
+
+/** The means over rows of each row's own precision, recall and F1. */
+const perRow = (mixUps: Remote<Answers["mix_ups"]>) =>
+  h(
+    "tr",
+    { "aria-busy": () => !mixUps.isCurrent.value },
+    h("th", { scope: "row" }, "Per row"),
+    ["precision", "recall", "", "f1"].map((name) =>
+      h("td", {}, () =>
+        name && mixUps.answer.value ? format.rate(Number(mixUps.answer.value.rows[name])) : "",
+      ),
+    ),
+  );
+
+/** The Metrics tab. A click on a label opens its table. */
+export function labelsTab(store: Context): Child {
+  const labels = labelsAsClasses(store);
+  const [search, list] = [signal(""), signal(LISTS[0])];
+  const mixUps = askMixUps(store);
+  const metrics = () =>
+    list.value === "Counts"
+      ? COUNTS.map(store.metric)
+      : fitMetrics(labels, store.room.pane.value - NAME_WIDTH);
+  const ownThreshold = (code: number) =>
+    span("cmw-note", () => {
+      const own = store.labels.value?.ownThresholds[code];
+      return own === undefined ? "" : ` ≥ ${format.threshold(Number(own))}`;
+    });
+  const showsMixUps = computed(() => list.value === "Mix-ups");
+  const isSearched = computed(() => labels.size.value > FEW_CLASSES && !showsMixUps.value);
+  const wanted = computed(() => (isSearched.value ? search.value : ""));
+  return [
+    div(
+      "cmw-controls",
+      searchField(search, { placeholder: "Search", hidden: () => !isSearched.value }),
+      segments(
+        "List",
+        LISTS.map((name) => [name, name]),
+        () => list.value,
+        (name) => put(list, name),
+      ),
+    ),
+    show(() =>
+      showsMixUps.value
+        ? mixUpList(labels, mixUps)
+        : classTable(labels, metrics, wanted, { title: "Label", note: ownThreshold }),
+    ),
+    div("cmw-band cmw-of-labels", averagesTable(labels, perRow(mixUps))),
+  ];
+}
+
+/** Whose table the grid is, with the ways back to all labels and to their shared threshold. */
+export function labelChips(store: Context): Child {
+  const labels = labelsAsClasses(store);
+  const opened = computed(() => store.scene.value.multilabel?.opened ?? null);
+  const hasOwn = computed(() => String(opened.value) in (store.labels.value?.ownThresholds ?? {}));
+  const shape = () =>
+    `${format.plural(labels.frame.value.value("n"), "row")} × ${format.plural(labels.size.value, "label")}`;
+  return show(() => {
+    const code = opened.value;
+    if (code === null) return span("cmw-pooled cmw-clip", h("b", {}, "All labels pooled: "), shape);
+    const reset = () => command(store, { ask: "reset_label", with: { code } });
+    return [
+      chip(
+        strong(labels.name(code)),
+        "Back to all labels",
+        store.hasPython && (() => openLabel(store, null)),
+      ),
+      hasOwn.value &&
+        chip("Own threshold", "Back to the shared threshold", store.hasPython && reset),
+      span("cmw-note cmw-clip", shape),
+    ];
+  });
+}
