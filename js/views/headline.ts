@@ -16,7 +16,10 @@ export function headlineMetrics(store: Store): Metric[] {
   let names = ["precision", "recall", ...(costs ? [] : ["f1"]), "accuracy"];
   if (positive === null) names = ["accuracy", "macro_f1", "mcc", "n"];
   if (!hasCounts(store)) {
-    const isKnown = (name: string) => !Number.isNaN(store.stops.value.series(name, positive ?? 0)[0] ?? store.stops.value.series(name)[0]);
+    const isKnown = (name: string) =>
+      !Number.isNaN(
+        store.stops.value.series(name, positive ?? 0)[0] ?? store.stops.value.series(name)[0],
+      );
     names = [...names, "balanced_accuracy", "macro_precision"].filter(isKnown).slice(0, 4);
   }
   return [...names, ...(costs ? ["cost"] : [])].map(store.metric);

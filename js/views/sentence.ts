@@ -7,7 +7,7 @@ import type { Context } from "./context";
 import { neighboursLink } from "./features/classes";
 import { pinLink } from "./features/compare";
 import { hasCounts, valueText } from "./values";
-import { OUTCOME_MEANINGS, isPooled, unit } from "./words";
+import { isPooled, OUTCOME_MEANINGS, unit } from "./words";
 
 /** A name that is a number cannot stand next to a count, as in "5 of 121 3 rows". */
 function rowsOf(store: Context, code: number): Child {
@@ -26,7 +26,13 @@ export function cellSentence(store: Context, cell: Cell): Child {
   };
   if (!hasCounts(store)) {
     const given = () => ` is ${format.count(store.sheet.value.count(cell))}.`;
-    return ["The share of ", rowsOf(store, actual), " predicted ", strong(store.name(predicted)), given];
+    return [
+      "The share of ",
+      rowsOf(store, actual),
+      " predicted ",
+      strong(store.name(predicted)),
+      given,
+    ];
   }
   const back = () => store.sheet.value.count([predicted, actual]);
   const fate =
@@ -77,7 +83,9 @@ function hint(store: Context): string {
 export function sentence(store: Context): Child {
   const [cell, code] = [store.settings.selected_cell.value, store.settings.selected_class.value];
   if (cell) return cellSentence(store, cell);
-  return code === null || !hasCounts(store) ? span("cmw-hint", () => hint(store)) : classSentence(store, code);
+  return code === null || !hasCounts(store)
+    ? span("cmw-hint", () => hint(store))
+    : classSentence(store, code);
 }
 
 /** What a reader is likely to want next, as links after the sentence. */

@@ -15,7 +15,8 @@ export function toolbar(store: Context): HTMLElement {
   const { normalize } = store.settings;
   const { fillsWindow } = store.room;
   const labels = labelsAsClasses(store);
-  const valuesName = (how: Settings["normalize"]) => how ? NORMALIZATIONS[how] : hasCounts(store) ? "Counts" : "As given";
+  const valuesName = (how: Settings["normalize"]) =>
+    how ? NORMALIZATIONS[how] : hasCounts(store) ? "Counts" : "As given";
   const shown = () => valuesName(normalize.value);
   return div(
     "cmw-line cmw-toolbar",
@@ -24,14 +25,16 @@ export function toolbar(store: Context): HTMLElement {
       "Cell values",
       withCaret(shown),
       (own) =>
-        ([null, "true", "pred", "all"] as const).filter((each) => !each || canNormalize(store, each)).map((each) =>
-          action(
-            own,
-            valuesName(each),
-            () => store.set({ normalize: each }),
-            () => normalize.value === each,
+        ([null, "true", "pred", "all"] as const)
+          .filter((each) => !each || canNormalize(store, each))
+          .map((each) =>
+            action(
+              own,
+              valuesName(each),
+              () => store.set({ normalize: each }),
+              () => normalize.value === each,
+            ),
           ),
-        ),
       { "aria-label": () => `Cell values: ${shown()}` },
     ),
     when(

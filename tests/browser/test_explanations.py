@@ -24,6 +24,7 @@ SOURCES = {
 def worked(text):
     plain = re.sub(r"(?<=\d),(?=\d{3})", "", text).replace("−", "-")
     if plain.startswith("mean of"):
+        plain = plain.replace(">0.999", "1").replace("<0.001", "0")
         values = [float(each) for each in re.findall(r"[\d.]+", plain)]
         return sum(values) / len(values)
     return eval(plain.replace("×", "*").replace("√", "sqrt"), {"sqrt": math.sqrt})

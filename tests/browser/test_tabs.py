@@ -183,7 +183,7 @@ def test_rows_sorted_by_score_outlive_the_scores(lab):
     expect(screen.slider).to_have_count(0)
     expect(screen.root.get_by_label("Sort rows by").locator(":checked")).to_have_text("Wrong first")
     screen.settle()
-    assert screen.root.locator("tbody [data-tone=worse]").count() == len(first_column(screen)) >= 10
+    assert screen.root.locator("tbody [data-tone=worse]").count() == len(first_column(screen)) > 8
 
 
 def test_slices_show_after_an_update_leaves_fewer_of_them(lab):

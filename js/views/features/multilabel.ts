@@ -61,7 +61,11 @@ export function labelsAsClasses(store: Context): Context {
 const askMixUps = (store: Context) =>
   remote(store.link, () => ({ ask: "mix_ups", settings: store.atThreshold() }));
 
-function mixUpList(labels: Context, mixUps: Remote<Answers["mix_ups"]>, most = Number.POSITIVE_INFINITY): Child {
+function mixUpList(
+  labels: Context,
+  mixUps: Remote<Answers["mix_ups"]>,
+  most = Number.POSITIVE_INFINITY,
+): Child {
   const pairs = () => mixUps.answer.value?.pairs ?? [];
   const pair = (rank: number) => () => {
     const found = pairs()[rank];
@@ -75,13 +79,18 @@ function mixUpList(labels: Context, mixUps: Remote<Answers["mix_ups"]>, most = N
     );
   };
   const count = computed(() => Math.min(most, pairs().length));
-  const caption = () => (mixUps.answer.value && !count.value ? "No label is predicted in place of another" : "Missed → predicted instead");
-  const entries = () => range(count.value).map((rank) => shortcutButton(labels, `pair-${rank}`, pair(rank), true));
+  const caption = () =>
+    mixUps.answer.value && !count.value
+      ? "No label is predicted in place of another"
+      : "Missed → predicted instead";
+  const entries = () =>
+    range(count.value).map((rank) => shortcutButton(labels, `pair-${rank}`, pair(rank), true));
   return [div("cmw-caption", caption), answered(mixUps, scrolling("Mix-ups", show(entries)))];
 }
 
 /** What stands under the grid where there is no slider. */
-export const labelFindings = (store: Context) => mixUpList(labelsAsClasses(store), askMixUps(store), FINDINGS);
+export const labelFindings = (store: Context) =>
+  mixUpList(labelsAsClasses(store), askMixUps(store), FINDINGS);
 
 /** The means over rows of each row's own precision, recall and F1. */
 const perRow = (mixUps: Remote<Answers["mix_ups"]>) =>

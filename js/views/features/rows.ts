@@ -39,10 +39,12 @@ function orders(store: Context) {
   ].filter(Boolean) as [Order[0], string][];
 }
 
-const orderOf = ({ settings }: Context): Order => [
-  settings.sort_rows_by.value,
-  settings.sort_rows_descending.value,
-];
+/** An order by something that the rows no longer have gives way to the usual one. */
+function orderOf(store: Context): Order {
+  const { sort_rows_by, sort_rows_descending } = store.settings;
+  const isOffered = orders(store).some(([by]) => by === sort_rows_by.value);
+  return isOffered ? [sort_rows_by.value, sort_rows_descending.value] : ["wrong", false];
+}
 
 const sortBy = (store: Context, by: Order[0], descending: boolean) =>
   store.set({ sort_rows_by: by, sort_rows_descending: descending });

@@ -32,7 +32,11 @@ export function slider(store: Context): HTMLElement {
 function ruleWords(store: Context): Child {
   const code = thresholded(store);
   if (code === null) return "Abstain below";
-  return ["Predict", span("cmw-clip", strong(isPooled(store) ? "a label" : store.name(code))), "when score ≥"];
+  return [
+    "Predict",
+    span("cmw-clip", strong(isPooled(store) ? "a label" : store.name(code))),
+    "when score ≥",
+  ];
 }
 
 function effect(store: Context): string {
