@@ -137,7 +137,12 @@ function measureTable(store: Store, room: number, height: number) {
     : Math.min(fitting, Math.max(40, Math.round(pitch * 1.25)));
 
   const gap = Math.min(pitch, rowPitch) < 22 ? 1 : Math.min(pitch, rowPitch) < 26 ? 2 : 3;
-  const sizes = isLarge ? [22, 18, 15, 12] : rowPitch >= 48 ? [15, ...FONT_SIZES] : FONT_SIZES;
+  const isLow = isLarge && rowPitch < (costs ? 98 : 78);
+  const sizes = isLarge
+    ? [isLow ? 15 : 22, 15, 12]
+    : rowPitch >= 48
+      ? [15, ...FONT_SIZES]
+      : FONT_SIZES;
   const fits = (size: number) => numberWidth(store, size) + 3 + gap <= pitch && size + 3 < rowPitch;
   return {
     names,
@@ -148,6 +153,8 @@ function measureTable(store: Store, room: number, height: number) {
     totalWidth,
     scrolls,
     isLarge,
+    /** Set where the lines of a large cell must be set close. */
+    isLow,
     isSlanted,
     /** Set where the names are too long for their columns, and are cut. */
     isClipped: !headSize && !isSlanted,

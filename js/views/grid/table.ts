@@ -99,6 +99,7 @@ export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Curs
       class: `cmw-table${isLarge ? " cmw-large" : ""}`,
       "data-heads": sizes.isSlanted ? "slanted" : sizes.isClipped ? "clipped" : "upright",
       "data-slants-last": sizes.slantsLast,
+      "data-low": sizes.isLow,
       "data-scrolls": sizes.scrolls,
       "data-tight": rowPitch < 24 || pitch < 32,
       "aria-label": label,
