@@ -96,7 +96,10 @@ export interface Scene {
   /** Changes with the rows. */
   batch: number;
   /** The settings that this scene was made with, of those that only Python can apply. */
-  basis: Partial<Settings>;
+  basis: Pick<
+    Settings,
+    "model_name" | "compare_to" | "expanded_groups" | "pos_label" | "weight_kind" | "selected_slice"
+  >;
   names: string[];
   nameRanks: Packed;
   /** The codes in the order that the model was built with. */
@@ -214,6 +217,7 @@ export interface Answers {
   code: { view: string; ship: string | null };
   set_cost: null;
   merge: null;
+  order_clustered: null;
   open_group: null;
   open_label: null;
   reset_label: null;
@@ -229,10 +233,28 @@ export interface Answers {
   mix_ups: { rows: Record<string, Num>; pairs: [missed: number, instead: number, count: number][] };
 }
 
+/** Of the questions and commands that take any. */
+export interface Arguments {
+  rows: { page: number; size: number; change: string | null };
+  slices: { column: number; metrics: string[]; code: number | null };
+  curves: { code: number | null; interval?: boolean };
+  search: {
+    metric: string;
+    limits: Partial<Record<"at_least" | "at_most", Record<string, number>>>;
+    confident: boolean;
+  };
+  set_cost: { outcome: Outcome | Cell | null; cost: number };
+  merge: { codes: number[]; name: string | null };
+  open_group: { group: number; open: boolean };
+  open_label: { code: number | null };
+  reset_label: { code: number };
+  order_labels: { codes: number[] };
+}
+
 export interface Question<Name extends keyof Answers = keyof Answers> {
   ask: Name;
   settings?: Partial<Settings>;
-  with?: Record<string, unknown>;
+  with?: Name extends keyof Arguments ? Arguments[Name] : never;
 }
 
 /** A question or a command, or without `ask` a change of settings. */
@@ -255,8 +277,6 @@ export interface Batch {
 export interface Reply {
   client?: string;
   number?: number;
-  /** The setting that an error asks for. */
-  needs?: Undecided | null;
   answer?: unknown;
   error?: string;
   /** Word of long work. It answers no question. */

@@ -15,14 +15,6 @@ class InputNotice(UserWarning):
     """The input was read, but it looks like a mistake."""
 
 
-class Undecided(ValueError):
-    """A result depends on the argument `needs`, which the data cannot tell."""
-
-    def __init__(self, needs: str, message: str = "") -> None:
-        super().__init__(message or needs)
-        self.needs = needs
-
-
 def warn(notices: Iterable[str]) -> None:
     """Warn at the first line outside this package, so that the user sees their own call."""
     frame, level = sys._getframe(), 1

@@ -8,7 +8,7 @@ from typing import Any, final
 import numpy as np
 
 from .._core.chunks import Array
-from .._core.messages import Undecided, listed
+from .._core.messages import listed
 from .._core.sentinels import ABSTAINED, OTHER
 from .._count.policies import Cut, Policy
 from .._count.rules import Rule
@@ -123,8 +123,7 @@ class Evaluation:
 
     def check_positive_is_known(self, what: str) -> None:
         if "pos_label" in self.undecided:
-            raise Undecided(
-                "pos_label",
+            raise ValueError(
                 f"{what} on which of {listed(self.labels)} is the positive class, the one to be "
                 "found. Pass pos_label, or use with_pos_label().",
             )

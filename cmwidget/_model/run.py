@@ -85,12 +85,12 @@ class Run:
         if not whole.merges:
             return shown
         members: dict[Any, list[Any]] = {label: [] for label in shown}
-        for label in self._unmerged_order:
+        for label in self.unmerged_order:
             members.get(whole.merges.get(label, label), []).append(label)
         return [label for own in members.values() for label in own]
 
     @property
-    def _unmerged_order(self) -> list[Any]:
+    def unmerged_order(self) -> list[Any]:
         classes = self.source.classes
         every = dict.fromkeys([*self.choices.order, *classes.values])
         return [label for label in every if label in classes.codes]
@@ -126,7 +126,7 @@ class Run:
     def with_groups(self, groups: Groups | None, expanded: frozenset[Path]) -> "Run":
         if groups is None:
             return self.choosing(groups=None, expanded=frozenset())
-        order = tuple(groups.together(self._unmerged_order))
+        order = tuple(groups.together(self.unmerged_order))
         return self.choosing(groups=groups, expanded=expanded & set(groups.labels), order=order)
 
     def with_positive(self, label: Any) -> "Run":

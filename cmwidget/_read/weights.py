@@ -5,7 +5,7 @@ from typing import Any, Literal
 import numpy as np
 
 from .._core.chunks import Array, over_chunks
-from .._core.messages import Undecided, quoted
+from .._core.messages import quoted
 
 # None stands for whole weights that nobody has explained.
 WeightKind = Literal["repeats", "sampling"] | None
@@ -51,8 +51,7 @@ def read_weight_kind(given: Any, whole: bool, repeat_rows: bool) -> WeightKind:
 
 def check_decided(kind: WeightKind) -> None:
     if kind is None:
-        raise Undecided(
-            "weight_kind",
+        raise ValueError(
             "sample_weight holds whole numbers, and intervals and tests depend on what they mean. "
             'Pass weight_kind="repeats" if a weight of 3 stands for three rows that were observed, '
             'or "sampling" for survey weights, prices and the like.',

@@ -22,19 +22,22 @@ class Shown:
     """
 
     classes: tuple[Any, ...]
+    merges: Mapping[Any, Any]
     models: tuple[str | None, ...]
     columns: tuple[Any, ...]
     groups: tuple[Any, ...]
     labels: tuple[Any, ...]
     model_name: str | None
     pos_label: Any
-    open_label: Any
+    selected_class: Any
+    label_name: str
 
     @classmethod
     def by(cls, view: View) -> "Shown":
         table = view.table.whole
         return cls(
             table.classes.values,
+            table.merges,
             tuple(view.runs),
             tuple(table.source.columns),
             tuple(table.groups.labels) if table.groups else (),
@@ -42,6 +45,7 @@ class Shown:
             view.model_name,
             table.pos_label,
             view.selected_class if view.detail else None,
+            table.subject.label,
         )
 
     def label(self, code: Any) -> Any:

@@ -1,6 +1,7 @@
 """What the browser draws a view from. Each part is made again only when it has changed."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -45,7 +46,7 @@ class Drawing:
         return self._parts[name][1]
 
     def of(self, view: View) -> Json:
-        """The transport traits' values. Those that are unchanged are the same objects."""
+        """The transport traits' values."""
         table = view.table
         settings = {name: each.on_wire(table) for name, each in SETTINGS.items() if each.wire}
         basis = {name: settings[name] for name in _BASIS}
@@ -55,17 +56,14 @@ class Drawing:
         if table.whole.policy:
             is_thinned = bool(spacing_of(table.evaluation))
             at = is_thinned and (table.whole.threshold, table.pinned_threshold)
-            make = (
-                (lambda: self.thinned(view, [], _MOST_IN_TRAITS))
-                if is_thinned
-                else (lambda: self._every(view))
-            )
+            thinned = partial(self.thinned, view, [], _MOST_IN_TRAITS)
+            make = thinned if is_thinned else partial(self._every, view)
             scene, stops = self._part("slider", (self.revision, at), make)
         order = settings.pop("labels")
         return {
             "_scene": scene,
             "_exact": self._exact(view, stops, scene["isThinned"]),
-            "_order": self._part("order", order, lambda: {"codes": order}),
+            "_order": {"codes": order},
             "_state": {
                 "settings": settings,
                 "labels": view.detail and label_state(view),
@@ -134,11 +132,9 @@ class Drawing:
         """What thinning left out, for a live view. An answer is a message, and is never saved."""
         (scene, _), table = self._every(view), view.table
         pin = table.pinned_threshold
-        pinned = (
-            None
-            if pin is None
-            else stops_payload(table.evaluation, metrics_of(table), np.array([pin]))
-        )
+        pinned = None
+        if pin is not None:
+            pinned = stops_payload(table.evaluation, metrics_of(table), np.array([pin]))
         return {"stops": scene["stops"], "axes": scene["slider"]["axes"], "pinned": pinned}
 
     def _exact(self, view: View, stops: set[float], is_thinned: bool) -> Json:

@@ -101,7 +101,7 @@ def _answered(view: View, question: Json, more: Json) -> Json:
             "answer": answer_to(view, question["ask"], question.get("with", {}) | more)
         }
     except ValueError as refusal:
-        return question | {"error": text(refusal), "needs": getattr(refusal, "needs", None)}
+        return question | {"error": text(refusal)}
 
 
 def _thin(view: View, drawing: Drawing, state: Json, optima: Json) -> list[float]:

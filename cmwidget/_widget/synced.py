@@ -23,7 +23,8 @@ from .throttle import Throttle
 from .view import Change, View
 
 BUNDLE = (Path(__file__).parents[1] / "static" / "widget.js").read_text(encoding="utf-8")
-_TRANSPORT = ("_scene", "_exact", "_order", "_state")
+_PARTS = ("_scene", "_exact", "_order")
+_TRANSPORT = (*_PARTS, "_state")
 _MOST_CLIENTS = 16
 # Repeats that queued up behind a busy kernel arrive together, and need only one reply.
 _RESEND_SECONDS = 1.0
@@ -63,8 +64,7 @@ class SyncedWidget(_Traits):
         self._drawing = Drawing()
         # The number of each browser's last intent that is done.
         self._done: dict[str, int] = {}
-        # Each transport trait as it was last drawn, and as it is sent: with a stamp.
-        self._drawn: Json = {}
+        # Each transport trait as it was last drawn, with a stamp that counts its changes.
         self._stamped: Json = {}
         self._unsent: set[str] = set()
         self._sent_at = 0.0
@@ -104,20 +104,17 @@ class SyncedWidget(_Traits):
         """The transport traits. The state names the stamps of the others, to show any lost one."""
         with self._lock:
             drawn = self._drawing.of(self._view)
-            for name in _TRANSPORT:
-                if name == "_state":
-                    stamps = {other: self._stamped[other]["stamp"] for other in _TRANSPORT[:-1]}
-                    drawn[name] |= {"done": dict(self._done), "stamps": stamps}
-                if drawn[name] is not self._drawn.get(name) and drawn[name] != self._drawn.get(
-                    name
-                ):
-                    stamp = self._stamped.get(name, {}).get("stamp", 0) + 1
-                    self._drawn[name], self._stamped[name] = (
-                        drawn[name],
-                        drawn[name] | {"stamp": stamp},
-                    )
-                    self._unsent.add(name)
+            for name in _PARTS:
+                self._stamp(name, drawn[name])
+            stamps = {name: self._stamped[name]["stamp"] for name in _PARTS}
+            self._stamp("_state", drawn["_state"] | {"done": self._done, "stamps": stamps})
             return dict(self._stamped)
+
+    def _stamp(self, name: str, value: Json) -> None:
+        last = self._stamped.get(name, {"stamp": 0})
+        if value | {"stamp": last["stamp"]} != last:
+            self._stamped[name] = value | {"stamp": last["stamp"] + 1}
+            self._unsent.add(name)
 
     def get_state(self, key: Any = None, drop_defaults: bool = False) -> Json:
         keys = list(self.keys if key is None else [key] if isinstance(key, str) else key)
@@ -153,22 +150,14 @@ class SyncedWidget(_Traits):
         token = progress.set(lambda news: self.send({"news": news}))
         with self.hold_sync():
             for intent in message["intents"]:
-                if intent["number"] > self._done.get(client, 0):
+                if (number := intent["number"]) > self._done.get(client, 0):
                     if reply := self._reply_to(intent):
-                        self.send({"client": client, "number": intent["number"], **reply})
-                    self._done.pop(client, None)
-                    self._done = dict(
-                        [*self._done.items(), (client, intent["number"])][-_MOST_CLIENTS:]
-                    )
-            if message.get("again") and time.monotonic() - self._sent_at > _RESEND_SECONDS:
-                self._unsent |= {
-                    "_state",
-                    *(
-                        name
-                        for name in _TRANSPORT[:-1]
-                        if message["has"].get(name) != self._stamped[name]["stamp"]
-                    ),
-                }
+                        self.send({"client": client, "number": number, **reply})
+                    others = [each for each in self._done.items() if each[0] != client]
+                    self._done = dict([*others, (client, number)][-_MOST_CLIENTS:])
+            if message["again"] and time.monotonic() - self._sent_at > _RESEND_SECONDS:
+                has, sent = message["has"], self._stamped
+                self._unsent |= {name for name in sent if has.get(name) != sent[name]["stamp"]}
         progress.reset(token)
         self._throttle.flush()
 
@@ -192,7 +181,7 @@ class SyncedWidget(_Traits):
         except KeyboardInterrupt:
             return {"error": "Interrupted."}
         except Exception as error:
-            return {"error": text(error) or repr(error), "needs": getattr(error, "needs", None)}
+            return {"error": text(error) or repr(error)}
 
     def close(self) -> None:
         """Remove the widget from the page and free its data."""
@@ -202,4 +191,4 @@ class SyncedWidget(_Traits):
             super().close()
             if self._owns_layout:
                 layout.close()
-        self._current, self._drawing, self._drawn, self._stamped = None, Drawing(), {}, {}
+        self._current, self._drawing, self._stamped = None, Drawing(), {}

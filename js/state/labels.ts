@@ -1,5 +1,5 @@
 import { computed, type ReadonlySignal } from "@preact/signals-core";
-import type { Exact } from "../wire";
+import type { Arguments, Exact } from "../wire";
 import type { Link } from "./link";
 import { Frame, Series } from "./stops";
 
@@ -22,7 +22,7 @@ export function labelList(
       ...scene,
       ...state,
       /** The label that was last asked for, whose table may still be on its way. */
-      wanted: opening ? (opening.with?.code as number | null) : scene.opened,
+      wanted: opening ? (opening.with as Arguments["open_label"]).code : scene.opened,
       /** Each label's metrics, and their averages. They trail a drag of one label's threshold. */
       metrics: last,
     };

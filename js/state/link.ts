@@ -42,8 +42,8 @@ export class Link {
   readonly commands = computed(() =>
     this.#outbox.pending.value.filter((each) => each.ask && !each.revision),
   );
-  /** While set, a threshold from elsewhere cannot pull the thumb from under the pointer. */
-  isDragging = false;
+  /** The scene in which the thumb is held. No other threshold can pull it from under the pointer. */
+  grabbed: Scene | undefined;
   #order: number[];
   #outbox = new Outbox((sent) => {
     const has = Object.fromEntries(PARTS.map((name) => [name, this.#get(name).stamp]));
@@ -88,13 +88,19 @@ export class Link {
     });
   }
 
+  get isDragging() {
+    return this.grabbed !== undefined;
+  }
+
   #get<Name extends keyof Traits>(name: Name) {
     return this.host.get(name) as Traits[Name];
   }
 
   #read() {
     const [state, scene, exact] = [this.#get("_state"), this.#get("_scene"), this.#get("_exact")];
-    if (PARTS.some((name) => this.#get(name).stamp !== state.stamps[name]))
+    // After a reconnection a host may restore an older state than the one that is shown.
+    const isOld = state.stamp < this.state.peek().stamp;
+    if (isOld || PARTS.some((name) => this.#get(name).stamp !== state.stamps[name]))
       return this.#outbox.catchUp();
     const finished = batch(() => {
       if (scene.revision !== this.scene.peek().revision) this.scene.value = scene;
@@ -117,7 +123,7 @@ export class Link {
 
   #overlay() {
     const values: Record<string, unknown> = { ...this.state.peek().settings, labels: this.#order };
-    let isHeld = this.isDragging;
+    let isHeld = this.grabbed?.about === this.scene.peek().about;
     for (const { ask, about, settings } of this.#outbox.pending.peek()) {
       for (const [key, value] of Object.entries((!ask && settings) || {})) {
         if (about !== this.scene.peek().about && OF_THE_SCENE.includes(key)) continue;
@@ -133,15 +139,14 @@ export class Link {
     }
   }
 
-  #intend(parts: Partial<Intent>) {
-    const { about, batch } = this.scene.peek();
+  #intend(parts: Partial<Intent>, { about, batch } = this.scene.peek()) {
     return this.#outbox.add({ about, batch, ...parts });
   }
 
-  set(settings: Partial<Settings>) {
+  set(settings: Partial<Settings>, on?: Scene) {
     batch(() => {
       this.news.value = "";
-      this.#intend({ settings });
+      this.#intend({ settings }, on);
       this.#overlay();
     });
   }
@@ -159,7 +164,7 @@ export class Link {
       this.#waiting.set(number, (reply) => {
         this.#waiting.delete(number);
         if (!reply) resolve(revision ? this.ask(question, revision) : null);
-        else if (reply.error) reject(Object.assign(new Error(reply.error), { needs: reply.needs }));
+        else if (reply.error) reject(new Error(reply.error));
         else resolve(reply.answer as Answers[Name] | null);
       });
     });

@@ -18,6 +18,7 @@ export class Outbox {
   #sent = 0;
   #done = 0;
   #isBehind = false;
+  #isClosed = false;
   #retryMs = FIRST_RETRY_MS;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
@@ -58,6 +59,7 @@ export class Outbox {
   }
 
   close() {
+    this.#isClosed = true;
     clearTimeout(this.#timer);
   }
 
@@ -69,7 +71,7 @@ export class Outbox {
   #send(again: boolean) {
     const intents = this.pending.peek();
     clearTimeout(this.#timer);
-    if (!intents.length && !this.#isBehind) return;
+    if (this.#isClosed || (!intents.length && !this.#isBehind)) return;
     this.#sent = this.#count;
     if (again) this.#retryMs = Math.min(2 * this.#retryMs, LAST_RETRY_MS);
     this.#after(this.#retryMs, true);

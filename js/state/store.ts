@@ -108,6 +108,7 @@ export function createStore(link: Link) {
   const selected = computed(() => settings.selected_cell.value ?? settings.selected_class.value);
   const message = signal("");
   let grabbedAt = settings.threshold.peek();
+  let movedTo = grabbedAt;
 
   return {
     link,
@@ -150,17 +151,19 @@ export function createStore(link: Link) {
     },
     setThreshold(threshold: number) {
       message.value = "";
-      if (scene.value.slider) link.set({ threshold: toWire(threshold) });
+      movedTo = toWire(threshold);
+      if (scene.value.slider) link.set({ threshold: movedTo }, link.grabbed);
     },
+    /** The whole drag is for this model and label, even if another arrives before it ends. */
     grabThreshold() {
-      link.isDragging = true;
-      grabbedAt = settings.threshold.value;
+      link.grabbed = scene.value;
+      grabbedAt = movedTo = settings.threshold.value;
     },
     /** Sent again, since Python may have set another threshold during the drag. */
     releaseThreshold(isCancelled: boolean) {
-      link.isDragging = false;
-      if (scene.value.slider)
-        link.set({ threshold: isCancelled ? grabbedAt : settings.threshold.value });
+      const { grabbed } = link;
+      link.grabbed = undefined;
+      if (grabbed?.slider) link.set({ threshold: isCancelled ? grabbedAt : movedTo }, grabbed);
     },
     /** Selecting what is already selected clears it. */
     select(target: Cell | number | null) {

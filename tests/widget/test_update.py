@@ -63,7 +63,7 @@ def test_what_the_data_cannot_tell_is_asked_for_in_place():
     scores, weights = np.column_stack([SCORES, 1 - SCORES]), np.arange(2000) % 4
     browser = Browser(W(np.where(TRUTH, "fraud", "legit"), y_score=scores, sample_weight=weights))
     assert browser.state["_scene"]["undecided"] == ["pos_label", "weight_kind"]
-    assert browser.ask("intervals")["needs"] == "weight_kind"
+    assert "weight_kind" in browser.ask("intervals")["error"]
     assert browser.ask("optima")["marks"] == []
     browser.set(pos_label=0, weight_kind="sampling")
     assert browser.state["_scene"]["undecided"] == []

@@ -34,7 +34,7 @@ class Browser:
 
     def __init__(self, widget):
         self.widget, self.state = widget, as_sent(widget.get_state())
-        self.updates, self.news, self.replies = [], [], []
+        self.updates, self.news, self.replies, self.sent = [], [], [], []
         self.client, self.count = secrets.token_hex(4), 0
         widget.comm.send = self._receive
 
@@ -60,14 +60,13 @@ class Browser:
         """Made now, on the present scene or an earlier one, to be sent later."""
         self.count += 1
         scene = on or self.scene
-        return {
-            "number": self.count,
-            **{key: scene[key] for key in ("about", "revision", "batch")},
-            **parts,
-        }
+        named = ["about", "batch", *["revision"] * ("ask" in parts)]
+        return {"number": self.count, **{key: scene[key] for key in named}, **parts}
 
-    def send(self, *intents, **more):
-        content = {"client": self.client, "intents": list(intents), **more}
+    def send(self, *intents, again=False):
+        has = {name: self.state[name]["stamp"] for name in ("_scene", "_exact", "_order")}
+        content = {"client": self.client, "intents": list(intents), "again": again, "has": has}
+        self.sent.append(as_sent(content))
         self.widget._handle_msg(
             {"content": {"data": {"method": "custom", "content": content}}, "buffers": []}
         )

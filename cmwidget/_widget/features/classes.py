@@ -42,11 +42,8 @@ def _open_group(view: View, shown: Shown, group: int, open: bool) -> View:
 
 def _merge(view: View, shown: Shown, codes: list[int], name: str | None) -> View:
     """Put what is shown under these codes in a new group. Without a name, take groups apart."""
-    chosen, whole = set(map(shown.label, codes)), view.whole
-    groups = whole.groups.as_given() if whole.groups else {}
-    for label in view.run.source.classes.values:
-        if whole.merges.get(label, label) in chosen or label in chosen:
-            groups[label] = name
+    groups = view.whole.groups.as_given() if view.whole.groups else {}
+    groups |= dict.fromkeys(_members(view, shown, codes), name)
     return _set_groups(view, {label: own for label, own in groups.items() if own is not None})
 
 
@@ -63,11 +60,22 @@ def _set_focus(view: View, labels: Any) -> View:
     return view.with_each(lambda run: run.with_focus(labels))
 
 
+def _members(view: View, shown: Shown, codes: list[int]) -> list[Any]:
+    """The classes that these codes stood for then."""
+    members: dict[Any, list[Any]] = {shown.label(code): [] for code in codes}
+    for label in view.run.unmerged_order:
+        members.get(shown.merges.get(label, label), []).append(label)
+    return [label for own in members.values() for label in own]
+
+
 def _still_shown(view: View, shown: Shown, codes: list[int]) -> list[Any]:
-    """Of classes that were on screen then, what stands for them now."""
-    whole, labels = view.whole, label_list(list(map(shown.label, codes)), "labels")
-    now = (whole.merges.get(label, label) for label in labels)
-    return [label for label in dict.fromkeys(now) if label in whole.classes.codes]
+    merges = view.whole.merges
+    return list(dict.fromkeys(merges.get(each, each) for each in _members(view, shown, codes)))
+
+
+def _order_clustered(view: View, shown: Shown) -> View:
+    labels = [view.whole.classes.values[code] for code in cluster(view.evaluation.table).order]
+    return view.with_each(lambda run: run.with_order(labels))
 
 
 def names_of(classes: Classes) -> Json:
@@ -154,6 +162,6 @@ FEATURE = Feature(
     },
     scene=_scene,
     answers={"clusters": _clusters},
-    commands={"merge": _merge, "open_group": _open_group},
+    commands={"merge": _merge, "open_group": _open_group, "order_clustered": _order_clustered},
     saved=lambda view: [{"ask": "clusters"}] * (len(view.whole.classes) > 2),
 )

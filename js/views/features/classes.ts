@@ -82,9 +82,11 @@ export function orderMenu(store: Context, menu: Menu): Child {
   const { nameRanks, originalOrder, metrics, multilabel } = store.scene.value;
   const ranks = unpack(nameRanks);
   const cluster = () =>
-    command(store, { ask: "clusters", settings: store.atThreshold() }, ({ order }) =>
-      store.set({ labels: [...unpack(order)] }),
-    );
+    store.hasPython
+      ? command(store, { ask: "order_clustered" })
+      : command(store, { ask: "clusters" }, ({ order }) =>
+          store.set({ labels: [...unpack(order)] }),
+        );
   return [
     div(
       "cmw-columns",

@@ -4,10 +4,7 @@ import { type Child, div, h, show } from "../../ui/dom";
 import type { Context } from "../context";
 
 export function codePanel(store: Context): Child {
-  const settings = Object.fromEntries(
-    Object.entries(store.settings).map(([key, each]) => [key, each.peek()]),
-  );
-  const code = remote(store.link, () => ({ ask: "code", settings }));
+  const code = remote(store.link, () => ({ ask: "code" }));
   const block = (title: string, text?: string | null) => {
     const source = h("pre", {}, text);
     const copy = async ({ currentTarget }: Event) => {

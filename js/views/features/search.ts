@@ -101,7 +101,7 @@ function goalForm(store: Context, menu: Menu): Child {
       const [metric, limits] = [readGoal(form), readLimits(store, form)];
       await store.link.ask({
         ask: "search",
-        with: { metric, limits, confident: form.isConfident },
+        with: { metric, limits, confident: form.isConfident.value },
       });
       menu.close();
     } catch (error) {
