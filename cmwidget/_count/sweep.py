@@ -145,7 +145,7 @@ class Sweep:
         if not len(reach) or not reach[-1]:
             return self.scores[:0]
         count = count if weights else min(count, int(reach[-1]))
-        ranks = np.linspace(0, reach[-1], count, endpoint=False) + reach[-1] / count / 2
+        ranks = (np.arange(count) + 0.5) * (reach[-1] / count)
         group = reach.searchsorted(ranks)
         places = last[group] - (reach[group] - ranks)
         places = weights.running[0].searchsorted(places) - 1 if weights else places.astype(np.intp)

@@ -65,7 +65,8 @@ def as_counts(values: Array, whole: bool) -> Array:
 
 def matrix_frame(evaluation: Evaluation) -> pd.DataFrame:
     grid = grid_of(evaluation)
-    index = label_index(grid.rows)
+    is_all = evaluation.focus is None
+    index = evaluation.classes.index.take(evaluation.order) if is_all else label_index(grid.rows)
     columns = index if grid.columns is grid.rows else label_index(grid.columns)
     axes = {"index": index.rename("actual"), "columns": columns.rename("predicted")}
     cells, whole = grid.cells, evaluation.source.whole

@@ -108,10 +108,10 @@ def without_answers(notices: Iterable[str]) -> list[str]:
 
 
 def no_shared_class(model: Evaluation) -> str | None:
-    counts = model.counts
     if not model.source.given.rows or (model.source.scoring and model.scoring.columns):
         return None
-    if not counts.confused[0] or (counts.support * counts.flagged).any():
+    counts = model.counts
+    if counts.correct[0] or not counts.confused[0] or (counts.support * counts.flagged).any():
         return None
     return (
         f"y_true and y_pred share no class: {listed(_labels(model, counts.support))} against "

@@ -97,6 +97,6 @@ def _opened(source: Source, given: Arguments) -> Run:
         # Whoever names no threshold is about to look for one.
         _ = whole.sweep
     whole.source.prepare(whole.cut)
-    run = replace(run, notices=notices_for(whole))
-    warn(run.notices)
-    return run
+    warn(notices := notices_for(whole))
+    # The same run still has the sums that the checks made.
+    return replace(run, notices=notices) if notices else run

@@ -21,7 +21,7 @@ def is_sparse(values: Any) -> bool:
 
 def as_foreign(values: Any) -> nw.Series[Any] | nw.DataFrame[Any] | None:
     """A Polars or Arrow column or table in Narwhals' terms, else None."""
-    if isinstance(values, np.ndarray | list | tuple | pd.Series | pd.DataFrame):
+    if isinstance(values, np.ndarray | list | tuple | pd.Series | pd.DataFrame | None):
         return None
     wrapped = nw.from_native(as_plain_arrow(values), allow_series=True, pass_through=True)
     return wrapped if isinstance(wrapped, nw.Series | nw.DataFrame) else None

@@ -52,7 +52,8 @@ def _only_classes(sheet: Sheet, row_axis: str | None, labels: list[Any] | None) 
     given = sheet
     sheet = with_special_labels(with_actual_rows(sheet, row_axis))
     sheet = with_one_spelling(sheet, labels)
-    sheet = without_margins(without_rates(sheet, labels or []), labels or [])
+    if any(isinstance(label, str | None) for label in sheet.rows.labels + sheet.columns.labels):
+        sheet = without_margins(without_rates(sheet, labels or []), labels or [])
     kept = set(sheet.rows.labels + sheet.columns.labels)
     had_words = any(isinstance(label, str) and label not in kept for label in given.rows.labels)
     if labels is None and is_from_file and (had_words or given.rows.is_header):

@@ -92,6 +92,8 @@ def _known_part(y_true: Any, ignore_label: Any) -> tuple[Any, Array | None]:
         cells = as_numbers([] if is_sparse(y_true) else y_true, "y_true")
     except (TypeError, ValueError):
         return y_true, None
+    if cells.dtype.kind != "f" and ignore_label is None:
+        return y_true, None
     unknown = (cells != cells) | (isinstance(ignore_label, Real) and cells == ignore_label)
     if cells.ndim != 2 or not unknown.any() or not (unknown | (cells == 0) | (cells == 1)).all():
         return y_true, None
