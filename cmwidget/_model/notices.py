@@ -137,9 +137,10 @@ def never_true(model: Evaluation) -> str | None:
 
 
 def similar_names(model: Evaluation) -> str | None:
-    table, values = model.table, model.classes.values
+    values = model.classes.values
     if not isinstance(values[0], str):
         return None
+    table = model.table
     is_main = table.counts[:, 0] > model.counts.support[table.actual, 0] / 2
     is_main &= _only_actual(model)[table.actual]
     is_main &= np.append(_only_predicted(model), False)[table.predicted]
@@ -163,9 +164,11 @@ def similar_names(model: Evaluation) -> str | None:
 
 def renumbered(model: Evaluation) -> str | None:
     """The largest cell of each row and column, taken as the diagonal, must do far better."""
-    counts, table, scoring = model.counts, model.table, model.source.scoring
+    if (scoring := model.source.scoring) and len(scoring.columns) == 1:
+        return None
+    counts, table = model.counts, model.table
     total = counts.correct[0] + counts.confused[0]
-    if counts.correct[0] >= counts.confused[0] or (scoring and len(scoring.columns) == 1):
+    if counts.correct[0] >= counts.confused[0]:
         return None
     cells = np.flatnonzero(~counts.is_abstained & (table.counts[:, 0] > 0))
     largest = np.zeros(table.size)

@@ -55,6 +55,11 @@ class View:
         """The chosen model, on the chosen slice."""
         return self.run.evaluation
 
+    @cached_property
+    def settled(self) -> Run:
+        """The model that is shown, as a run of its own."""
+        return self.run.settled(self.evaluation)
+
     @property
     def rival(self) -> Evaluation | None:
         """The model that this one is compared with."""

@@ -120,8 +120,7 @@ class ConfusionMatrixWidget(SyncedWidget):
     @property
     def model(self) -> ConfusionMatrix:
         """The model as it is shown: at this threshold, in this order, on this slice."""
-        view = self._view
-        return ConfusionMatrix._of(view.run.settled(view.evaluation))
+        return ConfusionMatrix._of(self._view.settled)
 
     @property
     def matrix(self) -> pd.DataFrame:
@@ -202,8 +201,7 @@ class ConfusionMatrixWidget(SyncedWidget):
 
     def to_figure(self, ax: "Axes | None" = None) -> "Figure":
         """The matrix as it is shown, as a Matplotlib figure, drawn on `ax` if given."""
-        table = self._view.table
-        model = ConfusionMatrix._of(table.run.settled(table.evaluation))
+        model = ConfusionMatrix._of(self._view.table.settled)
         return model.to_figure(ax, normalize=self.normalize, transpose=self.transpose)
 
     def _change(self, change: Change) -> None:
