@@ -36,7 +36,8 @@ class Browser:
         self.widget, self.state = widget, as_sent(widget.get_state())
         self.updates, self.news, self.replies, self.sent = [], [], [], []
         self.client, self.count = secrets.token_hex(4), 0
-        widget.comm.send = self._receive
+        # Without a kernel, ipywidgets 7 sends nothing as far as the comm.
+        widget.comm.send = widget._send = self._receive
 
     @property
     def scene(self):
