@@ -29,6 +29,13 @@ class PairSums:
         return not is_constant and min(self.missing_whole) > STRAY_SHARE * self.rows
 
 
+def check_are_logits(sample: Array) -> None:
+    sample = sample[~np.isnan(sample).any(axis=1)]
+    are_shares = sample.shape[1] > 1 and len(sample) > 2 and (sample >= 0).all()
+    if are_shares and np.allclose(sample.sum(axis=1), 1, atol=ROUNDING):
+        raise ValueError("The rows of y_score add up to 1, as probabilities do. Drop from_logits.")
+
+
 def read_scores(
     matrix: Array, problem: Problem, from_logits: bool, with_top: bool = False, apart: bool = False
 ) -> Scores:
@@ -43,6 +50,7 @@ def read_scores(
     if from_logits:
         from scipy.special import expit, softmax
 
+        check_are_logits(matrix[:1000, :width])
         with np.errstate(invalid="ignore"):
             wide = matrix.astype(np.float64)
             return kept(expit(wide) if width == 1 else softmax(wide, 1), "from_logits")

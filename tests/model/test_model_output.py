@@ -344,6 +344,7 @@ REFUSED = [
     ("has the keys", lambda: CM([0], [{"generated_text": "yes"}])),
     ("no repeats", lambda: CM([0, 1], [0, 1], sample_weight=[0.5, 1], weight_kind="repeats")),
     ('"repeats" or "sampling"', lambda: CM([0, 1], [0, 1], weight_kind="frequency")),
+    ("Drop from_logits", lambda: CM([0, 1, 2], y_score=np.eye(3) * 0.7 + 0.1, from_logits=True)),
     ("from_logits is for y_score", lambda: CM([0, 1], [0, 1], from_logits=True)),
 ]  # fmt: skip
 

@@ -14,7 +14,7 @@ from ..._read.model_output import check_some_prediction
 from ..._read.predictions import NO_TRUTH
 from ..._read.problem import ClassOptions, read_problem
 from ..._read.score_columns import ScoreColumns
-from ..._read.score_forms import WHOLES, PairSums
+from ..._read.score_forms import WHOLES, PairSums, check_are_logits
 from ..._read.scores import HIGHEST_PROBABILITY, LOWEST_PROBABILITY, Scoring
 from ..._read.special_labels import without
 from ..._read.weights import check_weight_range
@@ -51,6 +51,7 @@ def open_on_engine(
     is_single = {query.dtype(name, "y_score") for name in columns} == {nw.Float32()}
     precision = np.dtype(np.float32 if is_single and not options.from_logits else np.float64)
     if options.from_logits and columns:
+        check_are_logits(_sample(query).astype(float))
         query = query.changed(partial(as_probabilities, width=len(columns)))
     # A lone column's histogram does not depend on the classes, and so finds them as well.
     groups = query.histogram(Reading((0,)), precision) if len(columns) == 1 else query.cells()

@@ -1,0 +1,84 @@
+"""What the Rows and Compare tabs list, and the same from Python."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+from cmwidget import ConfusionMatrixWidget as W
+
+from ..samples import animals, customers, fraud
+from .wire import Browser, unpack
+
+TRUTH, SCORES = fraud(300)
+
+
+def test_numbers_keep_every_digit():
+    data = pd.DataFrame(
+        {"a": [1234567.891, 0.1], "b": np.float32([0.1, 16777216]), "c": [2**62, 1]}
+    )
+    found = Browser(W([0, 1], [0, 1], data=data)).rows(by="index")
+    assert found["data"] == [["1234567.891", "0.1"], ["0.1", "16777216"], [str(2**62), "1"]]
+
+
+@pytest.mark.parametrize("hold", [pd.DataFrame, pl.DataFrame, pl.LazyFrame])
+def test_sorting_by_a_column_of_lists(hold):
+    frame = hold({"y": [0, 1, 1], "tags": [["b"], None, ["a", "z"]], "n": [0, 1, 2]})
+    assert Browser(W.from_frame(frame, "y", "y")).rows(by=1)["data"][2] == ["2", "0", "1"]
+
+
+@pytest.mark.parametrize("on_engine", [False, True])
+@pytest.mark.parametrize("order", [{}, {"sort_rows_by": "amount", "sort_rows_descending": True}])
+def test_selected_rows_are_in_the_order_of_the_tab(on_engine, order):
+    frame = pl.DataFrame({"y": TRUTH, "p": SCORES, "amount": customers(300).amount.to_numpy()})
+    w = W.from_frame(
+        frame.lazy() if on_engine else frame, "y", y_score="p", selected_cell=(1, 0), **order
+    )
+    missed = frame.filter(pl.col("y") == 1, pl.col("p") < 0.5)
+    expected = (missed.sort("amount", descending=True) if order else missed.sort("p"))["amount"]
+    listed = Browser(w).ask("rows", page=0, size=100, change=None)["data"][2]
+    assert w.selected_rows["amount"].tolist() == list(map(float, listed)) == expected.to_list()
+
+
+def test_a_column_named_like_an_own_one_is_sorted_by_its_full_name():
+    w = W([0, 0, 0], y_score=[0.1, 0.3, 0.2], data={"score": [2, 1, 3]}, selected_class=0)
+    Browser(w).set(sort_rows_by=0)
+    assert (w.sort_rows_by, w.selected_rows.index.tolist()) == ("score (data)", [1, 0, 2])
+    with pytest.raises(ValueError, match="Did you mean 'score'"):
+        w.sort_rows_by = "scor"
+
+
+def test_fixed_and_broke_count_what_they_list():
+    (truth, old), (_, new) = animals(), animals(skill=3)
+    before, after = (np.unique(truth)[each.argmax(axis=1)] for each in (old, new))
+    weights = np.arange(600) % 3 + 1
+    w = W(truth, y_score={"old": old, "new": new}, sample_weight=weights, weight_kind="repeats")
+    w.model_name, w.compare_to, w.focus_labels = "new", "old", ["ant", "cat"]
+    browser, is_fixed = Browser(w), (before != truth) & (after == truth)
+    changes, in_focus = browser.ask("changes"), is_fixed & np.isin(truth, ["ant", "cat"])
+    assert changes["fixed"] == weights[is_fixed].sum()
+    assert changes["fixedRows"] == browser.rows(change="fixed")["total"] == in_focus.sum()
+    found = browser.rows(change="fixed", by="index", selected_cell=[0, 2])
+    expected = np.flatnonzero(is_fixed & (truth == "ant") & (before == "cat"))
+    assert found["index"] == list(map(str, expected)) != []
+    assert (set(found["before"]), set(found["predicted"])) == ({2}, {0})
+
+
+def test_the_original_order_is_that_of_labels():
+    w = W(list("abc"), list("abc"), labels=["c"])
+    w.labels = ["b"]
+    assert unpack(Browser(w).scene["originalOrder"]).tolist() == [2, 0, 1]
+
+
+def test_copied_code_restores_a_multilabel_view_and_ships_its_thresholds():
+    random = np.random.default_rng(0)
+    truth, scores = random.random((200, 3)) < 0.4, random.random((200, 3))
+    w, fresh = (W(truth, y_score=scores, labels=["it's", "b", "c"]) for _ in range(2))
+    w.threshold, w.thresholds, w.labels, w.selected_class = 0.3, {"it's": 0.8}, ["c"], "b"
+    w.selected_cell, w.pinned_threshold = (True, False), 0.6
+    code, names = Browser(w).ask("code"), {"w": fresh, "y_score": scores}
+    exec(code["view"] + code["ship"], names)
+    assert fresh.matrix.equals(w.matrix)
+    assert fresh.selected_rows.equals(w.selected_rows)
+    assert (fresh.selected_class, fresh.pinned_threshold) == ("b", 0.6)
+    assert np.array_equal(names["y_pred"], scores >= [0.8, 0.3, 0.3])
