@@ -44,3 +44,12 @@ def customers(rows=2000, seed=0):
     columns = {"region": region, "amount": random.lognormal(3, 1, rows).round(2)}
     columns["note"] = [f"private note {row}" for row in range(rows)]
     return pd.DataFrame(columns, index=np.arange(rows) * 2 + 1000)
+
+
+def tags(rows=300, seed=0):
+    """Which of three labels each row has, and their probabilities."""
+    names = ["news", "sport", "tech"]
+    each = [fraud(rows, 0.3, seed=3 * seed + place) for place in range(3)]
+    return tuple(
+        pd.DataFrame(dict(zip(names, own, strict=True))) for own in zip(*each, strict=True)
+    )

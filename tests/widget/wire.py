@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import secrets
 import zlib
 
@@ -29,15 +30,24 @@ def as_sent(message):
     return json.loads(json.dumps(message, allow_nan=False, ensure_ascii=False).encode())
 
 
+def saved_in(page):
+    return json.loads(re.search(r'id="cmwidget-state">(.*?)</script>', page.read_text("utf-8"))[1])
+
+
 class Browser:
     """Holds what a browser would, from messages that must be strict JSON."""
 
-    def __init__(self, widget):
+    def __init__(self, widget, beside=None):
         self.widget, self.state = widget, as_sent(widget.get_state())
         self.updates, self.news, self.replies, self.sent = [], [], [], []
         self.client, self.count = secrets.token_hex(4), 0
         # Without a kernel, ipywidgets 7 sends nothing as far as the comm.
         widget.comm.send = widget._send = self._receive
+        self.is_deaf, self._beside = False, beside
+
+    @property
+    def done(self):
+        return self.state["_state"]["done"].get(self.client, 0)
 
     @property
     def scene(self):
@@ -48,6 +58,10 @@ class Browser:
         return self.state["_state"]["settings"] | {"labels": self.state["_order"]["codes"]}
 
     def _receive(self, data, **_):
+        if self._beside:
+            self._beside._receive(data)
+        if self.is_deaf:
+            return
         message = as_sent(data)
         if message["method"] == "update":
             self.updates.append(message["state"])
@@ -75,7 +89,7 @@ class Browser:
     def set(self, on=None, **changes):
         self.send(self.intent(on, settings=changes))
 
-    def ask(self, name, settings=None, on=None, **arguments):
+    def ask(self, name, /, settings=None, on=None, **arguments):
         self.send(self.intent(on, ask=name, settings=settings or {}, **{"with": arguments}))
         return self.replies[-1].get("answer", self.replies[-1])
 
