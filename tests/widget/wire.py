@@ -90,7 +90,8 @@ class Browser:
         self.send(self.intent(on, settings=changes))
 
     def ask(self, name, /, settings=None, on=None, **arguments):
-        self.send(self.intent(on, ask=name, settings=settings or {}, **{"with": arguments}))
+        parts = {"settings": settings, "with": arguments}
+        self.send(self.intent(on, ask=name, **{key: own for key, own in parts.items() if own}))
         return self.replies[-1].get("answer", self.replies[-1])
 
     def rows(self, by="wrong", descending=False, page=0, size=10, change=None, **settings):
