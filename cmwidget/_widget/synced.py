@@ -168,7 +168,7 @@ class SyncedWidget(_Traits):
             if (shown := self._drawing.shown.get(intent["about"])) is None:
                 return {"error": "The data has changed since."}
             if name is None or (name in ASKED and name in ASKED[name].commands):
-                self._change(lambda view: applied(view, shown, intent))
+                self._change(lambda view: self._drawable(applied(view, shown, intent)))
                 return name and {"answer": None}
             self._draw()
             if intent.get("revision", self._drawing.revision) != self._drawing.revision:
@@ -182,6 +182,11 @@ class SyncedWidget(_Traits):
             return {"error": "Interrupted."}
         except Exception as error:
             return {"error": text(error) or repr(error)}
+
+    def _drawable(self, view: View) -> View:
+        """Drawn before it is taken, since the browser could not undo a view that it never gets."""
+        self._drawing.of(view)
+        return view
 
     def close(self) -> None:
         """Remove the widget from the page and free its data."""

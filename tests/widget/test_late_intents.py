@@ -137,3 +137,18 @@ def test_a_page_without_scores_has_answers_that_need_no_threshold(tmp_path, exam
     asked = {each["ask"] for each in answers if each["answer"]}
     assert asked == {"clusters", "intervals", "changes", *["rows"] * examples}
     assert not any("threshold" in each.get("settings", {}) for each in answers)
+
+
+@pytest.mark.parametrize("failure", [RuntimeError("Too few rows"), KeyboardInterrupt()])
+def test_a_gesture_that_cannot_be_drawn_is_refused_and_the_next_one_works(failure):
+    def fussy(tp, fp, fn, tn):
+        if np.size(tp) > 20 and np.max(tp + fp + fn + tn) < 300:
+            raise failure
+        return tp
+
+    w, browser, _ = opened(TRUTH, y_score=SCORES, data=customers(300))
+    w.shown_metrics = [fussy]
+    browser.set(selected_slice=[0, 1])
+    assert (w.selected_slice, browser.done, len(browser.news)) == (None, 1, 1)
+    browser.set(threshold=0.3)
+    assert w.threshold == browser.settings["threshold"] == 0.3
