@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
+from scipy.stats import binomtest
 
 from cmwidget import ConfusionMatrixWidget as W
 
@@ -232,3 +233,24 @@ def test_a_picture_of_many_classes_is_whole_while_one_is_selected(exported):
     w.selected_class = 3
     is_same = download(exported(w)[0], "SVG") == whole
     assert is_same
+
+
+def test_a_page_without_scores_has_examples_intervals_and_changes(exported):
+    truth, old = animals(300)
+    models = {"old": old, "new": animals(300, skill=3)[1]}
+    models = {name: np.unique(truth)[scores.argmax(axis=1)] for name, scores in models.items()}
+    w = W(truth, models, data=customers(300), model_name="new", compare_to="old", tab="compare")
+    screen, _ = exported(w, examples_per_cell=2)
+    was_right, is_right = (predicted == truth for predicted in models.values())
+    for name, rows in {"Fixed": is_right & ~was_right, "Broke": was_right & ~is_right}.items():
+        expect(screen.button(name, exact=False)).to_have_text(f"{name}{rows.sum()} rows")
+    w.compare_to, w.tab = None, None
+    screen, _ = exported(w, examples_per_cell=2)
+    screen.choose("More options", "Show 95% intervals")
+    interval = binomtest(int(is_right.sum()), 300).proportion_ci(method="wilson")
+    expect(screen.root).to_contain_text("{:.3f}–{:.3f}".format(*interval))
+    screen.cell(0, 0).click()
+    screen.tab("Rows").click()
+    expect(screen.root.locator("tbody tr")).to_have_count(2)
+    row = np.flatnonzero(is_right & (truth == "ant"))[0]
+    expect(screen.root.locator("tbody")).to_contain_text(f"private note {row}")
