@@ -50,7 +50,7 @@ export function labelsAsClasses(store: Context): Context {
     },
     selected: open,
     select: (code) => void openLabel(store, code === open.value ? null : (code as number)),
-    set: ({ labels }) => void command(store, { ask: "order_labels", with: { codes: labels } }),
+    set: ({ labels = [] }) => void command(store, { ask: "order_labels", with: { codes: labels } }),
     positive: none,
     reference: none,
     interval: () => null,
