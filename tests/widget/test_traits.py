@@ -227,7 +227,7 @@ def test_ten_thousand_updates_end_on_the_last_with_flat_memory():
     browser.updates = type(
         "Count", (), {"count": 0, "append": lambda self, _: setattr(self, "count", self.count + 1)}
     )()
-    sizes = []
+    sizes, started = [], time.monotonic()
     for step in range(10_000):
         if step == 9000:
             tracemalloc.start()
@@ -241,7 +241,8 @@ def test_ten_thousand_updates_end_on_the_last_with_flat_memory():
         time.sleep(0.05)
     stops = browser.stops()
     assert stops.matrix(stops.thresholds.tolist().index(0.5)) == table(w)
-    assert browser.updates.count < 2500
+    # Jupyter limits the rate, so a slower machine may send more in all.
+    assert browser.updates.count < 100 + 35 * (time.monotonic() - started)
     assert sizes[1] - sizes[0] < 1_000_000
 
 
