@@ -69,13 +69,15 @@ def _factorize(column: Any, name: str, most: int | None) -> Factor:
 
 
 def _with_gaps(series: nw.Series[Any], name: str, most: int | None) -> Factor:
-    """Integers or booleans that may be missing, which NumPy would turn into floats or objects."""
-    if not series.null_count():
-        return _from_array(series.to_numpy(), name, most)
-    present = _from_array(series.drop_nulls().to_numpy(), name, most)
-    codes = np.full(len(series), len(present.values), code_dtype(len(present.values)))
-    codes[~series.is_null().to_numpy()] = present.codes
-    return Factor(codes, present.values)
+    """Integers, booleans or Polars' text, whose missing values NumPy could not hold."""
+    if series.null_count():
+        present = _with_gaps(series.drop_nulls(), name, most)
+        codes = np.full(len(series), len(present.values), code_dtype(len(present.values)))
+        codes[~series.is_null().to_numpy()] = present.codes
+        return Factor(codes, present.values)
+    if series.dtype == nw.String:
+        return _from_polars_text(series.to_native(), name, most)
+    return _from_array(series.to_numpy(), name, most)
 
 
 def _from_array(array: Array, name: str, most: int | None) -> Factor:
@@ -143,9 +145,10 @@ def _from_series(series: nw.Series[Any], name: str, most: int | None) -> Factor:
     native = series.to_native()
     if series.dtype == nw.Enum:
         values = series.cat.get_categories().to_list()
-        return Factor(_enum_codes(native, len(values)), values, declared=True, ordered=True)
+        codes = native.to_physical().cast(int).fill_null(len(values)).to_numpy()
+        return Factor(codes.astype(code_dtype(len(values))), values, declared=True, ordered=True)
     if series.implementation.is_polars() and series.dtype == nw.String:
-        return _from_polars_text(series, name, most)
+        return _with_gaps(series, name, most)
     if series.implementation.is_polars() and series.dtype == nw.Categorical:
         places = _from_array(native.to_physical().to_numpy(), name, most)
         return Factor(places.codes, series[places.examples()].to_list())
@@ -158,24 +161,13 @@ def _from_series(series: nw.Series[Any], name: str, most: int | None) -> Factor:
     return _by_hashing(pd.arrays.ArrowExtensionArray(native), name, most)
 
 
-def _from_polars_text(text: nw.Series[Any], name: str, most: int | None) -> Factor:
-    """Polars factorizes by a cast to known values, and a sample usually shows them all."""
-    native, enum = text.to_native(), nw.get_native_namespace(text).Enum
-    values = native.gather_every(max(1, len(text) // 20_000)).unique().drop_nulls().sort().to_list()
-    coded = native.cast(enum(values), strict=False)
-    if coded.null_count() > native.null_count():
-        others = native.filter(coded.is_null()).unique().drop_nulls()
-        check_count(len(values) + len(others), name, most)
-        values += others.sort().to_list()
-        coded = native.cast(enum(values))
-    return Factor(_enum_codes(coded, len(values)), values)
-
-
-def _enum_codes(enum: Any, missing: int) -> Array:
-    codes = enum.to_physical()
-    if codes.null_count():
-        codes = nw.from_native(codes, series_only=True).cast(nw.UInt32).fill_null(missing)
-    return codes.to_numpy().astype(code_dtype(missing))
+def _from_polars_text(text: Any, name: str, most: int | None) -> Factor:
+    """Polars has no factorize. Its hashes suggest the codes, and every row is checked."""
+    hashed = _from_array(text.hash().to_numpy(), name, most)
+    values = text.gather(hashed.examples())
+    if values.gather(hashed.codes).equals(text):
+        return Factor(hashed.codes, values.to_list())
+    return _by_dictionary(text.to_list(), name, most)
 
 
 def _from_arrow_text(text: Any, name: str, most: int | None) -> Factor:

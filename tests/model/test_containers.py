@@ -278,3 +278,9 @@ class TestInvariance:
         cm = ConfusionMatrix(truth, guess, ignore_label=-100)
         assert cm.matrix.to_numpy().sum() + cm.summary["left_out"] == len(truth)
         assert set(cm.matrix.columns) <= {0, 1, 5, ABSTAINED}
+
+
+def test_polars_text_whose_hashes_collide(monkeypatch):
+    monkeypatch.setattr(pl.Series, "hash", lambda text: text.str.len_bytes())
+    cm = ConfusionMatrix(pl.Series(["a", "b", "cc"]), pl.Series(["b", None, "cc"]))
+    assert (cm.labels, table(cm)) == (["a", "b", "cc"], [[0, 1, 0, 0], [0, 0, 0, 1], [0, 0, 1, 0]])
