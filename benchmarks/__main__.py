@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -13,19 +14,21 @@ from .measure import Row
 Table = Callable[[], Iterator[list[str]]]
 
 
-def timings(rows: Callable[[], Iterator[Row]]) -> Table:
+def timings(rows: Callable[[], Iterator[Row]], floor: str | None = None) -> Table:
+    header = ["Work", "cmwidget", "Fastest peer", "Ratio", "Target", *([floor] if floor else [])]
+
     def table() -> Iterator[list[str]]:
-        yield ["Work", "cmwidget", "Fastest peer", "Ratio", "Target"]
-        yield from (row.cells() for row in rows())
+        yield header
+        yield from (row.cells()[: len(header)] for row in rows())
 
     return table
 
 
 TABLES: dict[str, Table] = {
-    "labels": timings(counting.from_labels),
-    "text": timings(counting.from_text),
+    "labels": timings(counting.from_labels, "Bare `group_by`"),
+    "text": timings(counting.from_text, "Bare `group_by`"),
     "scores": timings(counting.from_scores),
-    "matrices": timings(counting.from_score_matrices),
+    "matrices": timings(counting.from_score_matrices, "`argmax` and bare `group_by`"),
     "multilabel": timings(counting.from_label_sets),
     "ranking": timings(analysis.ranking),
     "rows": timings(analysis.rows_and_slices),
@@ -56,4 +59,6 @@ if unknown := set(sys.argv[1:]) - set(TABLES):
     sys.exit(f"There is no benchmark {unknown.pop()!r}. Choose from {', '.join(TABLES)}.")
 warnings.simplefilter("ignore")
 for each in sys.argv[1:] or TABLES:
+    start = time.perf_counter()
     rewrite(each)
+    print(f"{each}: {time.perf_counter() - start:.0f} s\n", flush=True)

@@ -16,6 +16,7 @@ from cmwidget import ConfusionMatrix, ConfusionMatrixWidget
 from tests.samples import fraud, softmax_scores
 from tests.widget.wire import Browser
 
+from .counting import counts_at_thresholds
 from .measure import Limit, Row, against, best_time, rows_text
 
 
@@ -51,26 +52,24 @@ def ranking() -> Iterator[Row]:
     peer = {"scikit-learn": partial(calibration_curve, truth, scores, n_bins=10)}
     yield against("`calibration()`, 10M scores", lambda: model().calibration(), peer)
 
-    every = {
-        "rapidstats at all thresholds": lambda: rapid.confusion_matrix_at_thresholds(truth, scores)
-    }
-    for metric in ("f1", "mcc"):
-        work = f"`best_threshold({metric!r})`, 10M scores"
+    for metric, theirs in {"f1": "fbeta", "mcc": "mcc"}.items():
+        every = partial(rapid.confusion_matrix_at_thresholds, truth, scores, metrics=[theirs])
         yield against(
-            work,
+            f"`best_threshold({metric!r})`, 10M scores",
             lambda metric=metric: ConfusionMatrix(truth, y_score=scores).best_threshold(metric),
-            every,
+            {"rapidstats, that metric at all thresholds": every},
             3,
         )
     counts = {
-        "scikit-learn `confusion_matrix_at_thresholds`": lambda: sk.confusion_matrix_at_thresholds(
-            truth, scores
-        )
+        "rapidstats, counts at all thresholds": partial(counts_at_thresholds, truth, scores),
+        "scikit-learn `confusion_matrix_at_thresholds`": partial(
+            sk.confusion_matrix_at_thresholds, truth, scores
+        ),
     }
     yield against(
         "`curve()`, 10M scores",
         lambda: ConfusionMatrix(truth, y_score=scores).curve(),
-        every | counts,
+        counts,
     )
     for rows in (1000, 10**7):
         counted = ConfusionMatrix(truth[:rows], scores[:rows] >= 0.5)

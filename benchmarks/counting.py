@@ -15,7 +15,8 @@ from sklearn import metrics as sk
 from cmwidget import ConfusionMatrix
 from tests.samples import fraud, softmax_scores
 
-from .measure import Limit, Row, Work, against, best_time, read, rows_text
+from .by_hand import frames, group_by
+from .measure import Limit, Ratio, Row, Work, against, best_time, read, rows_text
 
 
 def labels(rows: int, classes: int) -> tuple[Any, Any]:
@@ -28,39 +29,40 @@ def ours(*arguments: Any, **options: Any) -> Callable[[], Any]:
     return lambda: read(ConfusionMatrix(*arguments, **options))
 
 
-def matrix_and_report(truth: Any, guess: Any) -> Any:
-    return sk.confusion_matrix(truth, guess), sk.classification_report(
-        truth, guess, zero_division=0
-    )
+def counts_at_thresholds(truth: Any, scores: Any) -> Any:
+    return rapid.confusion_matrix_at_thresholds(truth, scores, metrics=["tp", "fp", "fn", "tn"])
 
 
-def group_by(truth: Any, guess: Any, weights: Any = None) -> Any:
-    groups = pl.DataFrame({"truth": truth, "guess": guess, "w": weights}).group_by("truth", "guess")
-    return groups.len() if weights is None else groups.agg(pl.col("w").sum())
+def _against_polars(
+    work: str, own: Work, count: Work, others: dict[str, Work] | None = None, target: float = 2
+) -> Ratio:
+    peers = {"Polars and NumPy": lambda: frames(count()), **(others or {})}
+    return against(work, own, peers, target).above(count)
 
 
-def _counts_only(*columns: Any) -> dict[str, Work]:
-    return {"Polars `group_by`, counts only": partial(group_by, *columns)}
+def _check_peer_does_the_same_job() -> None:
+    pair = labels(10_000, 10)
+    for own, theirs in zip(ours(*pair)(), frames(group_by(*pair)), strict=True):
+        np.testing.assert_allclose(own[theirs.keys()], theirs)
 
 
 def from_labels() -> Iterator[Row]:
-    for rows, classes in [(100, 2), (1000, 10), (50_000, 1000), (10**6, 20_000)]:
+    _check_peer_does_the_same_job()
+    sizes = [(100, 2), (1000, 10), (50_000, 1000), (10**5, 10), (10**6, 20_000)]
+    for rows, classes in [*sizes, *product((10**6, 10**7), (2, 10, 30, 1000))]:
         pair = labels(rows, classes)
-        peer = {"scikit-learn matrix and report": partial(matrix_and_report, *pair)}
-        yield against(f"{rows_text(rows)} integer labels, {classes:,} classes", ours(*pair), peer)
-    for rows, classes in [(10**5, 10), *product((10**6, 10**7), (2, 10, 30, 1000))]:
-        pair = labels(rows, classes)
-        peers = _counts_only(*pair)
-        if classes == 2:
-            peers["rapidstats `confusion_matrix`"] = partial(rapid.confusion_matrix, *pair)
+        count, rapidstats = partial(group_by, *pair), partial(rapid.confusion_matrix, *pair)
+        others = {"rapidstats `confusion_matrix`": rapidstats} if classes == 2 else {}
         work = f"{rows_text(rows)} integer labels, {classes:,} classes"
-        yield against(work, ours(*pair), peers, 4 if (rows, classes) == (10**7, 10) else 2)
+        yield _against_polars(work, ours(*pair), count, others)
+        if (rows, classes) == (10**7, 10):
+            yield against("The same", ours(*pair), {"Polars `group_by`, counts only": count}, 4)
     weights = np.random.default_rng(0).random(10**7)
     for classes in (2, 10, 1000):
         pair = labels(10**7, classes)
-        peer = {"Polars `group_by`, sums only": partial(group_by, *pair, weights)}
         work = f"10M integer labels with weights, {classes:,} classes"
-        yield against(work, ours(*pair, sample_weight=weights), peer)
+        own = ours(*pair, sample_weight=weights)
+        yield _against_polars(work, own, partial(group_by, *pair, weights))
     truth, guess = labels(10**7, 30)
     every_seventh = np.arange(10**7) % 7 == 0
     for kind, pair in {
@@ -68,9 +70,13 @@ def from_labels() -> Iterator[Row]:
         "floats, some predictions missing": (truth * 1.0, np.where(every_seventh, np.nan, guess)),
         "pandas nullable integers": [pd.Series(each, dtype="Int64") for each in (truth, guess)],
     }.items():
-        yield against(f"10M labels as {kind}", ours(*pair), _counts_only(*pair))
+        yield _against_polars(f"10M labels as {kind}", ours(*pair), partial(group_by, *pair))
     pair = np.where(every_seventh, -100, truth), guess
-    yield against("10M labels, some ignored", ours(*pair, ignore_label=-100), _counts_only(*pair))
+    yield _against_polars(
+        "10M labels, some ignored",
+        ours(*pair, ignore_label=-100),
+        lambda: group_by(*pair).filter(pl.col("truth") != -100),
+    )
 
 
 _CONTAINERS: dict[str, Callable[[Any], Any]] = {
@@ -98,20 +104,21 @@ def from_text() -> Iterator[Row]:
         names = np.array([f"class_{code}" for code in range(classes + 1)])
         for container, hold in _CONTAINERS.items():
             pair = [hold(names[each]) for each in codes]
+            work = f"1M labels as {container}, {shape}"
             if container.startswith("pandas"):
-                peer, target = {"`pd.crosstab`": partial(pd.crosstab, *pair)}, 2
-            elif container.startswith(("Polars", "Arrow")):
-                peer, target = _counts_only(*pair), 2
+                yield against(work, ours(*pair), {"`pd.crosstab`": partial(pd.crosstab, *pair)})
             else:
-                peer, target = {"scikit-learn matrix": partial(sk.confusion_matrix, *pair)}, 10
-            yield against(f"1M labels as {container}, {shape}", ours(*pair), peer, target)
+                yield _against_polars(work, ours(*pair), partial(group_by, *pair), target=1)
 
 
 def from_score_matrices() -> Iterator[Row]:
     for rows, classes in [(10**6, 3), (10**6, 10), (50_000, 1000)]:
         truth, scores = softmax_scores(rows, classes)
-        peer = {"`argmax` and Polars `group_by`": partial(_top_class_counts, truth, scores)}
-        yield against(f"{rows_text(rows)} × {classes:,} scores", ours(truth, y_score=scores), peer)
+        work, count = (
+            f"{rows_text(rows)} × {classes:,} scores",
+            partial(_top_class_counts, truth, scores),
+        )
+        yield _against_polars(work, ours(truth, y_score=scores), count)
     yield Limit("One `copy()` of the last of these", best_time(scores.copy) * 1000, "ms")
 
 
@@ -132,8 +139,8 @@ def from_scores() -> Iterator[Row]:
         "The same, 1,000 rows": (truth[:1000], scores[:1000]),
     }
     for place, (work, (own_truth, own_scores)) in enumerate(cases.items()):
-        every = partial(rapid.confusion_matrix_at_thresholds, own_truth, own_scores)
-        peer = {"rapidstats at all thresholds": every}
+        every = partial(counts_at_thresholds, own_truth, own_scores)
+        peer = {"rapidstats, counts at all thresholds": every}
         yield against(work, ours(own_truth, y_score=own_scores), peer, 2 if place else 6)
     model = ConfusionMatrix(truth, y_score=scores)
     one = {"rapidstats `confusion_matrix`": lambda: rapid.confusion_matrix(truth, scores >= 0.3)}

@@ -52,9 +52,9 @@ from benchmarks.memory import peak_megabytes
 from cmwidget import ConfusionMatrixWidget
 {start}
 files = {files!r}
-ours = min(timeit.repeat(lambda: ConfusionMatrixWidget.from_frame({frame}, 'y', y_score='p'), number=1, repeat=3))
+ours = min(timeit.repeat(lambda: ConfusionMatrixWidget.from_frame({frame}, 'y', y_score='p'), number=1, repeat=2))
 peak = peak_megabytes()
-print(ours, peak, min(timeit.repeat(lambda: {query}, number=1, repeat=3)))
+print(ours, peak, min(timeit.repeat(lambda: {query}, number=1, repeat=2)))
 """
 
 
@@ -72,4 +72,6 @@ def out_of_memory() -> Iterator[Row]:
                 rows = f"{rows_text(count * _FILE_ROWS)} rows on {engine}"
                 yield Ratio(f"A widget of {rows}", seconds, "One histogram query", peer, 0.5)
                 if engine != "Spark":
-                    yield Limit(f"Peak memory, {rows}", peak, "MB", 1000)
+                    # Dask holds whole partitions, whose size is the user's choice.
+                    most = None if engine.startswith("Dask") else 1000
+                    yield Limit(f"Peak memory, {rows}", peak, "MB", most)

@@ -3,12 +3,12 @@
 import gc
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 Work = Callable[[], Any]
 
-_SECONDS_EACH = 1.5
+_SECONDS_EACH, _MOST_SECONDS = 0.4, 3
 _MOST_RUNS = 500
 
 
@@ -19,20 +19,22 @@ class Ratio:
     peer: str
     peer_seconds: float
     target: float
+    # The time of a peer that does only a part of the job.
+    floor: float | None = None
 
     def cells(self) -> list[str]:
         ratio = self.peer_seconds / self.seconds
-        peer = f"{self.peer}: {duration(self.peer_seconds)}"
-        shown = (
-            f"{ratio:.2f}×" if ratio < 2 else f"{ratio:.1f}×" if ratio < 20 else f"{ratio:,.0f}×"
-        )
         return [
             self.work,
             duration(self.seconds),
-            peer,
-            shown,
+            f"{self.peer}: {duration(self.peer_seconds)}",
+            times(ratio),
             verdict(f"{self.target:g}×", ratio >= self.target),
+            f"{duration(self.floor)}, {times(self.floor / self.seconds)}" if self.floor else "",
         ]
+
+    def above(self, floor: Work) -> "Ratio":
+        return replace(self, floor=best_time(floor))
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Limit:
             "",
             "",
             target,
+            "",
         ]
 
 
@@ -66,19 +69,25 @@ def verdict(target: str, is_met: bool) -> str:
     return target if is_met else f"**missed:** {target}"
 
 
+def times(ratio: float) -> str:
+    return f"{ratio:.2f}×" if ratio < 2 else f"{ratio:.1f}×" if ratio < 20 else f"{ratio:,.0f}×"
+
+
 def duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
 
 
 def best_time(work: Work) -> float:
-    """The fastest of at least three runs, or of those that fit in twelve seconds."""
-    times: list[float] = []
+    """The fastest of at least three runs, or of those that start within three seconds."""
+    runs: list[float] = []
     gc.collect()
-    while len(times) < _MOST_RUNS and sum(times) < (12 if len(times) < 3 else _SECONDS_EACH):
+    while len(runs) < _MOST_RUNS and sum(runs) < (
+        _MOST_SECONDS if len(runs) < 3 else _SECONDS_EACH
+    ):
         start = time.perf_counter()
         work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+        runs.append(time.perf_counter() - start)
+    return min(runs)
 
 
 def against(work: str, ours: Work, peers: Mapping[str, Work], target: float = 2) -> Ratio:

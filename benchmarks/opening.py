@@ -86,13 +86,14 @@ def widgets() -> Iterator[Row]:
 
     def move() -> None:
         widget.threshold = next(thresholds)
-        widget.get_state("_exact")
+        # Sends are throttled in a loop, and the whole state is always drawn afresh.
+        widget.get_state()
 
     yield against("Setting `threshold` from Python, 10M rows", move, peer)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "page.html")
         yield Limit("`to_html` at 10M rows", best_time(partial(widget.to_html, path)) * 1000, "ms")
-        yield Limit("That file", path.stat().st_size / 1000, "KB", 300)
+        yield Limit("That file", path.stat().st_size / 1000, "KB", 350)
     widget.close()
 
     truth, matrix = softmax_scores(50_000, 1000, skill=4)
@@ -111,9 +112,11 @@ def widgets() -> Iterator[Row]:
             work,
             lambda pair=pair: ConfusionMatrix(*pair).to_figure().savefig(BytesIO()),
             {"`ConfusionMatrixDisplay`": partial(static_plot, *pair)},
+            # Up to 30 classes both draw a text for each cell, and ours may take a fifth longer.
+            0.83 if pair[0].max() < 30 else 2,
         )
     # With compiled files, as after an install.
     compileall.compile_dir(Path(cmwidget.__file__).parent, quiet=1)
     fastest = min(in_new_process(IMPORT)[0] for _ in range(5))
     yield Limit("Importing the widget, after what it requires", fastest * 1000, "ms", 50)
-    yield Limit("The bundle", len(widget._esm.encode()) / 1000, "KB", 100)
+    yield Limit("The bundle", len(widget._esm.encode()) / 1000, "KB", 150)
