@@ -4,13 +4,14 @@ Each gesture is made on the scene that its browser has, and carries its meaning 
 The meanings are applied in the order of arrival to a model that knows nothing of the widget.
 """
 
+import random
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from cmwidget import ConfusionMatrixWidget as W
 from cmwidget._widget import synced
@@ -32,6 +33,10 @@ class Traffic(RuleBasedStateMachine):
         self.browsers = [first, Browser(w, beside=first)]
         self.outboxes, self.arrived = [[], []], [0, 0]
 
+    @initialize(seed=st.integers())
+    def seed_the_line(self, seed):
+        self.chance = random.Random(seed)
+
     def intend(self, who, meaning, **parts):
         self.outboxes[who].append((self.browsers[who].intent(**parts), meaning))
 
@@ -43,7 +48,6 @@ class Traffic(RuleBasedStateMachine):
         self.w._throttle.flush()
         return self.browsers[who].scene
 
-    @rule(who=WHO, count=st.integers(1, 4), is_reply_lost=st.booleans())
     def deliver(self, who, count, is_reply_lost):
         browser = self.browsers[who]
         batch = [each for each in self.outboxes[who] if each[0]["number"] > browser.done][:count]
@@ -57,6 +61,9 @@ class Traffic(RuleBasedStateMachine):
 
     @invariant()
     def the_traits_are_what_was_meant(self):
+        """Messages move after every step: as a rule of their own, many runs would have none."""
+        for who in self.chance.sample([0, 1], self.chance.randrange(3)):
+            self.deliver(who, self.chance.randint(1, 4), is_reply_lost=self.chance.random() < 0.5)
         self.check_traits()
 
     def teardown(self):
@@ -182,7 +189,8 @@ class Labels(Traffic):
     def cells_in_table(self):
         labels = [self.opened] if self.opened else LABELS
         flagged = [self.scores[label] >= self.own.get(label, self.shared) for label in labels]
-        names = np.array(["not present", "present"])
+        name = self.opened or "present"
+        names = np.array([f"not {name}", name])
         return brute.cells(
             names[self.truth[labels].T.to_numpy().ravel()], names[np.ravel(flagged) * 1]
         )
