@@ -4,16 +4,18 @@ A widget wins over every fallback in its own output, even when its model is gone
 is a second output, which follows the widget's changes and hides while the widget is drawn.
 """
 
-import asyncio
 import secrets
 import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from IPython import get_ipython
 from IPython.display import display, update_display
+
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
 
 # Content by MIME type.
 Bundle = dict[str, Any]
@@ -46,12 +48,15 @@ class Still:
         self._shown_at = self._changed_at = 0.0
         self._is_stale = self._is_waiting = False
         # The kernel's event loop, once there is an output that can be updated.
-        self._loop: asyncio.AbstractEventLoop | None = None
+        self._loop: AbstractEventLoop | None = None
 
     def show(self) -> None:
         self._shown, self._shown_at = self._bundle(), time.monotonic()
         display(self._shown, raw=True, display_id=self.key)
         if self._loop is None and hasattr(get_ipython(), "kernel"):
+            # A kernel has loaded this already. Elsewhere it would slow the import by half.
+            import asyncio
+
             with suppress(RuntimeError):
                 self._loop = asyncio.get_running_loop()
                 # Whatever runs a notebook stops listening when the last cell ends.
@@ -75,7 +80,7 @@ class Still:
             get_ipython().events.unregister("post_run_cell", self._refresh)
             self._update({"text/plain": ""})
 
-    def _refresh_once_settled(self, loop: asyncio.AbstractEventLoop) -> None:
+    def _refresh_once_settled(self, loop: "AbstractEventLoop") -> None:
         left = self._changed_at + _SETTLED_SECONDS - time.monotonic()
         if left > 0:
             loop.call_later(left, self._refresh_once_settled, loop)
