@@ -19,7 +19,7 @@ from .._model.opening import Arguments
 from .._model.run import Run
 from .._model.slices import Slices, sliced
 from .._model.thresholds import best_threshold
-from .._model.uncertainty import intervals_frame
+from .._model.uncertainty import intervals_frame, named_intervals
 from .._sources.source import RowQuery
 
 if TYPE_CHECKING:
@@ -303,9 +303,14 @@ class ConfusionMatrix:
         """
         return best_threshold(self._evaluation, metric, at_least, at_most, confidence)
 
-    def intervals(self, confidence: float = 0.95) -> pd.DataFrame:
+    def intervals(
+        self, confidence: float = 0.95, *, metrics: str | list[str] | None = None
+    ) -> pd.DataFrame:
         """`low` and `high` by (class, metric). Overall metrics are under OVERALL."""
-        return intervals_frame(self._evaluation, confidence)
+        if metrics is None:
+            return intervals_frame(self._evaluation, confidence)
+        names = [metrics] if isinstance(metrics, str) else list(metrics)
+        return named_intervals(self._evaluation, confidence, names)
 
     def by(self, column: Any, *, bins: int | None = None) -> "Slices[Self]":
         """A model for each value of a column of `data`, or of an array with a value per row."""

@@ -190,7 +190,8 @@ class Slices(Parts[Model]):
         code = whole.positive if label is None else whole.classes.code(label, "label")
         values = slices.values(entry, code)
         low, high = slices.bounds(entry, code, confidence)
-        columns = {"n": as_counts(slices.sizes, whole.source.whole), entry.name: values}
+        name = metric if isinstance(metric, str) else entry.name
+        columns = {"n": as_counts(slices.sizes, whole.source.whole), name: values}
         gap = values - slices.of_whole(entry, code)
         frame = self._frame({**columns, "low": low, "high": high, "gap": gap})
         return frame.iloc[slices.worst_first(entry, code, confidence)]

@@ -10,7 +10,7 @@ from .._core.sentinels import OVERALL
 from .._metrics.counts import Counts
 from .._metrics.intervals import Bounds, overall_bounds, per_class_bounds, read_confidence
 from .._metrics.metric import Metric
-from .._metrics.registry import overall_metrics, per_class_metrics
+from .._metrics.registry import find_metric, overall_metrics, per_class_metrics
 from .._metrics.scores import delong
 from .._read.classes import label_index
 from .._read.weights import check_decided
@@ -58,11 +58,21 @@ def auc_bounds(evaluation: Evaluation, code: int, confidence: float) -> tuple[fl
     return (max(low - errors[0], 0), min(high + errors[0], 1)) if errors else (low, high)
 
 
-def intervals_frame(evaluation: Evaluation, confidence: Any) -> pd.DataFrame:
+def named_intervals(evaluation: Evaluation, confidence: Any, names: list[str]) -> pd.DataFrame:
+    """The intervals of these metrics, each under the name that it was asked for by."""
+    found = {name: find_metric(name) for name in names if name != "roc_auc"}
+    called = {found[name].name if name in found else name: name for name in names}
+    frame = intervals_frame(evaluation, confidence, *found.values())
+    if missing := [name for own, name in called.items() if own not in frame.index.unique("metric")]:
+        raise ValueError(f"{missing[0]!r} has no interval here.")
+    return frame[frame.index.isin(called, "metric")].rename(called, level="metric")
+
+
+def intervals_frame(evaluation: Evaluation, confidence: Any, *more: Metric) -> pd.DataFrame:
     confidence = read_confidence(confidence)
     check_counts_are_rows(evaluation)
-    per_class = [metric.name for metric in per_class_metrics() if has_interval(metric)]
-    metrics = [*per_class_metrics(), *overall_metrics(with_cost=False)]
+    metrics = list(dict.fromkeys([*per_class_metrics(), *overall_metrics(with_cost=False), *more]))
+    per_class = [metric.name for metric in metrics if metric.per_class and has_interval(metric)]
     bounds = bounds_by_metric(evaluation.counts, metrics, confidence)
     size, order = len(evaluation.classes), evaluation.order
     table = np.array([bounds.pop(name) for name in per_class]).transpose(2, 0, 1)

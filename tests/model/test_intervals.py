@@ -100,3 +100,18 @@ def test_macro_f1_over_many_small_classes(classes, trials):
 def test_a_slice_of_no_weight_has_no_interval():
     cm = ConfusionMatrix([0, 1, 0, 1], [0, 1, 1, 1], sample_weight=[0, 0, 1, 1])
     assert cm.by(list("aabb")).gaps("macro_f1").loc["a", ["low", "high"]].isna().all()
+
+
+def test_intervals_and_gaps_take_any_name_of_a_metric():
+    rng = np.random.default_rng(0)
+    y = rng.integers(0, 2, 400)
+    cm = ConfusionMatrix(y, y_score=(y + 2 * rng.random(400)) / 3)
+    chosen, every = cm.intervals(metrics=["TPR", "phi", "f2", "roc_auc"]), cm.intervals()
+    assert set(chosen.index.unique("metric")) == {"TPR", "phi", "f2", "roc_auc"}
+    for label, name, usual in [(1, "TPR", "recall"), (OVERALL, "phi", "mcc")]:
+        assert chosen.loc[(label, name)].tolist() == every.loc[(label, usual)].tolist()
+    assert chosen.low[1, "f2"] < cm.metric("f2")[1] < chosen.high[1, "f2"]
+    with pytest.raises(ValueError, match="'tp' has no interval"):
+        cm.intervals(metrics="tp")
+    slices = cm.by(rng.integers(0, 3, 400))
+    assert slices.gaps("sensitivity")["sensitivity"].equals(slices.gaps("recall")["recall"])
