@@ -7,6 +7,7 @@ import numpy as np
 from .._core.chunks import Array, code_dtype
 from .._read.scores import JUST_ABOVE, Scoring, as_compared
 from .decimals import shortest_between
+from .histogram import Histogram
 from .rules import Decisions
 from .sweep import Amounts, Sweep, build_sweep
 from .walk import Walk, walk
@@ -84,3 +85,10 @@ def reproducing(
         return Opening(preferred[misses.index(min(misses))], min(misses))
     threshold = between(*sweep.neighbours(-negated_score), preferred, scoring)
     return Opening(threshold, differing(threshold))
+
+
+def beside_as_many(histogram: Histogram) -> Array:
+    """The bins that must be exact for `flagging_as_many`."""
+    low, _, _ = histogram.bins
+    place = low.searchsorted(flagging_as_many(histogram.sweep).threshold)
+    return np.abs(np.arange(len(low)) - place + 0.5) < 1

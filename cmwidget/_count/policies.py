@@ -75,6 +75,10 @@ class PerLabel(Policy):
         return dict(self.own)
 
     def moved(self, given: Any, classes: Classes) -> Policy:
+        if isinstance(given, list | tuple) or (
+            getattr(given, "ndim", 0) and not hasattr(given, "items")
+        ):
+            raise TypeError("Thresholds go by label. Pass dict(zip(cm.labels, thresholds)).")
         if not hasattr(given, "items"):
             return super().moved(given, classes)
         own = {

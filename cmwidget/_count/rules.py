@@ -98,19 +98,10 @@ def rule_for(scoring: Scoring, size: int, positive: int | None) -> Rule:
     every = tuple(range(len(scoring.columns)))
     own = tuple(place for place in every if scoring.columns[place] == positive)
     others = tuple(place for place in every if place not in own)
-    if not every:
-        return Rule(
-            size, None, size, Reading((0,)), "top", "Abstain when the confidence < {threshold}."
-        )
-    if positive is None:
-        return Rule(
-            size,
-            None,
-            size,
-            Reading(every, every, True),
-            "top",
-            "Abstain when the top score < {threshold}.",
-        )
+    if positive is None or not every:
+        reading = Reading(every, every, True) if every else Reading((0,))
+        sentence = f"Abstain when the {'top score' if every else 'confidence'} < {{threshold}}."
+        return Rule(size, None, size, reading, "top", sentence)
     if not scoring.is_binary:
         return Rule(size, positive, None, Reading(own, others, True), "class")
     # The better of two columns is what the classifier itself would predict.

@@ -54,6 +54,8 @@ def read_goal(metric: Any, at_least: Any, at_most: Any, confidence: Any) -> Goal
             raise TypeError(f'{side} maps metrics to numbers, as in {side}={{"recall": 0.9}}.')
         for name, value in (given or {}).items():
             limit = read_threshold(value, f"{side}[{name!r}]")
+            if side == "at_most" and find_metric(name).parts and limit > 1:
+                raise ValueError(f"{name} is a share, at most 1. Did you mean {limit / 100:g}?")
             limits.append(Limit(find_metric(name), side, limit))  # type: ignore[arg-type]
     objective = find_metric(metric)
     if objective.better is None:
@@ -82,7 +84,8 @@ class _Block:
         if metric.per_class and self._positive is None:
             raise ValueError(
                 f"{metric.name} belongs to one class, and this threshold is on the top score. "
-                f"Pass pos_label, or use macro_{metric.name}, coverage or covered_accuracy."
+                f"Pass pos_label and a score for each class (a pipeline’s top_k=None), or use "
+                f"macro_{metric.name}, coverage or covered_accuracy."
             )
         return self._outcomes(counts) if metric.per_class else counts
 

@@ -24,10 +24,10 @@ def check_same_rows(first: Source, second: Source) -> None:
 
 
 def _rows(source: Source) -> Predictions:
+    if source.is_multilabel:
+        raise ValueError("Multilabel models are compared a label at a time. Use binary(label).")
     if source.predictions is None:
-        raise ValueError(
-            "Comparing needs both models’ rows in memory, not only counts, with one label each."
-        )
+        raise ValueError("Comparing needs both models’ rows in memory, not only counts.")
     return source.predictions
 
 

@@ -161,6 +161,8 @@ class Evaluation:
 
 def evaluate(given: Source, choices: Choices, merges: Mapping[Any, Any] = {}) -> Evaluation:
     """On all rows, with those of the choices that fit them. `merges` take the place of groups."""
+    if given.is_multilabel:
+        choices = replace(choices, groups=None, focus=(), costs=None)
     groups, source = _among(given, "groups", choices.groups), given
     if merges:
         source = merged(given, merges)

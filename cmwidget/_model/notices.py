@@ -20,6 +20,7 @@ _PREDICTED_NAME = re.compile(r"(?<![a-z])(y?pred|y_?hat|guess)", re.IGNORECASE)
 _ACTUAL_NAME = re.compile(r"(?<![a-z])(y?true|truth|actual|gold|target)|^(y|labels?)$", re.I)
 _NO_VALUE = re.compile(r"[-–—?.]*|#.+")
 _STRAYS = "Predictions that are not in labels count as abstained"
+_PRINTED_LIST = re.compile(r"""[\[{](['"]).*\1[\]}]""")
 _JOINERS = re.compile(r"\s*[#|;,+]\s*")
 
 
@@ -58,6 +59,8 @@ def placeholders(labels: Iterable[Any]) -> str | None:
 def joined_labels(labels: Iterable[Any]) -> str | None:
     texts, sets = dict.fromkeys(_texts(labels)), set()
     for text in texts:
+        if _PRINTED_LIST.fullmatch(text):
+            return f"The class {quoted(text)} looks like a list as text. Use ast.literal_eval."
         joiner, parts = _JOINERS.search(text), frozenset(_JOINERS.split(text))
         if joiner and len(parts) > 1 and all(parts) and (parts in sets or parts <= texts.keys()):
             return (
@@ -162,6 +165,28 @@ def similar_names(model: Evaluation) -> str | None:
     )
 
 
+def out_of_range(model: Evaluation) -> str | None:
+    """Numbers whose ends only one side uses, which a weak model hides from `renumbered`."""
+    values, counts, table = model.classes.values, model.counts, model.table
+    if model.source.given.lists_classes or len(values) < 3 or not isinstance(values[0], int):
+        return None
+    rows = (model.source.given.rows or counts.n[0]) / (counts.n[0] or 1)
+    actual = _labels(model, _only_actual(model) & (counts.support[:, 0] * rows >= 10))
+    predicted = _labels(model, _only_predicted(model) & (counts.flagged[:, 0] * rows >= 10))
+    low, high = min(values), max(values)
+    if shift := (high in actual and low in predicted) - (low in actual and high in predicted):
+        numbers = np.array([*values, np.nan])
+        hits = table.counts[numbers[table.actual] == numbers[table.predicted] + shift].sum()
+        if hits > counts.correct[0] and not renumbered(model):
+            return (
+                f"One side has no {low} and the other no {high}, so they may count from "
+                f"different numbers. If so, add {shift} to y_pred."
+            )
+    if low == -1 and -1 in actual and high > 0 and not renumbered(model):
+        return '-1 is never predicted. If it means "no label", pass ignore_label=-1.'
+    return None
+
+
 def renumbered(model: Evaluation) -> str | None:
     """The largest cell of each row and column, taken as the diagonal, must do far better."""
     if (scoring := model.source.scoring) and len(scoring.columns) == 1:
@@ -212,6 +237,7 @@ CHECKS: list[Callable[[Evaluation], str | None]] = [
     no_shared_class,
     never_true,
     similar_names,
+    out_of_range,
     renumbered,
 ]
 

@@ -80,11 +80,7 @@ def _opened(source: Source, given: Arguments) -> Run:
     zero = given.zero_division
     if not isinstance(zero, Real) or not (zero in (0, 1) or zero != zero):
         raise ValueError(f"zero_division must be 0, 1 or NaN, but it is {quoted(zero)}.")
-    is_own_order = given.labels is None or given.listed("labels") == list(source.classes.values)
-    order = () if is_own_order else source.classes.codes_of(given.labels, "labels")
-    choices = Choices(
-        order=tuple(source.classes.values[code] for code in order), zero_division=float(zero)
-    )
+    choices = Choices(order=tuple(given.listed("labels")), zero_division=float(zero))
     run = Run(source, choices, options=given.reading)
     if given.pos_label is not None:
         run = run.with_positive(given.pos_label)

@@ -113,17 +113,23 @@ class Run:
             return self.choosing(slice=None)
         return self
 
+    def _check_one_matrix(self, what: str, given: Any) -> None:
+        if given is not None and self.source.is_multilabel:
+            raise ValueError(f"A multilabel model has no {what}. Use binary(label) for one label.")
+
     def with_order(self, labels: Any) -> "Run":
         first = self._members(labels, "labels")
         return self.choosing(order=tuple(dict.fromkeys([*first, *self.choices.order])))
 
     def with_focus(self, labels: Any) -> "Run":
+        self._check_one_matrix("focus", labels)
         focus = () if labels is None else tuple(self._members(labels, "focus_labels"))
         if labels is not None and not focus:
             raise ValueError("focus_labels is empty. Pass some classes, or None for all.")
         return self.choosing(focus=focus if len(focus) < len(self.source.classes) else ())
 
     def with_groups(self, groups: Groups | None, expanded: frozenset[Path]) -> "Run":
+        self._check_one_matrix("groups", groups)
         if groups is None:
             return self.choosing(groups=None, expanded=frozenset())
         order = tuple(groups.together(self.unmerged_order))
@@ -134,7 +140,8 @@ class Run:
         before = self.whole
         if label is not None:
             label = before.classes.values[_positive_code(before.source, label)]
-        if label is not None and label == before.pos_label and not before.assumed:
+        own = self.choices.positive
+        if label is not None and label == before.pos_label == before.merges.get(own, own):
             return self
         run = self.choosing(positive=label)
         after = run.whole
@@ -157,16 +164,15 @@ class Run:
         whole, held = self.whole, self.source.amounts
         if whole.merges and given is not None:
             raise ValueError("Costs are for the classes themselves. Expand every group first.")
-        if given is not None and whole.source.is_multilabel:
-            raise ValueError(
-                "A multilabel model has no costs. binary(label) gives a model that does."
-            )
+        self._check_one_matrix("costs", given)
         if isinstance(given, Mapping):
             whole.check_positive_is_known("Costs by name depend")
         costs = None if given is None else read_costs(given, whole.classes, whole.positive)
         amounts = costs if isinstance(costs, NamedCosts) and costs.per_row else None
         # Where only a rate is edited, the source holds these very amounts already.
-        is_held = amounts is not None and held is not None and amounts.has_amounts_of(held)
+        is_held = (
+            amounts and held and amounts.label == held.label and held.has_amounts(amounts.per_row)
+        )
         source = self.source if is_held else self.source.with_amounts(amounts)
         if amounts and source.amounts:
             costs = replace(amounts, per_row=source.amounts.per_row)
@@ -186,6 +192,7 @@ class Run:
         return run
 
     def merged(self, groups: Any) -> "Run":
+        self._check_one_matrix("groups", groups)
         if not isinstance(groups, Mapping):
             raise TypeError(f"Pass {{label: group}} to merge classes, not {quoted(groups)}.")
         classes, merges = self.source.classes, {}

@@ -10,8 +10,9 @@ import pandas as pd
 class Subject:
     model: str = ""
     slice: str = ""
-    # Which table of a multilabel model.
+    # Which table of a multilabel model, and how many of its labels do not follow the threshold.
     label: str = ""
+    apart: int = 0
 
     def within(self, column: Any, value: Any) -> "Subject":
         """`column` is a name, or the values themselves."""
@@ -28,6 +29,7 @@ class Subject:
 
     def __str__(self) -> str:
         parts = [self.model and f"Model {self.model}", self.label and f"For {self.label}"]
+        parts.append(f"{self.apart:,} at their own threshold" * bool(self.apart))
         parts.append(self.slice and f"Only {self.slice}")
         return " · ".join(filter(None, parts))
 

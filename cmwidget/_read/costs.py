@@ -30,16 +30,16 @@ class NamedCosts:
     rates: dict[str, float]
     # Amounts for each of the caller's rows, or the name of the column that holds them.
     per_row: dict[str, Any] = field(default_factory=dict)
+    # The columns that amounts were copied from, to copy them afresh from new data.
+    columns: dict[str, str] = field(default_factory=dict)
 
     @property
     def positive(self) -> int:
         return self.classes.codes[self.label]
 
-    def has_amounts_of(self, other: "NamedCosts") -> bool:
-        own, theirs = (
-            {name: id(each) for name, each in costs.per_row.items()} for costs in (self, other)
-        )
-        return self.label == other.label and own == theirs
+    def has_amounts(self, per_row: dict[str, Any]) -> bool:
+        own = self.per_row
+        return own.keys() == per_row.keys() and all(own[name] is per_row[name] for name in own)
 
     def among(self, classes: Classes) -> "NamedCosts | None":
         return replace(self, classes=classes) if self.label in classes else None
@@ -142,10 +142,11 @@ def _read_table(frame: pd.DataFrame, classes: Classes) -> TableCosts:
 def snapshot_amounts(costs: NamedCosts, rows: Predictions) -> NamedCosts:
     """The costs with copies of their per-row amounts, checked against the caller's rows."""
     amounts, is_positive = {}, rows.actual == rows.classes.codes[costs.label]
-    for name, given in costs.per_row.items():
+    data, columns = rows.origin.data, {}
+    for name, given in (costs.per_row | ({} if data is None else costs.columns)).items():
         argument = f"costs[{name!r}]"
-        if isinstance(given, str) and rows.origin.data is not None:
-            given = rows.origin.data.column(given, argument)
+        if isinstance(given, str) and data is not None:
+            columns[name], given = given, data.column(given, argument)
         rows.check_index(given, argument)
         own = amounts[name] = as_number_column(given, argument).astype(np.float64)
         own.flags.writeable = False
@@ -153,7 +154,7 @@ def snapshot_amounts(costs: NamedCosts, rows: Predictions) -> NamedCosts:
             rows.own_rows(own, argument)[is_positive == (name in ("tp", "fn"))]
         ).all():
             raise ValueError(f"{argument} is missing or infinite in a row that it applies to.")
-    return replace(costs, per_row=amounts)
+    return replace(costs, per_row=amounts, columns=columns)
 
 
 def row_costs(costs: NamedCosts, rows: Predictions, predicted: Array) -> Array:

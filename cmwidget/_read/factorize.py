@@ -62,8 +62,9 @@ def _factorize(column: Any, name: str, most: int | None) -> Factor:
     array = stacked(as_array(column, name), name)
     if array.shape[1:] not in ((), (1,)):
         raise ValueError(
-            f"{name} needs one label per row, but its shape is {array.shape}. Flatten it, "
-            "or pass a matrix of scores as y_score."
+            f"{name} needs one label per row, but its shape is {array.shape}. Flatten it, and "
+            "any scores with reshape(-1, classes). A matrix of scores goes in y_score. If these "
+            "are indicators of labels with a mark for unknown, pass that as ignore_label."
         )
     return _from_array(array.reshape(len(array)), name, most)
 

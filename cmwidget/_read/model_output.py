@@ -1,6 +1,8 @@
 """What libraries wrap their predictions in: a record for each row, or a result with parts."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -10,6 +12,7 @@ import pandas as pd
 from .._core.messages import listed, quoted
 from .alignment import index_of
 from .arrays import as_foreign, is_collection
+from .problem import ClassOptions
 
 # The part to pass of Trainer.predict's result, and of a Transformers model's output.
 _SCORE_PARTS = ("predictions", "logits")
@@ -20,16 +23,17 @@ def check_some_prediction(y_pred: Any, y_score: Any) -> None:
         raise TypeError("Pass y_pred (predicted labels) or y_score (probabilities or margins).")
 
 
-def unwrapped(y_pred: Any, y_score: Any) -> tuple[Any, Any]:
-    """y_pred and y_score, with records in either place read into the two."""
+def unwrapped(y_pred: Any, y_score: Any, options: ClassOptions) -> tuple[Any, Any, ClassOptions]:
+    """The arguments, with records in either place read into the two."""
     check_some_prediction(y_pred, y_score)
     for name, values, other in (("y_pred", y_pred, y_score), ("y_score", y_score, y_pred)):
         check_not_a_result(values, name)
-        if _holds_records(values):
+        if holds_records(values):
             if other is not None:
                 raise ValueError(f"The records in {name} hold labels and scores. Pass them alone.")
-            return _from_records(values, name)
-    return y_pred, y_score
+            read = _from_records(values, name, options.score_labels)
+            return *read, replace(options, score_labels=None)
+    return y_pred, y_score, options
 
 
 def check_not_a_result(values: Any, name: str) -> None:
@@ -52,7 +56,7 @@ def check_not_several_arrays(values: Any, name: str) -> None:
     )
 
 
-def _holds_records(values: Any) -> bool:
+def holds_records(values: Any) -> bool:
     if isinstance(values, list | tuple) or getattr(values, "dtype", None) == np.dtype(object):
         head = getattr(values, "iloc", values)[:100] if getattr(values, "ndim", 1) else []
     else:
@@ -75,15 +79,30 @@ def _listed_rows(values: Any, most: int | None = None) -> list[Any]:
     return []
 
 
-def _from_records(values: Any, name: str) -> tuple[Any, Any]:
+def _from_records(values: Any, name: str, score_labels: Any) -> tuple[Any, Any]:
     """Named score columns where every row scores the same classes, else the top of each row."""
     rows = [_scores_in(row, name) for row in _listed_rows(values) or values]
+    if score_labels is not None:
+        rows = _renamed(rows, score_labels)
     index, classes = index_of(values), {frozenset(row) for row in rows if row}
     if len(classes) == 1 and len(next(iter(classes))) > 1:
         return None, _indexed(pd.DataFrame(rows), index)
     labels = [max(row, key=row.__getitem__, default=None) for row in rows]
     confidence = [row.get(label) for row, label in zip(rows, labels, strict=True)]
     return (labels if index is None else pd.Series(labels, index, object)), confidence
+
+
+def _renamed(rows: list[dict[Any, Any]], classes: Any) -> list[dict[Any, Any]]:
+    """Records come in any order, so a list can only repeat their labels."""
+    if not isinstance(classes, Mapping):
+        classes = {label: label for label in classes}
+    names = dict.fromkeys(chain.from_iterable(rows))
+    if len({classes[name] for name in names if name in classes}) < len(names):
+        raise ValueError(
+            f"The records have the labels {listed(names)}. Pass score_labels as a dict that gives "
+            "each a class of its own, such as model.config.label2id."
+        )
+    return [{classes[name]: score for name, score in row.items()} for row in rows]
 
 
 def _indexed(frame: pd.DataFrame, index: pd.Index | None) -> Any:

@@ -207,7 +207,7 @@ def read_labelled_rows(
 ) -> LabelledRows:
     from scipy.sparse import csr_array
 
-    y_pred, y_score = unwrapped(y_pred, _of_presence(y_score))
+    y_pred, y_score, options = unwrapped(y_pred, _of_presence(y_score), options)
     if y_pred is not None and y_score is not None:
         raise ValueError("Multilabel input takes y_pred, or a score for every label, but not both.")
     known, unknown = _known_part(y_true, options.ignore_label)

@@ -130,7 +130,7 @@ def read_aligned(
 def read_predictions(
     y_true: Any, y_pred: Any, y_score: Any, sample_weight: Any, data: Any, options: ClassOptions
 ) -> Predictions:
-    y_pred, y_score = unwrapped(y_pred, y_score)
+    y_pred, y_score, options = unwrapped(y_pred, y_score, options)
     columns = [("y_true", y_true), *([] if y_pred is None else [("y_pred", y_pred)])]
     actual, *others = _factorize_all(columns, options)
     predicted = others[0] if others else None

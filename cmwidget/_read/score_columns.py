@@ -109,7 +109,8 @@ def match_columns(scores: ScoreColumns, known: KnownClasses, score_labels: Any) 
         return matched
     raise ValueError(
         f"The columns of y_score, {listed(names)}, cannot be matched to the classes "
-        f"{listed(sorted(known.declared, key=sort_key))}. {_ASK}"
+        f"{listed(sorted(known.declared, key=sort_key))}. {_ASK} For a pipeline’s records, pass "
+        "score_labels=model.config.label2id."
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from .._core.chunks import Array
-from .._count.opening import Opening, flagging_as_many, reproducing
+from .._count.opening import Opening, reproducing
 from .._count.policies import Cut
 from .._count.ranking import Ranking, rank, ranking_of
 from .._count.rules import Decisions, Rule
@@ -111,16 +111,8 @@ class InMemory(Source):
             return ranking_of(self.sweep(rule))
         return rank(self._scores.of_class(code), np.flatnonzero(rows.actual == code), rows.weights)
 
-    def opening(self, rule: Rule) -> Opening:
-        return self.keep("opening", rule, partial(self._find_opening, rule), most=16)
-
-    def _find_opening(self, rule: Rule) -> Opening:
+    def _as_argmax(self, rule: Rule, usual: float) -> Opening:
         scores = self._scores
-        usual = rule.usual_threshold(scores.scoring)
-        if usual is None:
-            return flagging_as_many(self.sweep(rule))
-        if len(scores.scoring.columns) != 2:
-            return Opening(usual)
         wanted = scores.decisions
         if wanted is None:
             first, second = scores.scoring.columns

@@ -7,7 +7,6 @@ from typing import Any, NoReturn, Self
 import numpy as np
 
 from .._core.chunks import Array, in_parallel
-from .._count.opening import Opening, flagging_as_many
 from .._count.policies import Cut, PerLabel
 from .._count.ranking import Ranking
 from .._count.rules import PRESENT, Rule
@@ -51,12 +50,6 @@ class LabelStack(Source):
 
     def rule(self, positive: int | None) -> Rule:
         return PRESENT
-
-    def opening(self, rule: Rule) -> Opening:
-        assert self.scoring is not None
-        if (usual := rule.usual_threshold(self.scoring)) is not None:
-            return Opening(usual)
-        return self.keep("opening", rule, lambda: flagging_as_many(self.table_of(None).sweep(rule)))
 
     def with_weight_kind(self, kind: Any) -> Self:
         return type(self)(replace(self.label_sets, weight_kind=kind))
@@ -172,16 +165,15 @@ class LabelStack(Source):
         return source
 
     def table(self, cut: Cut | None) -> Tables:
-        self._refuse("single matrix")
+        self._refuse("matrix")
 
     def recoded(self, new_code: Array, classes: Classes) -> Self:
-        if classes.values != self.classes.values:
-            self._refuse("single matrix")
         return type(self)(replace(self.label_sets, classes=classes))
 
     def _refuse(self, what: str) -> NoReturn:
         raise ValueError(
-            f"A multilabel model has no {what}. binary(label) gives a model that does."
+            f"This needs the {what} of one label. Use binary(label), or in a widget open the "
+            "label with selected_class."
         )
 
 

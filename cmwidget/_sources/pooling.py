@@ -60,11 +60,16 @@ def pool(first: Source, second: Source) -> Source:
             "both. Build both from y_score, or both from y_pred."
         )
     if first.predictions is not None and second.predictions is not None:
-        rows, amounts = _pool_rows(first.predictions, second.predictions), first.amounts
-        if amounts and second.amounts and first.predictions.origin is not second.predictions.origin:
-            more = second.amounts.per_row
+        other, amounts = second.predictions, first.amounts
+        origin, more = other.origin, second.amounts.per_row if second.amounts else {}
+        if amounts and (first.predictions.origin is not origin or not amounts.has_amounts(more)):
+            if first.predictions.origin is origin:
+                # Two sets of amounts for the same rows need two copies of those.
+                index = pd.RangeIndex(origin.length) if origin.index is None else origin.index
+                other = replace(other, origin=replace(origin, index=index))
             joined = {name: np.append(own, more[name]) for name, own in amounts.per_row.items()}
-            amounts = replace(amounts, per_row=joined)
+            amounts = replace(amounts, per_row=joined, columns={})
+        rows = _pool_rows(first.predictions, other)
         return InMemory(replace(rows, weight_kind=_shared_kind(first, second)), amounts)
     if first.scoring is not None and not first.is_multilabel:
         raise ValueError(

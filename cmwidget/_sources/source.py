@@ -9,7 +9,7 @@ import pandas as pd
 
 from .._core.chunks import Array
 from .._count.histogram import Histogram
-from .._count.opening import Opening
+from .._count.opening import Opening, beside_as_many, flagging_as_many
 from .._count.policies import Cut, Policy
 from .._count.ranking import Ranking
 from .._count.rules import Rule, rule_for
@@ -178,6 +178,19 @@ class Source(ABC):
         return None
 
     def opening(self, rule: Rule) -> Opening:
+        def find() -> Opening:
+            assert self.scoring is not None
+            if (usual := rule.usual_threshold(self.scoring)) is None:
+                whole = self.table_of(None, None) if self.is_multilabel else self
+                return flagging_as_many(whole.sweep_wherever(rule, beside_as_many))
+            return (
+                self._as_argmax(rule, usual) if len(self.scoring.columns) == 2 else Opening(usual)
+            )
+
+        return self.keep("opening", rule, find, most=16)
+
+    def _as_argmax(self, rule: Rule, usual: float) -> Opening:
+        """The threshold on one of two columns that makes the classifier's own decisions."""
         self._refuse("scores")
 
     def matching(self, rule: Rule, cut: Cut) -> float:

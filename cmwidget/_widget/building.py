@@ -11,7 +11,7 @@ from .._model.combining import on_same_classes
 from .._model.comparison import check_same_rows
 from .._model.run import Run
 from .._read.images import Images, read_images
-from .._read.model_output import check_not_a_result
+from .._read.model_output import check_not_a_result, holds_records
 from .view import Runs, View
 
 # More classes than this are drawn small, where only their order can show any structure.
@@ -38,11 +38,10 @@ def each_by_name(y_pred: Any, y_score: Any, make: Callable[[Any, Any], Any]) -> 
     return {name: make(y_pred.get(name), y_score.get(name)) for name in {**y_pred, **y_score}}
 
 
-def for_scores(options: dict[str, Any], y_score: Any) -> dict[str, Any]:
+def for_scores(options: dict[str, Any], y_pred: Any, y_score: Any) -> dict[str, Any]:
     """Without the options on scores for a model that has none, beside others that do."""
-    return (
-        options if y_score is not None else options | {"score_labels": None, "from_logits": False}
-    )
+    has_scores = y_score is not None or holds_records(y_pred)
+    return options if has_scores else options | {"score_labels": None, "from_logits": False}
 
 
 def aligned(runs: Runs) -> Runs:
@@ -71,7 +70,7 @@ def aligned(runs: Runs) -> Runs:
 def opening_view(runs: Runs) -> View:
     view = View(runs, model_name=next(iter(runs)))
     run, classes = view.run, view.whole.classes
-    is_unordered = not classes.ordered and not run.choices.order and run.options.labels is None
+    is_unordered = not classes.ordered and not run.choices.order
     if len(classes) > _MANY_CLASSES and is_unordered and not run.source.is_multilabel:
         order = tuple(classes.values[code] for code in cluster(view.whole.table).order.tolist())
         view = view.with_each(lambda each: each.choosing(order=order))

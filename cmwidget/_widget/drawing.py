@@ -107,7 +107,7 @@ class Drawing:
             "bars", self.revision, lambda: slider_payload(evaluation.sweep, evaluation.scoring)
         )
         stops = stops_payload(evaluation, metrics_of(view.table), thresholds)
-        if evaluation.source.is_pooled:
+        if evaluation.source.is_pooled and view.detail:
             stops["labels"] = label_stops(view, thresholds)
         return scene | {"slider": slider, "stops": stops}, set(thresholds.tolist())
 

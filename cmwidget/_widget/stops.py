@@ -25,7 +25,7 @@ _BARS = 100
 def slider_stops(view: View, metrics: Sequence[Metric]) -> Array:
     evaluation, size = view.table.evaluation, len(view.table.whole.classes)
     source, rule = evaluation.source, evaluation.rule
-    if source.is_pooled:
+    if source.is_pooled and view.detail:
         # The same whichever labels have their own, so that the labels are counted only once.
         source, size = view.whole.source.table_of(None, None), 3 * len(view.whole.classes)
     sweep = source.sweep(rule)

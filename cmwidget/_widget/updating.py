@@ -1,6 +1,6 @@
 """New data under a view. The choices stay as they are, and apply wherever they fit."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +8,7 @@ from .._model.opening import Arguments, from_arrays
 from .._model.run import Run
 from .._read.arrays import column_names
 from .._read.indicators import has_columns
+from .._read.model_output import holds_records
 from .._read.score_columns import are_default_names
 from .._sources.same_rows import with_columns_of
 from .building import for_scores
@@ -19,14 +20,14 @@ def read_like(old: Run, options: dict[str, Any], y_true: Any, y_pred: Any, y_sco
     before, source, values = old.options, old.source, old.source.classes.values
     kept = {"ignore_label": before.ignore_label, "zero_division": old.choices.zero_division}
     kept |= {"from_logits": before.from_logits, "y_score": y_score}
-    is_unnamed = (
-        y_score is not None and y_pred is None and are_default_names(column_names(y_score) or [])
-    )
-    if is_unnamed:
+    are_records = holds_records(y_pred if y_score is None else y_score)
+    has_matrix = y_score is not None and y_pred is None and not are_records
+    is_unnamed = has_matrix and are_default_names(column_names(y_score) or [])
+    if are_records if isinstance(before.score_labels, Mapping) else is_unnamed:
         kept["score_labels"] = before.score_labels
     # A lone column is the positive class's only where the last one was too.
     columns = source.scoring.columns if source.scoring else ()
-    is_lone = y_score is not None and y_pred is None and not has_columns(y_score)
+    is_lone = has_matrix and not has_columns(y_score)
     owner = old.whole.pos_label if is_lone and len(columns) == 1 else None
     chosen = {"labels": before.labels, "pos_label": owner}
     # The batch may lack some of the classes, or have others altogether.
@@ -37,7 +38,7 @@ def read_like(old: Run, options: dict[str, Any], y_true: Any, y_pred: Any, y_sco
     for more in (chosen, chosen | lacking, {}):
         try:
             return from_arrays(
-                y_true, y_pred, Arguments(**for_scores(kept | more | options, y_score))
+                y_true, y_pred, Arguments(**for_scores(kept | more | options, y_pred, y_score))
             )
         except (ValueError, TypeError) as error:
             errors.append(error)
@@ -52,7 +53,9 @@ def on_rows_of(old: Run, new: Run, given: Collection[str]) -> Run | None:
             "These are other rows than before, and those had weights. Pass sample_weight for "
             "the new rows, or sample_weight=None to count each once."
         )
-    return None if source is None else replace(new, source=source)
+    if source and new.options.weight_kind:
+        source = source.with_weight_kind(new.options.weight_kind)
+    return source and replace(new, source=source)
 
 
 def updated(view: View, runs: Runs, given: Collection[str]) -> View:
@@ -75,7 +78,7 @@ def _carried(old: Run, new: Run, given: Collection[str]) -> Run:
     own, kept = new.choices, old.choices
     is_top = old.whole.policy is not None and old.whole.pos_label is None
     run = replace(new, choices=kept).choosing(
-        order=own.order or tuple(new.options.listed("labels")) if "labels" in given else kept.order,
+        order=own.order if "labels" in given else kept.order,
         costs=own.costs if own.costs or "costs" in given else kept.costs,
         zero_division=own.zero_division,
     )

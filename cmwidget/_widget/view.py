@@ -143,7 +143,7 @@ class View:
         # The same table may hold amounts of its own by now.
         source = old.run.source if fresh.source is self.detail_source else fresh.source
         run = replace(fresh, source=source, choices=old.run.choices).choosing(
-            policy=fresh.choices.policy
+            policy=fresh.choices.policy, zero_division=fresh.choices.zero_division
         )
         run = run.with_slice_if_any()
         detail = old.after(

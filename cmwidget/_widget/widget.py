@@ -63,7 +63,7 @@ class ConfusionMatrixWidget(SyncedWidget):
             has_scores = (y_score := own.pop("y_score", None)) is not None
 
             def read(labels: Any, scores: Any) -> Any:
-                given = for_scores(own, scores) if has_scores else own
+                given = for_scores(own, labels, scores) if has_scores else own
                 return from_arrays(y_true, labels, Arguments(**given, y_score=scores))
 
             runs = each_by_name(y_pred, y_score, read)
@@ -112,7 +112,7 @@ class ConfusionMatrixWidget(SyncedWidget):
             own["images"] = read_data(frame).column(own["images"], "images")
 
         def read(labels: Any, scores: Any) -> ConfusionMatrix:
-            given = options if y_score is None else for_scores(options, scores)
+            given = options if y_score is None else for_scores(options, labels, scores)
             return ConfusionMatrix.from_frame(frame, y_true, labels, y_score=scores, **given)
 
         return cls(each_by_name(y_pred, y_score, read), **own)
@@ -165,12 +165,15 @@ class ConfusionMatrixWidget(SyncedWidget):
         if (runs := _given_runs(y_true, y_pred, options)) is None:
             own = _taken(options, _MODEL_OPTIONS)
             # These are for what is on screen, which may be a group or another positive class.
-            options |= _taken(own, ["costs"])
+            options |= _taken(own, ["costs"] * (not isinstance(own.get("costs"), pd.DataFrame)))
             if own.get("pos_label") in old.whole.merges.values():
                 options["pos_label"] = own.pop("pos_label")
             y_score = own.pop("y_score", None)
             runs = each_by_name(y_pred, y_score, partial(read_like, old, own, y_true))
-            same = {name: on_rows_of(old, run, given) for name, run in runs.items()}
+            same = {
+                name: on_rows_of(self._view.runs.get(name, old), run, given)
+                for name, run in runs.items()
+            }
             is_same, runs = all(same.values()), {name: same[name] or runs[name] for name in runs}
         new = aligned(runs)
 

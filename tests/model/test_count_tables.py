@@ -302,3 +302,18 @@ def test_a_sparse_matrix_stays_sparse():
     tracemalloc.stop()
     assert peak < len(truth) ** 2
     assert back.summary.equals(cm.summary)
+
+
+@pytest.mark.parametrize("size", [2, 3, 5])
+def test_a_file_of_numbers_alone_keeps_its_first_column(size):
+    for table in np.random.default_rng(size).integers(0, 4, (50, size, size)) + 9 * np.eye(size):
+        lines = "\n".join(",".join(f"{count:.0f}" for count in row) for row in table)
+        cm = CM.from_counts(pd.read_csv(io.StringIO(lines), header=None))
+        assert cm.matrix.to_numpy().tolist() == table.tolist()
+
+
+def test_the_long_table_that_r_saves_is_sent_to_from_frame():
+    lines = ",Prediction,Reference,Freq\n1,a,a,5\n2,b,a,1\n3,a,b,2\n4,b,b,7"
+    for index_col in (0, None):
+        with pytest.raises(ValueError, match="y_true='Reference', y_pred='Prediction', sample_w"):
+            CM.from_counts(pd.read_csv(io.StringIO(lines), index_col=index_col))

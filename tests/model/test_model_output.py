@@ -13,7 +13,7 @@ from pytest import approx
 from scipy import special, stats
 from sklearn import metrics as sk
 
-from cmwidget import ABSTAINED
+from cmwidget import ABSTAINED, ConfusionMatrixWidget
 from cmwidget import ConfusionMatrix as CM
 
 from .. import brute
@@ -276,6 +276,23 @@ def test_records(hold, argument, records, has_columns):
     assert table(cm) == [[1, 0, 0], [0, 1, 1], [0, 0, 0]]
     assert cm.at(0.65).summary["abstained"] == 2
     assert len(cm.score_metrics) == 3 * has_columns
+
+
+def test_the_labels_of_records_are_renamed_whatever_their_order():
+    records = [
+        [{"label": "POS", "score": 0.9}, {"label": "NEG", "score": 0.1}],
+        [{"label": "NEG", "score": 0.8}, {"label": "POS", "score": 0.2}],
+    ]
+    label2id = {"NEG": 0, "POS": 1}
+    for truth, rows in ([1, 0], records), ([0, 1], records[::-1]):
+        for own in rows, [row[0] for row in rows]:
+            assert CM(truth, own, score_labels=label2id).metric("accuracy") == 1
+        with pytest.raises(ValueError, match="as a dict"):
+            CM(truth, y_score=rows, score_labels=[0, 1])
+    assert CM(["POS", "NEG"], records, score_labels=["NEG", "POS"]).metric("accuracy") == 1
+    widget = ConfusionMatrixWidget([1, 0], records, score_labels=label2id)
+    widget.update([0, 1], records[::-1])
+    assert widget.summary["accuracy"] == 1
 
 
 def test_multilabel_forms():

@@ -174,7 +174,7 @@ REFUSED = {
     "display_labels could follow": lambda: CM(heat(*HEAT), HEAT, display_labels=list("CWH")),
     "fractions.*y_score": lambda: CM([0, 1], [0.2, 0.9]),
     "true labels come first": lambda: CM([0.2, 0.9], [0, 1]),
-    "matrix of scores as y_score": lambda: CM([0, 1, 2], EYE),
+    "matrix of scores goes in y_score": lambda: CM([0, 1, 2], EYE),
     "Flatten it": lambda: CM(np.arange(6).reshape(2, 3), np.arange(6).reshape(2, 3)),
     "3 rows but y_pred has 2": lambda: CM([0, 1, 1], [0, 1]),
     "2 rows but data has 1": lambda: CM([0, 1], [0, 1], data=["x"]),

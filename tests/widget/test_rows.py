@@ -82,3 +82,14 @@ def test_copied_code_restores_a_multilabel_view_and_ships_its_thresholds():
     assert fresh.selected_rows.equals(w.selected_rows)
     assert (fresh.selected_class, fresh.pinned_threshold) == ("b", 0.6)
     assert np.array_equal(names["y_pred"], scores >= [0.8, 0.3, 0.3])
+
+
+def test_the_pooled_table_says_that_some_labels_have_their_own_threshold():
+    widget = W([[1, 0], [1, 1], [0, 1]], y_score=[[0.9, 0.2], [0.6, 0.7], [0.3, 0.4]])
+    widget.selected_class = 0
+    widget.detail.threshold = 0.7
+    widget.selected_class = None
+    assert widget.thresholds == {0: 0.7}
+    assert "1 at their own threshold" in str([*widget.to_figure().findobj()])
+    with pytest.raises(TypeError, match="label: threshold"):
+        widget.thresholds = [0.5, 0.5]

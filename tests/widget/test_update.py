@@ -1,6 +1,7 @@
 """`update` keeps what belongs to the same rows, and no threshold that nobody chose."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from cmwidget import ConfusionMatrix
@@ -95,3 +96,61 @@ def test_copied_code_is_for_the_users_own_scores(scores, options):
     assert list(names["y_pred"]) == [
         each if each in w.labels else None for each in w.model.rows().predicted
     ]
+
+
+AMOUNTS = np.arange(1.0, 7.0)
+Y, GUESS = [0, 1, 1, 0, 1, 2], [0, 0, 1, 1, 0, 2]
+
+
+def test_each_model_keeps_its_own_amounts():
+    base = ConfusionMatrix(Y, GUESS, pos_label=1)
+    widget = W({"A": base.with_costs({"fn": AMOUNTS}), "B": base.with_costs({"fp": AMOUNTS * 100})})
+    widget.update(Y, {"A": GUESS, "B": GUESS})
+    assert widget.summary["cost"] == 2 + 5
+    widget.model_name = "B"
+    assert widget.summary["cost"] == 400
+
+
+def test_costs_by_column_follow_new_data():
+    widget = W(Y, GUESS, pos_label=1, costs={"fn": "amount"}, data={"amount": AMOUNTS})
+    widget.update(Y, GUESS, data={"amount": AMOUNTS * 10})
+    assert widget.summary["cost"] == 70
+
+
+def test_slices_with_different_amounts_add_up():
+    parts = ConfusionMatrix(Y, GUESS, pos_label=1).by(list("uuuvvv"))
+    both = parts["u"].with_costs({"fn": AMOUNTS}) + parts["v"].with_costs({"fn": AMOUNTS * 100})
+    assert both.summary["cost"] == 2 + 500
+    assert both.rows().index.tolist() == list(range(6))
+
+
+def test_the_class_of_a_lone_score_stays_positive():
+    truth, scores = ["fraud", "ok", "ok"], np.array([[0.4, 0.6], [0.2, 0.8], [0.6, 0.4]])
+    widget = W(truth, y_score=scores[:, 0], pos_label="fraud", threshold=0.3)
+    widget.update(truth, y_score=scores)
+    assert (widget.pos_label, widget.threshold) == ("fraud", 0.3)
+
+
+def test_the_order_of_labels_outlives_a_new_model():
+    widget = W(Y, GUESS, labels=[2, 1, 0])
+    widget.update(ConfusionMatrix(Y, Y))
+    assert widget.labels == [2, 1, 0]
+
+
+def test_update_takes_a_weight_kind_and_a_table_of_costs_under_closed_groups():
+    widget = W(Y, GUESS, sample_weight=AMOUNTS, groups={0: "G", 1: "G"})
+    widget.update(Y, GUESS, weight_kind="sampling", costs=pd.DataFrame(1 - np.eye(3)))
+    widget.groups = None
+    assert (widget.weight_kind, widget.summary["cost"]) == ("sampling", 2 + 4 + 5)
+
+
+def test_choices_about_one_matrix_do_not_reach_several_labels():
+    truth = [[1, 0, 1], [1, 1, 0], [0, 1, 1]]
+    widget = W(Y, GUESS, focus_labels=["G", 1], groups={0: "G"})
+    widget.update(truth, y_score=np.array(truth) * 0.9, zero_division=1)
+    widget.selected_class = 2
+    widget.detail.threshold = 2
+    assert widget.detail.summary.equals(widget.model.binary(2).summary)
+    for refused in (lambda cm: cm.merge_classes({0: 1, 1: 0}), lambda cm: cm.focused([1])):
+        with pytest.raises(ValueError, match="multilabel"):
+            refused(widget.model)

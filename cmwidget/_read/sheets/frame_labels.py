@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ..._core.messages import listed
+from ..codes import plain_label
 from ..score_columns import are_default_names
 from .axis_names import role_in
 from .margins import names_a_margin
@@ -22,7 +23,7 @@ def is_default(index: pd.Index) -> bool:
 
 
 def is_number(label: Any) -> bool:
-    return isinstance(meaning(label), int | float)
+    return isinstance(meaning(plain_label(label)), int | float)
 
 
 def holds_words(column: pd.Series) -> bool:
@@ -66,6 +67,8 @@ def check_not_long(frame: pd.DataFrame) -> None:
     if not 0 < frame.shape[1] <= 4 or frame.columns.nlevels > 1:
         return
     flat = frame if is_default(frame.index) else frame.reset_index(allow_duplicates=True)
+    if flat.shape[1] == 4 and all(map(role_in, flat.columns[1:3])):
+        flat = frame = flat.iloc[:, 1:]  # R saves the lines' numbers too.
     names = list(flat.columns)
     if len(names) < 3 or any(name in flat.iloc[:, 0].tolist() for name in names[1:]):
         return

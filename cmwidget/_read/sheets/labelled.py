@@ -38,7 +38,7 @@ def from_frame(frame: pd.DataFrame, labels: list[Any] | None, has_index: bool) -
     elif is_default(frame.index) and is_default(frame.columns):
         if _follows_labels(frame, labels):
             return from_grid(_numbers(frame), labels)
-        if not isinstance(frame.columns[0], int):
+        if isinstance(frame.columns[0], str):
             frame = frame.set_axis(range(frame.shape[1]), axis=1)
     elif is_default(frame.index) and not (has_index and _are_numbers(frame.columns)):
         frame, is_header = with_rows_as_columns(frame), True

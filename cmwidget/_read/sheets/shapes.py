@@ -12,6 +12,8 @@ from .sheet import Sheet
 
 
 def read_sheet(counts: Any, labels: list[Any] | None) -> Sheet:
+    if isinstance(counts, str):
+        raise TypeError("counts is text. Pass numbers, or read a file with pandas.read_csv.")
     if isinstance(counts, Mapping):
         raise TypeError(
             "counts is a dict. For {actual: {predicted: count}}, pass "

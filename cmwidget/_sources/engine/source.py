@@ -9,7 +9,7 @@ import numpy as np
 
 from ..._core.chunks import Array
 from ..._count.histogram import Histogram
-from ..._count.opening import Opening, flagging_as_many, reproducing
+from ..._count.opening import Opening, reproducing
 from ..._count.policies import Cut
 from ..._count.ranking import Ranking
 from ..._count.rules import Rule
@@ -165,16 +165,8 @@ class OnEngine(Source):
     def ranking_errors(self, code: int) -> tuple[float, float]:
         return self.histogram(self.rule(code)).ranking_errors
 
-    def opening(self, rule: Rule) -> Opening:
-        return self.keep("opening", rule, lambda: self._find_opening(rule), most=16)
-
-    def _find_opening(self, rule: Rule) -> Opening:
+    def _as_argmax(self, rule: Rule, usual: float) -> Opening:
         assert self.scoring is not None
-        usual = rule.usual_threshold(self.scoring)
-        if usual is None:
-            return flagging_as_many(self.sweep_wherever(rule, _beside_opening))
-        if len(self.scoring.columns) != 2:
-            return Opening(usual)
         histogram = self._exact_at(rule, [usual])
         wanted, rows = (
             histogram.standing_in(histogram.wanted),
@@ -230,9 +222,3 @@ class OnEngine(Source):
         return replace(
             self, query=self.query.where(slices.condition(place)), left_out=0, shared_table=table
         )
-
-
-def _beside_opening(histogram: Histogram) -> Array:
-    low, _, _ = histogram.bins
-    place = low.searchsorted(flagging_as_many(histogram.sweep).threshold)
-    return np.abs(np.arange(len(low)) - place + 0.5) < 1

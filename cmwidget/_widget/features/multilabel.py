@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..._core.chunks import Array
+from ..._core.messages import quoted
 from ..._metrics.metric import Metric
 from ..._metrics.registry import USUAL_AVERAGES, find_metric, per_class_metrics
 from ..._model.label_frames import label_errors
@@ -56,8 +57,10 @@ def _thresholds(view: View) -> dict[Any, float]:
 def _set_thresholds(view: View, own: Any) -> View:
     if view.detail is None:
         raise ValueError("thresholds is for the labels of a multilabel model. Set threshold.")
+    if not hasattr(own := {} if own is None else own, "items"):
+        raise TypeError(f"thresholds must be {{label: threshold}}, but it is {quoted(own)}.")
     shared = view.whole.new_policy(view.whole.threshold or 0)
-    return view.with_run(view.run.choosing(policy=shared).at(dict(own)))
+    return view.with_run(view.run.choosing(policy=shared).at(own))
 
 
 def _open_label(view: View, shown: Shown, code: int | None) -> View:

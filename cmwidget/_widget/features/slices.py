@@ -37,6 +37,8 @@ def _set_slice(view: View, chosen: Any) -> View:
             raise ValueError(
                 f"selected_slice must be (column, value) or None, not {quoted(chosen)}."
             )
+        if view.whole.source.is_pooled:
+            raise ValueError("Slices are for one label. Open it first, with selected_class.")
         check_column(chosen[0], view.whole.source.columns, "selected_slice")
         view = view.with_look("slice_by", chosen[0])
     view = view.with_each(lambda run: run.choosing(slice=chosen and (chosen[0], chosen[1])))
