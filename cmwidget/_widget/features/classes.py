@@ -157,6 +157,7 @@ FEATURE = Feature(
             lambda view, labels: view.with_each(lambda run: run.with_order(labels)),
             _CODES,
             of_model=True,
+            always_writes=True,
         ),
         "focus_labels": Setting(_focus, _set_focus, _CODES, of_model=True),
     },
