@@ -20,16 +20,21 @@ models = {name: model.fit(X[:600], y[:600]) for name, model in models.items()}
 w = W.from_estimator(models if compared else models["Logistic"], X[600:], y[600:], images=X[600:])
 """
 PICTURES = {
-    "binary": f"{FRAUD}w.selected_cell = (1, 0)",
+    "binary": f"{FRAUD}w.selected_cell, w.tab = (1, 0), 'curves'",
     "curves": f"{FRAUD}w.costs, w.tab, w.show_intervals = dict(fp=2, fn='amount'), 'curves', True",
     "multiclass": f"compared = False{DIGITS}w.selected_cell, w.threshold = (3, 8), 0.6",
     "rows": f"compared = True{DIGITS}w.model_name, w.compare_to, w.tab, w.selected_cell = 'Logistic', 'Bayes', 'rows', (3, 8)",
     "many": "truth, guess, _ = families(); w = W(truth, guess, theme='dark', display_labels=[f'class {code}' for code in range(200)])",
 }
 
+CLICKS = {"curves": "Cost", "many": "Confusions"}
+
 with open_lab(pixel_ratio=1.5) as lab:
     for name, source in PICTURES.items():
         screen = lab.show(f"{source}\nw.layout.width = '934px'")
+        if name in CLICKS:
+            screen.button(CLICKS[name]).click()
+            lab.page.mouse.move(0, 0)
         lab.page.wait_for_timeout(500)
         screen.root.screenshot(path=Path(__file__).parent / "images" / f"{name}.png")
         lab.clear()
