@@ -10,12 +10,12 @@ import { isNotebookKey } from "../ui/keys";
 import { onResize } from "../ui/size";
 import { hostIsDark } from "../ui/theme";
 import { createTip } from "../ui/tip";
+import { body } from "./body";
 import { card } from "./card";
 import type { Context } from "./context";
 import { footer } from "./footer";
 import { headline } from "./headline";
 import { notices } from "./notices";
-import { panes } from "./panes";
 import { createRoom } from "./room";
 import { previousThreshold } from "./slider/previous";
 import { toolbar } from "./toolbar";
@@ -57,7 +57,7 @@ export function app(link: Link): HTMLElement {
     store,
     div("cmw-top", headline(store), toolbar(store)),
     notices(store),
-    panes(store),
+    body(store),
     footer(store),
   );
   root.append(content, tip.element);

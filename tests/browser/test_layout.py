@@ -220,3 +220,12 @@ def test_opening_a_group_keeps_every_name_and_the_place_in_the_grid(lab):
     screen.root.get_by_title("Expand group 19").click()
     expect(screen.root.get_by_title("Collapse group 19")).to_be_in_viewport()
     assert len(screen.names()) == 32
+
+
+@pytest.mark.parametrize("classes", [12, 18])
+def test_each_class_shows_its_interval_however_low_the_rows(lab, classes):
+    screen = at_width(lab, scored(classes, more="show_intervals=True, tab='metrics'"))
+    first = screen.root.get_by_role("tabpanel").locator("[data-metric=recall]").first
+    expect(first).to_contain_text(
+        lab.value("'%.3f–%.3f' % tuple(w.model.intervals().loc[(0, 'recall')])")
+    )

@@ -14,7 +14,13 @@ import { aside, hasAside, valueText } from "../values";
 /** The height of the tabs, as in pane.css. */
 const TABS = 32;
 /** Rows this tall have room for a second line, and for the class's name. */
-const [TWO_LINES, NAMED] = [24, 64];
+const [TWO_LINES, NAMED] = [23, 64];
+
+/** Whether a table of rows can stand level with the grid's, with all that it has to say. */
+export function canLineUp(store: Context, { table }: GridPlan): boolean {
+  if (!table || table.scrolls || store.room.isNarrow.value) return false;
+  return table.rowPitch >= TWO_LINES || !hasAside(store);
+}
 
 /** Each class's metrics, level with its row of the grid. */
 export function linedUp(store: Context, plan: ReadonlySignal<GridPlan>): HTMLElement {

@@ -8,15 +8,14 @@ import { allMetrics, averagesTable } from "./all-metrics";
 import { browse } from "./browse";
 import { classDetail } from "./class-detail";
 import { findings } from "./findings";
-import { linedUp } from "./lined-up";
+import { canLineUp, linedUp } from "./lined-up";
 
 /** The metrics of each class, and under them the selected class or else the findings. */
 export function metricsTab(store: Context, plan: ReadonlySignal<GridPlan>): Child {
   const showsAll = signal(false);
   const form = computed(() => {
     if (plan.value.isSpread) return "none";
-    const { table } = plan.value;
-    return table && !table.scrolls && !store.room.isNarrow.value ? "lined up" : "list";
+    return canLineUp(store, plan.value) ? "lined up" : "list";
   });
   const hasFindings = computed(() => plan.value.hasFindings);
   watch(() => {

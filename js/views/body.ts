@@ -7,11 +7,11 @@ import { filters } from "./filters";
 import { matrix } from "./grid/matrix";
 import { bandHeight, planGrid } from "./grid/measure";
 import { findings } from "./pane/findings";
-import { pane } from "./pane/pane";
+import { pane } from "./pane/tabs";
 import { slider } from "./slider/slider";
 
 /** The matrix and its slider, and beside or below them the pane with the tabs. */
-export function panes(store: Context): HTMLElement {
+export function body(store: Context): HTMLElement {
   const { room } = store;
   const plan = computed(() => planGrid(store));
   const isMultilabel = computed(() => store.scene.value.multilabel !== null);

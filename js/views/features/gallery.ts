@@ -1,0 +1,59 @@
+import { named, scrolling } from "../../ui/controls";
+import { type Child, div, h, span } from "../../ui/dom";
+import type { RowPage } from "../../wire";
+import type { Context } from "../context";
+
+const CAPTION_LINES = 3;
+
+/** A row's data under its picture: the first columns, and the others on a click. */
+function dataLines(store: Context, rows: RowPage, row: number): Child {
+  const lines = rows.data.map((values, place) =>
+    div(
+      "cmw-datum",
+      span("cmw-note", named(store.scene.value.columns[place])),
+      ": ",
+      named(values[row]),
+    ),
+  );
+  if (!lines.length) return null;
+  // So many columns are the picture's own pixels, or features that no one reads at a glance.
+  const count = lines.length > 4 * CAPTION_LINES ? 0 : CAPTION_LINES;
+  const summary = h(
+    "summary",
+    {},
+    lines.slice(0, count),
+    lines.length > count && span("cmw-link", "more…"),
+  );
+  return h("details", {}, summary, lines.slice(count));
+}
+
+/** A page of rows as their pictures. */
+export function gallery(store: Context, rows: RowPage): Child {
+  const card = ({ url, error }: { url?: string; error?: string }, row: number) =>
+    h(
+      "figure",
+      {},
+      url
+        ? h("img", { src: url, alt: `Row ${rows.index[row]}` })
+        : div("cmw-broken cmw-note", `No image: ${error}`),
+      h(
+        "figcaption",
+        {},
+        div(
+          "cmw-clip",
+          named(store.name(rows.actual[row])),
+          rows.actual[row] === rows.predicted[row]
+            ? " ✓"
+            : h("span", { "data-tone": "worse" }, " → ", named(store.name(rows.predicted[row]))),
+        ),
+        rows.before && div("cmw-note cmw-clip", "before: ", named(store.name(rows.before[row]))),
+        div(
+          "cmw-note cmw-clip",
+          `#${rows.index[row]}`,
+          rows.scores?.[row] && ` · ${rows.scores[row]}`,
+        ),
+        dataLines(store, rows, row),
+      ),
+    );
+  return scrolling("Rows", div("cmw-gallery", rows.images?.map(card)));
+}
