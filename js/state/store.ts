@@ -163,7 +163,8 @@ export function createStore(link: Link) {
     releaseThreshold(isCancelled: boolean) {
       const { grabbed } = link;
       link.grabbed = undefined;
-      if (grabbed?.slider) link.set({ threshold: isCancelled ? grabbedAt : movedTo }, grabbed);
+      if (grabbed?.slider && scene.value.slider)
+        link.set({ threshold: isCancelled ? grabbedAt : movedTo }, grabbed);
     },
     /** Selecting what is already selected clears it. */
     select(target: Cell | number | null) {

@@ -14,7 +14,7 @@ import { charts, type Subject, type Trace, traceOf } from "./curve-charts";
 import { showsIntervals } from "./intervals";
 
 /** The height of the readout, the captions and the note, as in curves.css. */
-const AROUND_CHARTS = 162;
+const [AROUND_CHARTS, LINE] = [136, 16];
 const FIGURES: Record<string, string> = { brier: "Brier score", log_loss: "Log loss" };
 
 /** The slider's own stops need nothing from Python, and a drag along them paints at once. */
@@ -88,7 +88,11 @@ function readout(store: Context, { code, trace, isOwn }: Subject, pointed: Signa
 function arranged(store: Context, all: ReturnType<typeof charts>, chosen: Signal<string>): Child {
   const { upper, lower } = all;
   const width = store.room.pane.value;
-  const height = Math.max(96, Math.floor((store.room.panelHeight.value - AROUND_CHARTS) / 2));
+  // A second line of a caption, the models' names, and a second line of the note.
+  const hasRival = store.settings.compare_to.value !== null;
+  const extras = [hasRival || showsIntervals(store), hasRival, scoredClasses(store).length > 0];
+  const around = AROUND_CHARTS + LINE * extras.filter(Boolean).length;
+  const height = Math.max(96, Math.floor((store.room.panelHeight.value - around) / 2));
   const small = ({ title, note }: Chart) =>
     h("figcaption", {}, h("b", {}, title), " ", span("cmw-note", note));
   const figure = (each: Chart, caption: Child, own: number) =>
