@@ -166,7 +166,7 @@ def _from_polars_text(text: Any, name: str, most: int | None) -> Factor:
     """Polars has no factorize. Its hashes suggest the codes, and every row is checked."""
     hashed = _from_array(text.hash().to_numpy(), name, most)
     values = text.gather(hashed.examples())
-    if values.gather(hashed.codes).equals(text):
+    if values.gather(hashed.codes.astype(np.uint32)).equals(text):
         return Factor(hashed.codes, values.to_list())
     return _by_dictionary(text.to_list(), name, most)
 
