@@ -7,6 +7,7 @@ from typing import Any, final
 
 from .._core.chunks import Array
 from .._core.literals import literal, with_imports
+from .._read.arrays import is_collection
 from .._read.classes import Classes
 from .._read.scores import Scoring, as_compared, read_threshold
 from .rules import Decisions, Rule
@@ -75,11 +76,9 @@ class PerLabel(Policy):
         return dict(self.own)
 
     def moved(self, given: Any, classes: Classes) -> Policy:
-        if isinstance(given, list | tuple) or (
-            getattr(given, "ndim", 0) and not hasattr(given, "items")
-        ):
-            raise TypeError("Thresholds go by label. Pass dict(zip(cm.labels, thresholds)).")
         if not hasattr(given, "items"):
+            if is_collection(given):
+                raise TypeError("Thresholds go by label. Pass dict(zip(cm.labels, thresholds)).")
             return super().moved(given, classes)
         own = {
             classes.values[classes.code(label, "threshold")]: read_threshold(threshold)

@@ -78,15 +78,16 @@ class Run:
     def choosing(self, **choices: Any) -> "Run":
         return replace(self, choices=replace(self.choices, **choices))
 
-    def _members(self, labels: Any, argument: str) -> list[Any]:
+    def _behind(self, labels: Any, argument: str) -> list[Any]:
         """The classes that these labels on screen stand for, in their present order."""
         whole = self.whole
         shown = [whole.classes.values[code] for code in whole.classes.codes_of(labels, argument)]
-        if not whole.merges:
-            return shown
+        return self.members(shown, whole.merges) if whole.merges else shown
+
+    def members(self, shown: list[Any], merges: Mapping[Any, Any]) -> list[Any]:
         members: dict[Any, list[Any]] = {label: [] for label in shown}
         for label in self.unmerged_order:
-            members.get(whole.merges.get(label, label), []).append(label)
+            members.get(merges.get(label, label), []).append(label)
         return [label for own in members.values() for label in own]
 
     @property
@@ -118,12 +119,12 @@ class Run:
             raise ValueError(f"A multilabel model has no {what}. Use binary(label) for one label.")
 
     def with_order(self, labels: Any) -> "Run":
-        first = self._members(labels, "labels")
+        first = self._behind(labels, "labels")
         return self.choosing(order=tuple(dict.fromkeys([*first, *self.choices.order])))
 
     def with_focus(self, labels: Any) -> "Run":
         self._check_one_matrix("focus", labels)
-        focus = () if labels is None else tuple(self._members(labels, "focus_labels"))
+        focus = () if labels is None else tuple(self._behind(labels, "focus_labels"))
         if labels is not None and not focus:
             raise ValueError("focus_labels is empty. Pass some classes, or None for all.")
         return self.choosing(focus=focus if len(focus) < len(self.source.classes) else ())

@@ -127,15 +127,9 @@ def _value(metric: Metric, code: int | None, counts: Counts) -> Array:
 
 
 def sliced(evaluation: Evaluation, column: Any, bins: int | None) -> Sliced:
-    sources = evaluation.source.split(column, bins)
-    values = list(sources)
-
-    def part(place: int) -> Evaluation:
-        return evaluation.on(
-            sources[values[place]], evaluation.subject.within(column, values[place])
-        )
-
-    return Sliced(evaluation, Parts(values, part))
+    sources, within = evaluation.source.split(column, bins), evaluation.subject.within
+    parts = Parts(sources, lambda value: evaluation.on(sources[value], within(column, value)))
+    return Sliced(evaluation, parts)
 
 
 class Slices(Parts[Model]):
@@ -145,8 +139,8 @@ class Slices(Parts[Model]):
     """
 
     def __init__(self, slices: Sliced, wrap: Callable[[Evaluation], Model]) -> None:
-        self._sliced, values = slices, list(slices.parts)
-        super().__init__(values, lambda place: wrap(slices.parts[values[place]]))
+        self._sliced = slices
+        super().__init__(slices.parts, lambda value: wrap(slices.parts[value]))
 
     def __repr__(self) -> str:
         usual = ["n", "accuracy", "precision", "recall", "f1", "macro_f1"]

@@ -161,10 +161,8 @@ class InMemory(Source):
 
     def split(self, column: Any, bins: int | None) -> Mapping[Any, Source]:
         def build() -> Parts[Source]:
-            values, places = slice_rows(self.predictions, column, bins)
-            return Parts(
-                values, lambda part: InMemory(self.predictions.take(places[part]), self.amounts)
-            )
+            rows, places = self.predictions, slice_rows(self.predictions, column, bins)
+            return Parts(places, lambda value: InMemory(rows.take(places[value]), self.amounts))
 
         is_name = isinstance(column, str | int)
         return self.keep("slices", (column, bins), build) if is_name else build()

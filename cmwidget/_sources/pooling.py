@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.chunks import Array
+from .._count.stacked import Stacked
 from .._count.tables import gather
 from .._read.classes import Classes, arrange, check_one_type
 from .._read.codes import Factor
@@ -75,21 +76,12 @@ def pool(first: Source, second: Source) -> Source:
         raise ValueError(
             "Scores on a query engine cannot be added here. Concatenate the frames instead."
         )
-    tables = [first.table(None), second.table(None)]
-    measures = dict.fromkeys(measure for table in tables for measure in table.sums)
-    if "resized" in measures:
+    both = Stacked.of([first.table(None), second.table(None)])
+    if both.has("resized"):
         raise ValueError("A table of shares has no class sizes, so it cannot be added. Add counts.")
-    if "cost" in measures:
+    if both.has("cost"):
         raise ValueError("A model with per-row costs can only be added to one that has rows.")
-    pooled = gather(
-        len(first.classes),
-        np.concatenate([table.actual for table in tables]),
-        np.concatenate([table.predicted for table in tables]),
-        {
-            measure: np.concatenate([table.sums.get(measure, table.counts) for table in tables])
-            for measure in measures
-        },
-    )
+    pooled = gather(both.size, both.actual, both.predicted, both.sums)
     return Counted(
         first.classes, pooled, first.left_out + second.left_out, _shared_kind(first, second)
     )

@@ -1,7 +1,8 @@
 """A column as slices of the rows. Missing values are the slice None."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -31,25 +32,22 @@ SAMPLE_ROWS = 100_000
 class Parts(Mapping[Any, Part]):
     """Slices by value, each made when it is first asked for."""
 
-    def __init__(self, values: list[Any], make: Callable[[int], Part]) -> None:
-        self._places = {value: place for place, value in enumerate(values)}
-        self._make = make
-        self._made: dict[int, Part] = {}
+    def __init__(self, values: Iterable[Any], make: Callable[[Any], Part]) -> None:
+        # 1.0 finds the slice 1, and is then called 1.
+        self._values = {value: value for value in values}
+        self._make = cache(make)
 
     def __getitem__(self, value: Any) -> Part:
         value = None if value is pd.NA or value != value else plain_label(value)
-        if value not in self._places:
-            raise KeyError(f"There is no slice {quoted(value)}. {suggestion(value, self._places)}")
-        place = self._places[value]
-        if place not in self._made:
-            self._made[place] = self._make(place)
-        return self._made[place]
+        if value not in self._values:
+            raise KeyError(f"There is no slice {quoted(value)}. {suggestion(value, self._values)}")
+        return self._make(self._values[value])
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._places)
+        return iter(self._values)
 
     def __len__(self) -> int:
-        return len(self._places)
+        return len(self._values)
 
 
 def value_order(factor: Factor) -> list[int]:
@@ -64,7 +62,7 @@ def mixed_key(value: Any) -> tuple[str, Any]:
     return "" if isinstance(value, int | float) else type(value).__name__, natural_key(value)
 
 
-def slice_rows(rows: Predictions, column: Any, bins: int | None) -> tuple[list[Any], list[Array]]:
+def slice_rows(rows: Predictions, column: Any, bins: int | None) -> dict[Any, Array]:
     """The values of a column, or of the column with that name, and the rows that hold each."""
     if isinstance(column, str | int):
         if rows.origin.data is None:
@@ -79,7 +77,7 @@ def slice_rows(rows: Predictions, column: Any, bins: int | None) -> tuple[list[A
     found = dict(zip(present.tolist(), np.split(places, starts[1:-1]), strict=True))
     values = [*factor.values, None]
     order = [code for code in [*value_order(factor), len(factor.values)] if code in found]
-    return [values[code] for code in order], [found[code] for code in order]
+    return {values[code]: found[code] for code in order}
 
 
 def alone(rows: Predictions, costs: NamedCosts | None) -> tuple[Predictions, NamedCosts | None]:

@@ -55,7 +55,7 @@ def on_rows_of(old: Run, new: Run, given: Collection[str]) -> Run | None:
         )
     if source and new.options.weight_kind:
         source = source.with_weight_kind(new.options.weight_kind)
-    return source and replace(new, source=source)
+    return None if source is None else replace(new, source=source)
 
 
 def updated(view: View, runs: Runs, given: Collection[str]) -> View:

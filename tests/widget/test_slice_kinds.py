@@ -105,7 +105,9 @@ def test_decimals_dates_and_durations_are_binned(kind, holder):
 def test_gaps_take_any_name_of_a_metric():
     rng = np.random.default_rng(0)
     slices = ConfusionMatrix(*noisy(rng)).by(rng.integers(0, 3, ROWS))
-    pd.testing.assert_frame_equal(slices.gaps("Sensitivity"), slices.gaps("recall"))
+    pd.testing.assert_frame_equal(
+        slices.gaps("Sensitivity").rename(columns={"Sensitivity": "recall"}), slices.gaps("recall")
+    )
     with pytest.raises(ValueError, match="has no costs"):
         slices.gaps("cost")
 

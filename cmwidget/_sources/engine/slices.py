@@ -32,15 +32,13 @@ _EPOCH = pd.Timestamp(0)
 class EngineSlices:
     query: Query
     key: nw.Expr
-    # What the key is for each slice, and what the user knows that slice as.
-    keys: list[Any]
-    values: list[Any]
+    # What the key is for each slice, by what the user knows that slice as.
+    keys: dict[Any, Any]
 
-    def condition(self, place: int) -> nw.Expr:
-        own = self.keys[place]
-        return self.key.is_null() if own is None else self.key == nw.lit(own)
+    def condition(self, value: Any, key: nw.Expr) -> nw.Expr:
+        return key.is_null() if value is None else key == nw.lit(self.keys[value])
 
-    def groups(self, place: int, cut: Cut | None, scoring: Scoring | None) -> Totals:
+    def groups(self, value: Any, cut: Cut | None, scoring: Scoring | None) -> Totals:
         def run() -> Totals:
             reading = cut and cut.rule.reading
             frame, keys = self.query.scored(reading), self.query.cell_keys(reading)
@@ -49,10 +47,7 @@ class EngineSlices:
             return self.query.grouped(frame.with_columns(slice=self.key), [*keys, "slice"])
 
         counted = self.query.remembered((self, cut), run)
-        own, column = self.keys[place], nw.col("slice")
-        return Totals(
-            counted.frame.filter(column.is_null() if own is None else column == nw.lit(own))
-        )
+        return Totals(counted.frame.filter(self.condition(value, nw.col("slice"))))
 
 
 def slices_of(query: Query, coding: Coding, name: Any, bins: int | None) -> EngineSlices:
@@ -79,7 +74,7 @@ def slices_of(query: Query, coding: Coding, name: Any, bins: int | None) -> Engi
     values = [ranges[int(key)] if ranges else plain_label(key) for key in keys]
     values = list(map(_since_epoch, values)) if dtype == nw.Duration else values
     missing = [None] * bool(found.null_count())
-    return EngineSlices(query, column, keys + missing, values + missing)
+    return EngineSlices(query, column, dict(zip(values + missing, keys + missing, strict=True)))
 
 
 def _since_epoch(time: Any) -> Any:

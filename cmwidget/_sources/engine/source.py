@@ -210,15 +210,18 @@ class OnEngine(Source):
 
         def build() -> Parts[Source]:
             slices = slices_of(self.query, self.coding, column, bins)
-            return Parts(slices.values, lambda place: self._slice(slices, place))
+            return Parts(slices.keys, lambda value: self._slice(slices, value))
 
         return self.keep("slices", (column, bins), build, most=32)
 
-    def _slice(self, slices: EngineSlices, place: int) -> Self:
+    def _slice(self, slices: EngineSlices, value: Any) -> Self:
         def table(cut: Cut | None) -> Tables:
-            groups = slices.groups(place, cut, self.scoring)
+            groups = slices.groups(value, cut, self.scoring)
             return self.coding.table(groups, cut and cut.rule, self.scoring, self._squares)
 
         return replace(
-            self, query=self.query.where(slices.condition(place)), left_out=0, shared_table=table
+            self,
+            query=self.query.where(slices.condition(value, slices.key)),
+            left_out=0,
+            shared_table=table,
         )

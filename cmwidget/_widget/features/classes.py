@@ -53,19 +53,12 @@ def _focus(view: View) -> list[Any] | None:
 
 
 def _set_focus(view: View, labels: Any) -> View:
-    if view.detail:
-        raise ValueError(
-            "A multilabel model has no single matrix to focus. Select a label instead."
-        )
     return view.with_each(lambda run: run.with_focus(labels))
 
 
 def _members(view: View, shown: Shown, codes: list[int]) -> list[Any]:
     """The classes that these codes stood for then."""
-    members: dict[Any, list[Any]] = {shown.label(code): [] for code in codes}
-    for label in view.run.unmerged_order:
-        members.get(shown.merges.get(label, label), []).append(label)
-    return [label for own in members.values() for label in own]
+    return view.run.members(list(map(shown.label, codes)), shown.merges)
 
 
 def _still_shown(view: View, shown: Shown, codes: list[int]) -> list[Any]:

@@ -1,6 +1,5 @@
 """The metrics of each slice of a column, and the slice that filters the whole widget."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -65,22 +64,17 @@ def _slice_at(view: View, shown: Shown, places: list[int]) -> tuple[Any, Any]:
 
 
 def _slices(view: View, column: int, metrics: list[str], code: int | None) -> Json:
-    parts = sliced(view.whole, item(view.whole.source.columns, column), DEFAULT_BINS)
+    slices = sliced(view.whole, item(view.whole.source.columns, column), DEFAULT_BINS)
     found = [metric_named(view, name) for name in metrics]
-    return slices_payload(parts, found, found[0], code)
-
-
-def slices_payload(
-    slices: Sliced, metrics: Sequence[Metric], ranked_by: Metric, code: int | None
-) -> Json:
+    ranked_by = found[0]
     order = slices.worst_first(ranked_by, code, CONFIDENCE)[:_MOST_SLICES]
     values = list(slices.parts)
     listed = Sliced(slices.whole, {values[place]: slices.parts[values[place]] for place in order})
-    bounds = {metric: listed.bounds(metric, code, CONFIDENCE) for metric in metrics}
+    bounds = {metric: listed.bounds(metric, code, CONFIDENCE) for metric in found}
     is_real = slices.beyond_chance(ranked_by, code)[order]
     (least, most), usual = bounds[ranked_by], slices.of_whole(ranked_by, code)
 
-    def column(metric: Metric) -> Json:
+    def listed_for(metric: Metric) -> Json:
         own = slices.values(metric, code)
         whole = slices.of_whole(metric, code)
         low, high = bounds[metric]
@@ -96,7 +90,7 @@ def slices_payload(
         "names": [text(slice_name(values[place]), 200) for place in order],
         "sizes": numbers(slices.sizes[order]),
         "differs": (is_real * ((least > usual).astype(int) - (most < usual))).tolist(),
-        "columns": [column(metric) for metric in metrics],
+        "columns": list(map(listed_for, found)),
     }
 
 
