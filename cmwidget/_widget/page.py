@@ -32,7 +32,7 @@ _PAGE = """<!doctype html>
 <title>{title}</title>
 <style>
 :root {{ color-scheme: {scheme}; font-family: system-ui, sans-serif; }}
-main {{ max-width: 1040px; margin: 24px auto; padding: 0 8px; }}
+main {{ max-width: 1400px; margin: 24px auto; padding: 0 8px; }}
 h1 {{ font-size: 18px; font-weight: 600; }}
 </style>
 </head>

@@ -93,3 +93,11 @@ def test_the_pooled_table_says_that_some_labels_have_their_own_threshold():
     assert "1 at their own threshold" in str([*widget.to_figure().findobj()])
     with pytest.raises(TypeError, match="label: threshold"):
         widget.thresholds = [0.5, 0.5]
+
+
+def test_an_order_by_score_lies_dormant_without_scores():
+    widget = W(TRUTH, y_score=SCORES, sort_rows_by="nearest")
+    widget.update(TRUTH, (SCORES > 0.5) * 1)
+    assert widget.sort_rows_by == "wrong"
+    widget.update(TRUTH, y_score=SCORES)
+    assert widget.sort_rows_by == "nearest"

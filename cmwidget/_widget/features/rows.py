@@ -29,7 +29,9 @@ def _sort_keys(view: View) -> dict[Any, str | int]:
     """For each name that rows can be sorted by: that of an own order, or a place in the data."""
     places = enumerate(view.whole.source.columns)
     named = {f"{name} (data)" if name in _OWN_ORDERS else name: place for place, name in places}
-    return {**named, **{name: name for name in _OWN_ORDERS}}
+    source = view.whole.source
+    needs = {"nearest": source.scoring, "score": source.scoring, "weight": source.weighted}
+    return named | {name: name for name in _OWN_ORDERS if needs.get(name, True)}
 
 
 def _sorted_by(view: View) -> Any:
