@@ -87,8 +87,9 @@ class PerLabel(Policy):
         return replace(self, own=tuple({**self.handles, **own}.items()))
 
     def describe(self, rule: Rule, scoring: Scoring, classes: Classes) -> str:
-        own = sum(label in classes for label in self.handles)
-        return f"Shared threshold {self.threshold}{f', and {own:,} of their own' * bool(own)}."
+        names, codes = classes.names, classes.codes
+        own = [f"{names[codes[label]]} at {at}" for label, at in self.own if label in classes]
+        return f"Shared threshold {self.threshold}{', but ' * bool(own)}{', '.join(own)}."
 
     def code(self, rule: Rule, scoring: Scoring, classes: Classes) -> str:
         scored = (classes.values[code] for code in scoring.stacked)

@@ -26,9 +26,11 @@ def safe(text: str, most: int = 200) -> str:
     return escape(shortened(text, most)).replace("$", "<span>$</span>")
 
 
-def as_html(evaluation: Evaluation, normalize: str | None = None, transpose: bool = False) -> str:
+def as_html(
+    evaluation: Evaluation, normalize: str | None = None, transpose: bool = False, *more: str
+) -> str:
     report = report_of(evaluation)
-    parts = paragraphs(report.lines)
+    parts = paragraphs([*report.lines, *more])
     parts += [_matrix(evaluation, report.grid, normalize, transpose)] if report.grid else []
     parts += [*map(table, report.tables), *paragraphs(without_answers(evaluation.notices))]
     style = f"{_PAPER};display:inline-block;padding:8px 14px;border-radius:8px;font-size:13px"

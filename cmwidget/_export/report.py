@@ -32,7 +32,8 @@ class Report:
 
 def report_of(evaluation: Evaluation) -> Report:
     lines = [shortened(str(evaluation.subject), 400), _size_sentence(evaluation)]
-    lines = [*filter(None, [*lines, evaluation.opening_note]), " · ".join(_figures(evaluation))]
+    lines += [evaluation.opening_note or "", " · ".join(_figures(evaluation)), _prices(evaluation)]
+    lines = list(filter(None, lines))
     if evaluation.source.is_multilabel:
         return Report(lines, None, [_metric_table(evaluation, _LABEL_METRICS, "Label")])
     metrics = _metric_table(evaluation, USUAL_METRICS, "Class")
@@ -55,7 +56,7 @@ def shortened(text: str, most: int) -> str:
 def rule_sentence(evaluation: Evaluation) -> str:
     if evaluation.policy:
         words = evaluation.policy.describe(evaluation.rule, evaluation.scoring, evaluation.classes)
-        return shortened(words, 200)
+        return shortened(words, 340)
     if evaluation.positive is None:
         return ""
     name = shortened(evaluation.classes.names[evaluation.positive], 40)
@@ -90,6 +91,16 @@ def _figures(evaluation: Evaluation) -> list[str]:
         f"(baseline {_value(evaluation, 'baseline_accuracy')})",
         *(f"{find_metric(name).title} {_value(evaluation, name)}" for name in names),
     ]
+
+
+def _prices(evaluation: Evaluation) -> str:
+    if not isinstance(given := evaluation.given_costs, dict):
+        return ""
+    each = (
+        f"{name.upper()} {f'{cost:,.10g}' if isinstance(cost, float) else 'by row'}"
+        for name, cost in given.items()
+    )
+    return f"Costs: {', '.join(each)}."
 
 
 def _metric_table(evaluation: Evaluation, names: tuple[str, ...], title: str) -> Table:

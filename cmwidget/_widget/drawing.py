@@ -139,7 +139,8 @@ class Drawing:
 
     def _exact(self, view: View, stops: set[float], is_thinned: bool) -> Json:
         table, rival = view.table, view.table.rival
-        found = table.found if table.found and table.found[2] == table.drawn_from else None
+        found = table.found
+        found = found if found and found[2] in (table.drawn_from, table.drawn_from[:-1]) else None
         wanted = {table.whole.threshold, table.pinned_threshold, found and found[0]} - {None}
         # A view keeps the first scene of a revision, so it reads thinned stops from here.
         wanted = wanted & stops if is_thinned else wanted - stops

@@ -223,7 +223,9 @@ class ConfusionMatrixWidget(SyncedWidget):
 
     def _static(self) -> Bundle:
         """What shows where the widget cannot run."""
-        html = as_html(self._view.evaluation, self.normalize, self.transpose)
+        view, changes = self._view, self.comparison
+        more = [f"From {view.compare_to}: {repr(changes).splitlines()[-1]}"] if changes else []
+        html = as_html(view.evaluation, self.normalize, self.transpose, *more)
         return {"text/html": text(html, 10**7), "text/plain": text(repr(self), 10**7)}
 
     def _ipython_display_(self) -> None:

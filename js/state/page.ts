@@ -15,7 +15,7 @@ const LIMITS: Record<string, string> = {
   changes: "Fixed and broken rows are here at the threshold",
   mix_ups: "These are here at the threshold",
   curves: "Curves are here for the classes",
-  open_label: "A table is here for the label",
+  open_label: "This file holds only the table",
 };
 
 /** An exported page in place of Python. It knows only the answers that were saved with it. */

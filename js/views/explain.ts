@@ -95,7 +95,10 @@ export function pointing(
     store.emphasis.value = null;
   };
   const enter = ({ currentTarget }: Event) => {
-    if (store.link.isDragging) return;
+    const menu = (currentTarget as Element)
+      .closest(".cmw")
+      ?.querySelector(".cmw-menu:popover-open");
+    if (store.link.isDragging || (menu && !menu.contains(currentTarget as Element))) return;
     isPointed = true;
     if (content) store.tip.show((currentTarget as Element).getBoundingClientRect(), content);
     store.emphasis.value = emphasis();

@@ -101,3 +101,29 @@ def test_an_order_by_score_lies_dormant_without_scores():
     assert widget.sort_rows_by == "wrong"
     widget.update(TRUTH, y_score=SCORES)
     assert widget.sort_rows_by == "nearest"
+
+
+def test_pooled_curves_have_no_area_once_a_label_stands_apart():
+    widget = W([[1, 0], [1, 1], [0, 1]], y_score=[[0.9, 0.2], [0.6, 0.7], [0.3, 0.4]])
+    assert Browser(widget).ask("curves", code=1)[0]["figures"]["roc_auc"] == 1
+    widget.thresholds = {1: 0.72}
+    assert Browser(widget).ask("curves", code=1)[0]["figures"] == {}
+    assert "Shared threshold 0.5, but 1 at 0.72." in repr(widget)
+
+
+def test_the_saved_table_names_the_costs_and_the_comparison():
+    guesses = {"old": [0, 0, 0], "new": [0, 1, 1]}
+    widget = W([0, 1, 1], guesses, costs={"fp": 5, "fn": [1, 2, 3]}, model_name="new")
+    widget.compare_to = "old"
+    html = widget._repr_mimebundle_()[0]["text/html"]
+    assert "Costs: FP 5, FN by row." in html
+    assert "From old: Accuracy goes from 0.333 to 1.000. The new model fixed 2 rows" in html
+
+
+def test_a_goal_outlives_new_costs_unless_it_names_them():
+    widget = W(TRUTH, y_score=SCORES, costs={"fp": 1, "fn": 3})
+    browser = Browser(widget)
+    for cost, (metric, stays) in enumerate([("f1", True), ("cost", False)], 5):
+        browser.ask("search", metric=metric, limits={}, confident=False)
+        widget.costs = {"fp": 1, "fn": cost}
+        assert (widget.get_state()["_exact"]["found"] is not None) == stays

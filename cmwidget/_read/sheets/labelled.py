@@ -87,7 +87,7 @@ def _numbers(frame: pd.DataFrame) -> Any:
     is_text = np.isnan(numbers) & pd.notna(cells) & is_count
     if is_text.any():
         place = is_text.any(axis=0).argmax()
-        name = f"The column {quoted(frame.columns[place])} of counts"
+        name = f"The column {quoted(plain_label(frame.columns[place]))} of counts"
         raise TypeError(
             text_for_numbers(cells[is_text[:, place], place].astype(str).tolist(), name)
         )

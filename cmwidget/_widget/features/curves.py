@@ -66,6 +66,10 @@ def _report(
                 np.format_float_positional(error * 1.05, 2, fractional=False) for error in errors
             )
             payload["note"] = f"From bins: AUC is within {auc} of exact, and AP within {precision}."
+        if own.subject.apart:
+            # Those labels' rows stay put, so an area under these curves says nothing of the scores.
+            figures = {}
+            payload["note"] = "Labels with their own threshold stay at it, so there is no AUC."
         if with_interval:
             payload["aucInterval"] = rates(auc_bounds(own, code, CONFIDENCE))
     if scoring.are_probabilities:

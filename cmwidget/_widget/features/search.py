@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ..._metrics.overall import COST
 from ..._model.thresholds import best_threshold
 from ..contract import CONFIDENCE, Feature, Shown
 from ..packing import Json, text
@@ -25,7 +26,9 @@ def _search(view: View, shown: Shown, metric: str, limits: Json, confident: bool
     )
     sentence = f"{'Best' if goal.better == 'higher' else 'Lowest'} {goal.title}"
     sentence += f" with {conditions}" * bool(conditions) + " (95% confidence)" * confident
-    found = threshold, text(sentence), view.drawn_from
+    # Costs come last there, and leave a goal that does not name them standing.
+    uses_costs = COST in (goal, *at_least, *at_most)
+    found = threshold, text(sentence), view.drawn_from[: None if uses_costs else -1]
     return replace(view.with_run(view.run.at(threshold)), found=found)
 
 

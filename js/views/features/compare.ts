@@ -150,7 +150,7 @@ export function compareTab(store: Context): Child {
             (compare_to) => store.set({ compare_to }),
           )
         : strong(models[rival() ?? 0]),
-      threshold !== null && span("cmw-note", `at ${format.threshold(Number(threshold))}`),
+      threshold !== null && span("cmw-note", `(threshold ${format.threshold(Number(threshold))})`),
       span("cmw-clip", "to ", strong(models[basis.model_name ?? 0])),
     ];
   };

@@ -28,7 +28,7 @@ export function createViewport(side: () => number, lineCount: () => number) {
     lineCount,
     centre,
     moveTo(y: number, x: number) {
-      wanted.value = { x, y, pitch: view.peek().pitch };
+      wanted.value = { x, y, pitch: wanted.peek().pitch };
     },
     /** Zooms about a point on the canvas, which stays where it is. */
     zoom(factor: number, top = side() / 2, left = side() / 2) {
@@ -37,7 +37,8 @@ export function createViewport(side: () => number, lineCount: () => number) {
       wanted.value = {
         x: x + left / pitch - left / next,
         y: y + top / pitch - top / next,
-        pitch: next,
+        // A grid that fits goes on fitting when its room changes.
+        pitch: next > side() / lineCount() ? next : 0,
       };
     },
     /** Brings a cell into sight, large enough to read. */

@@ -1,3 +1,4 @@
+import { clamp } from "../../numbers";
 import { button } from "../../ui/controls";
 import { div, redraw } from "../../ui/dom";
 import * as format from "../../ui/format";
@@ -5,10 +6,19 @@ import type { Context } from "../context";
 
 type Mark = [threshold: number, label: string, meaning: string];
 
-const MARK_WIDTH = 30;
+const MARK_WIDTH = 26;
 
 /** The left pane, less the names of the sides and the room for the thumb, as in slider.css. */
 export const trackWidth = ({ room }: Context) => room.left.value - 80;
+
+/** Rising places within `room`, with close ones pushed apart equally to both sides. */
+function apart(places: number[], room: number): number[] {
+  const packed = places.map((at, place) => at - place * MARK_WIDTH);
+  return packed.map((_, place) => {
+    const middle = (Math.max(...packed.slice(0, place + 1)) + Math.min(...packed.slice(place))) / 2;
+    return clamp(middle, 0, room - (places.length - 1) * MARK_WIDTH) + place * MARK_WIDTH;
+  });
+}
 
 /** Thresholds worth going back to, as marks to click. Close ones stand side by side. */
 export function marks(store: Context, position: (threshold: number) => number): HTMLElement {
@@ -23,17 +33,18 @@ export function marks(store: Context, position: (threshold: number) => number): 
         `${metric === "cost" ? "Lowest" : "Best"} ${store.metric(metric).title}${isExact ? "" : " among the stops"}`,
       ],
     );
-    if (!store.hasPython) best.push([opening, "saved", "As the page was saved"]);
+    const why = found && Number(found.threshold) === opening ? found.goal : "As the page was saved";
+    if (!store.hasPython) best.push([opening, "saved", why]);
     else if (found) best.push([Number(found.threshold), "goal", found.goal]);
     return best.sort(([one], [other]) => one - other);
   };
   return redraw(div("cmw-optima"), () => {
     const room = trackWidth(store);
-    let free = 0;
-    return every().map(([threshold, label, meaning], place, all) => {
-      const at = position(threshold) * room;
-      const left = Math.min(Math.max(at, free), room - (all.length - 1 - place) * MARK_WIDTH);
-      free = left + MARK_WIDTH;
+    const all = every();
+    const places = all.map(([threshold]) => position(threshold) * room);
+    const spread = apart(places, room);
+    return all.map(([threshold, label, meaning], place) => {
+      const [at, left] = [places[place], spread[place]];
       const title = `${meaning}: threshold ${format.threshold(threshold)}`;
       return button(label, () => store.setThreshold(threshold), {
         class: "cmw-optimum",

@@ -32,9 +32,11 @@ export function slider(store: Context): HTMLElement {
 function ruleWords(store: Context): Child {
   const code = thresholded(store);
   if (code === null) return "Abstain below";
+  const hasOwn = Object.keys(store.labels.value?.ownThresholds ?? {}).length > 0;
+  const pooled = hasOwn ? "any other label" : "a label";
   return [
     "Predict",
-    span("cmw-clip", strong(isPooled(store) ? "a label" : store.name(code))),
+    span("cmw-clip", strong(isPooled(store) ? pooled : store.name(code))),
     "when score ≥",
   ];
 }
