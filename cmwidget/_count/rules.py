@@ -58,7 +58,8 @@ class Rule:
     def code(self, scoring: Scoring, labels: tuple[Any, ...]) -> list[str]:
         """`read` as NumPy code, from `scores` to `score`, `above` and `below`."""
         own, rivals = list(self.reading.own), list(self.reading.rivals)
-        lines, pick = [f"score = scores[:, {own}].max(axis=1)"], "y_pred"
+        score = f"scores[:, {own[0]}]" if len(own) == 1 else f"scores[:, {own}].max(axis=1)"
+        lines, pick = [f"score = {score}"], "y_pred"
         if self.picks and rivals:
             classes = literal([labels[scoring.columns[each]] for each in rivals])
             lines.append(f"classes = np.array({classes}, object)")

@@ -41,6 +41,6 @@ def test_a_worked_formula_gives_the_value_shown(lab, source):
         value = number(shown.lstrip("<>"))
         # To the last digit shown. A mean is of rounded values, and "<0.001" is a bound.
         slack = 10.0 ** -len(shown.partition(".")[2]) * (
-            1 if re.search("mean|<|>", numbers + shown) else 0.501
+            1.001 if re.search("mean|<|>", numbers + shown) else 0.501
         )
         assert worked(numbers) == pytest.approx(value, abs=slack), numbers

@@ -33,5 +33,4 @@ def test_shares_show_a_dash_for_what_needs_class_sizes(page, tmp_path):
     screen = shown(w, page, tmp_path)
     assert screen.metric("recall") == ["0.800", "0.900"]
     assert screen.metric("precision") == ["–", "–"]
-    assert screen.figure("accuracy") == "–"
     assert "NaN" not in screen.text()

@@ -7,10 +7,12 @@ exported widget, inside the frame that the extension puts around a live one.
 import json
 import re
 import secrets
+from contextlib import suppress
 
 import nbclient
 import nbformat
 import pytest
+from playwright.sync_api import TimeoutError as Timeout
 from playwright.sync_api import expect
 
 from ..notebook import write_notebook
@@ -46,6 +48,19 @@ def write_executed_notebook(path):
     nbformat.write(notebook, path)
 
 
+def open_as_notebook(page, name):
+    """Until its extensions have loaded, VS Code opens a notebook as JSON."""
+    tab = page.get_by_role("tab", name=name)
+    for _ in range(15):
+        page.get_by_role("treeitem", name=name).dblclick()
+        with suppress(Timeout):
+            page.locator(".notebookOverlay .code-cell-row").first.wait_for(timeout=8000)
+            return
+        if tab.count():
+            tab.click(button="middle")
+    pytest.fail("VS Code did not open the notebook.")
+
+
 @pytest.fixture(scope="module")
 def screen(browser, tmp_path_factory):
     folder, password = tmp_path_factory.mktemp("vscode"), secrets.token_hex(16)
@@ -69,7 +84,7 @@ def screen(browser, tmp_path_factory):
         page.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())
         page.request.post(f"{address}/login", form={"password": password})
         page.goto(address)
-        page.get_by_role("treeitem", name="matrix.ipynb").dblclick()
+        open_as_notebook(page, "matrix.ipynb")
         outputs = page.frame_locator("iframe.webview").frame_locator("#active-frame")
         screen = Screen(outputs.get_by_role("group", name="Confusion matrix"))
         screen.slider.wait_for()
@@ -109,6 +124,9 @@ def test_menus_and_tips_stay_inside_the_card(screen):
 def test_command_keys_reach_the_host(screen, key):
     palette = screen.page.locator(".quick-input-widget")
     for control in (screen.slider, screen.field, screen.root.get_by_role("rowheader").first):
+        control.focus()
+        # VS Code follows the focus into an output a moment later, which would close the palette.
+        screen.page.wait_for_timeout(1500)
         control.press(key)
         expect(palette.locator("input")).to_be_focused(timeout=20_000)
         screen.page.keyboard.press("Escape")
