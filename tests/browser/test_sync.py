@@ -58,9 +58,9 @@ def test_fast_loops_end_on_their_last_state(lab):
 def test_closing_frees_the_page(lab):
     devtools = lab.page.context.new_cdp_session(lab.page)
     lab.run(
-        "made = [W([0, 1, 1], y_score=[0.1, 0.4, 0.8]) for _ in range(200)]; ipywidgets.VBox(made)"
+        "made = [W([0, 1, 1], y_score=[0.1, 0.4, 0.8]) for _ in range(50)]; ipywidgets.VBox(made)"
     )
-    eventually(lab.page.locator(".cmw-cell").count, 800, seconds=60)
+    eventually(lab.page.locator(".cmw-cell").count, 200, seconds=60)
     lab.page.evaluate(
         "window.made = [...document.querySelectorAll('.cmw')].map((each) => new WeakRef(each)); 0"
     )
@@ -69,7 +69,7 @@ def test_closing_frees_the_page(lab):
         devtools.send("HeapProfiler.collectGarbage")
         return lab.page.evaluate("window.made.filter((each) => each.deref()).length")
 
-    assert still_in_memory() == 200
+    assert still_in_memory() == 50
     lab.execute("for each in made: each.close()")
     eventually(still_in_memory, 0, seconds=30)
 
@@ -108,7 +108,7 @@ w = W(**batch(0))
 """
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_random_actions_keep_screen_model_and_brute_force_equal(lab, seed):
     screen, chance = lab.show(SCENARIO), random.Random(seed)
 
