@@ -167,9 +167,10 @@ def similar_names(model: Evaluation) -> str | None:
 
 def out_of_range(model: Evaluation) -> str | None:
     """Numbers whose ends only one side uses, which a weak model hides from `renumbered`."""
-    values, counts, table = model.classes.values, model.counts, model.table
+    values = model.classes.values
     if model.source.given.lists_classes or len(values) < 3 or not isinstance(values[0], int):
         return None
+    counts, table = model.counts, model.table
     rows = (model.source.given.rows or counts.n[0]) / (counts.n[0] or 1)
     actual = _labels(model, _only_actual(model) & (counts.support[:, 0] * rows >= 10))
     predicted = _labels(model, _only_predicted(model) & (counts.flagged[:, 0] * rows >= 10))

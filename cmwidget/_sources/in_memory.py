@@ -106,8 +106,8 @@ class InMemory(Source):
         return self.keep("glimpse", rule, lambda: InMemory(self.predictions.take(rows)).sweep(rule))
 
     def ranking(self, code: int) -> Ranking:
-        rule, rows = self.rule(code), self.predictions
-        if len(self.classes) == 2 and self.has_kept("sweep", rule):
+        rows = self.predictions
+        if len(self.classes) == 2 and self.has_kept("sweep", rule := self.rule(code)):
             return ranking_of(self.sweep(rule))
         return rank(self._scores.of_class(code), np.flatnonzero(rows.actual == code), rows.weights)
 
