@@ -29,6 +29,10 @@ class Policy:
         """The labels that have a threshold of their own."""
         return {}
 
+    def handles_among(self, classes: Classes) -> dict[Any, float]:
+        """Less those of labels that these rows lack."""
+        return {label: at for label, at in self.handles.items() if label in classes}
+
     def is_like(self, other: "Policy", merges: Mapping[Any, Any]) -> bool:
         """Whether it can stand in for the other, where labels count as their `merges`."""
         own = type(self), merges.get(self.owner, self.owner), self.is_probability
@@ -88,7 +92,9 @@ class PerLabel(Policy):
 
     def describe(self, rule: Rule, scoring: Scoring, classes: Classes) -> str:
         names, codes = classes.names, classes.codes
-        own = [f"{names[codes[label]]} at {at}" for label, at in self.own if label in classes]
+        own = [
+            f"{names[codes[label]]} at {at}" for label, at in self.handles_among(classes).items()
+        ]
         return f"Shared threshold {self.threshold}{', but ' * bool(own)}{', '.join(own)}."
 
     def code(self, rule: Rule, scoring: Scoring, classes: Classes) -> str:

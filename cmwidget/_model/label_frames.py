@@ -47,7 +47,7 @@ def binary_run(run: Run, code: int | None) -> Run:
         policy.handles.get(label, policy.threshold), True, policy.is_probability
     )
     choices = Choices(own, positive=True, zero_division=whole.zero_division)
-    apart = sum(each in whole.classes for each in policy.handles) if policy and code is None else 0
+    apart = len(policy.handles_among(whole.classes)) if policy and code is None else 0
     name = "all labels pooled" if code is None else f"label {whole.classes.names[code]}"
     return Run(
         whole.source.table_of(code, whole.cut),

@@ -55,8 +55,8 @@ class LabelStack(Source):
         return type(self)(replace(self.label_sets, weight_kind=kind))
 
     def _own_thresholds(self, cut: Cut | None) -> tuple[tuple[int, float], ...]:
-        own = cut.policy.handles.items() if cut else ()
-        return tuple((self.classes.codes[label], at) for label, at in own if label in self.classes)
+        own = cut.policy.handles_among(self.classes).items() if cut else ()
+        return tuple((self.classes.codes[label], at) for label, at in own)
 
     def errors(self, cut: Cut | None) -> LabelErrors:
         def find() -> LabelErrors:

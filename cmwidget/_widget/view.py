@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from .._core.sentinels import ABSTAINED, OTHER
+from .._export.report import USUAL_METRICS
 from .._metrics.metric import Metric
 from .._metrics.registry import find_metric
 from .._model.evaluation import Evaluation
@@ -18,8 +19,6 @@ from .._sources.source import RowQuery, Source
 Runs = dict[str | None, Run]
 Change = Callable[["View"], "View"]
 
-USUAL_METRICS = tuple(map(find_metric, ("precision", "recall", "specificity", "f1", "support")))
-
 
 @dataclass(frozen=True, eq=False)
 class View:
@@ -29,7 +28,7 @@ class View:
     selected_class: Any = None
     selected_cell: tuple[Any, Any] | None = None
     pinned_threshold: float | None = None
-    shown_metrics: tuple[Metric, ...] = USUAL_METRICS
+    shown_metrics: tuple[Metric, ...] = tuple(map(find_metric, USUAL_METRICS))
     images: Images | None = None
     # Choices that change no number, such as the theme.
     looks: dict[str, Any] = field(default_factory=dict)

@@ -50,8 +50,7 @@ def label_state(view: View) -> Json:
 
 
 def _thresholds(view: View) -> dict[Any, float]:
-    own = view.whole.policy.handles if view.whole.policy else {}
-    return {label: at for label, at in own.items() if label in view.whole.classes}
+    return view.whole.policy.handles_among(view.whole.classes) if view.whole.policy else {}
 
 
 def _set_thresholds(view: View, own: Any) -> View:
