@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from . import samples as samples
 from ._api.confusion_matrix import ConfusionMatrix, MultilabelMatrix
 from ._core.messages import InputNotice
 from ._core.sentinels import ABSTAINED, OTHER, OVERALL

@@ -12,16 +12,23 @@ const bundled = async (options) => {
 };
 
 const styles = await bundled({ entryPoints: ["styles/index.css"] });
-// The script can already inflate, and styles shrink to a third.
-const deflated = Buffer.from(deflateSync(strToU8(styles), { level: 9 })).toString("base64");
-const script = await bundled({
+const source = await bundled({
   entryPoints: ["widget.ts"],
   format: "esm",
-  define: { STYLES: JSON.stringify(deflated) },
-  banner: { js: "// Generated from js/ by `npm run build`. See THIRD_PARTY.txt for licences." },
+  define: { STYLES: JSON.stringify(styles) },
 });
+// Hosts send and save the script as it is, so it is deflated here. anywidget imports a blob too.
+const deflated = Buffer.from(deflateSync(strToU8(source), { level: 9 })).toString("base64");
+const script = `// Generated from js/ by \`npm run build\`. See THIRD_PARTY.txt for licences.
+const deflated = Uint8Array.from(atob("${deflated}"), (each) => each.charCodeAt(0));
+const inflated = new Blob([deflated]).stream().pipeThrough(new DecompressionStream("deflate-raw"));
+const source = new Blob([await new Response(inflated).blob()], { type: "text/javascript" });
+const address = URL.createObjectURL(source);
+export default (await import(address)).default;
+URL.revokeObjectURL(address);
+`;
 const size = Buffer.byteLength(script);
-console.log(`widget.js: ${size} of ${BUDGET} bytes`);
+console.log(`widget.js: ${size} of ${BUDGET} bytes, and ${Buffer.byteLength(source)} inflated`);
 if (size > BUDGET) process.exitCode = 1;
 await writeFile("../cmwidget/static/widget.js", script);
 

@@ -59,8 +59,8 @@ def write_page(path: Any, saved: Json, fallback: str, title: str, note: str | No
     scene = saved["state"]["_scene"]
     subject = scene.get("subject")
     page = _PAGE.format(
-        policy=f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
-        "img-src data: blob:",
+        policy=f"default-src 'none'; script-src 'sha256-{digest}' blob:; "
+        "style-src 'unsafe-inline'; img-src data: blob:",
         title=escape(f"{title} · {subject}" if subject else title),
         note=escape(note or ""),
         thinning=_THINNING if scene.get("isThinned") else "",

@@ -3,7 +3,7 @@ import type { Num, Packed } from "../wire";
 
 export type Floats = Float32Array | Float64Array;
 
-export function inflated(base64: string): ArrayBuffer {
+function inflated(base64: string): ArrayBuffer {
   const binary = atob(base64);
   const deflated = new Uint8Array(binary.length);
   for (let place = 0; place < binary.length; place++) deflated[place] = binary.charCodeAt(place);

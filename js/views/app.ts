@@ -1,7 +1,6 @@
 import { computed, signal } from "@preact/signals-core";
 import { listen, watch } from "../scope";
 import type { Link } from "../state/link";
-import { inflated } from "../state/packing";
 import { createStore } from "../state/store";
 import { DARK, LIGHT, type Palette } from "../ui/colour";
 import { div, h, setAttribute } from "../ui/dom";
@@ -20,7 +19,7 @@ import { createRoom } from "./room";
 import { previousThreshold } from "./slider/previous";
 import { toolbar } from "./toolbar";
 
-/** From styles/, deflated by build.js. */
+/** From styles/, by build.js. */
 declare const STYLES: string;
 
 export function app(link: Link): HTMLElement {
@@ -28,7 +27,7 @@ export function app(link: Link): HTMLElement {
   const root = h(
     "div",
     { class: "cmw", role: "group", "aria-label": "Confusion matrix" },
-    h("style", {}, new TextDecoder().decode(inflated(STYLES))),
+    h("style", {}, STYLES),
   );
   const theme = hostIsDark(root);
   const palette = computed((): Palette => {

@@ -23,6 +23,7 @@ def use(screen):
     expect(screen.page.locator(".cmw-still:visible")).to_have_count(0)
 
 
+@pytest.mark.heavy
 @needs("notebook")
 def test_notebook_7(tab, tmp_path):
     write_notebook(tmp_path / "seven.ipynb", "")
@@ -32,6 +33,7 @@ def test_notebook_7(tab, tmp_path):
         notebook.expect("w.threshold, w.selected_cell", (0.31234, (0, 1)))
 
 
+@pytest.mark.heavy
 @needs("voila")
 def test_voila(tab, tmp_path):
     report = """
@@ -89,6 +91,7 @@ def _(mo):
 """
 
 
+@pytest.mark.heavy
 @needs("marimo")
 def test_marimo(tab, tmp_path):
     (tmp_path / "app.py").write_text(MARIMO)

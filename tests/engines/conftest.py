@@ -37,7 +37,10 @@ def spark_reader():
     session.stop()
 
 
-@pytest.fixture(scope="session", params=["path", "duckdb", "polars", "dask", "spark"])
+@pytest.fixture(
+    scope="session",
+    params=["path", "duckdb", "polars", "dask", pytest.param("spark", marks=pytest.mark.heavy)],
+)
 def reader(request):
     """From a folder of Parquet files to a frame on the engine."""
     if request.param == "path":

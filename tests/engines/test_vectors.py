@@ -61,6 +61,7 @@ def test_vectors_of_different_lengths_are_refused(hold):
         ConfusionMatrix.from_frame(hold(table), "y", y_score="p")
 
 
+@pytest.mark.heavy
 def test_the_probability_column_of_spark_ml(spark_reader):
     from pyspark.ml.classification import LogisticRegression
     from pyspark.ml.linalg import Vectors

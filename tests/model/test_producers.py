@@ -15,6 +15,8 @@ from cmwidget import ConfusionMatrixWidget
 from ..brute import table
 from ..strategies import QUIET
 
+pytestmark = pytest.mark.heavy
+
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "good", "bad", "fine", "film", "plot"]
 
 
