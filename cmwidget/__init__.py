@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from . import samples as samples
 from ._api.confusion_matrix import ConfusionMatrix, MultilabelMatrix
 from ._core.messages import InputNotice
-from ._core.sentinels import ABSTAINED, OTHER, OVERALL
+from ._core.sentinels import ABSTAINED, BACKGROUND, OTHER, OVERALL
 from ._metrics.registry import register_metric, unregister_metric
 from ._model.comparison import Comparison
 from ._model.slices import Slices
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ABSTAINED",
+    "BACKGROUND",
     "OTHER",
     "OVERALL",
     "Comparison",

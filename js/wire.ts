@@ -1,5 +1,5 @@
 // What Python sends, from cmwidget/_widget. A class is its code: its place in `names`.
-// The two codes after the last class stand for abstained and for "other".
+// The two codes after the last class stand for abstained, or else the background, and for "other".
 
 /** An array, to be read by `unpack`. */
 export type Packed = string;
@@ -88,6 +88,18 @@ interface Group {
   codes: number[];
 }
 
+/** What the cells count. */
+interface Unit {
+  one: string;
+  many: string;
+  /** What they come in: "image" or "sentence". Empty for rows. */
+  holder: string;
+  /** Set where misses and false finds are against the background, and nothing abstains. */
+  hasBackground: boolean;
+  /** The overall metrics that matter most. */
+  leading: string[];
+}
+
 export interface Scene {
   stamp: number;
   revision: number;
@@ -114,6 +126,7 @@ export interface Scene {
   isWhole: boolean;
   hasRows: boolean;
   columns: string[];
+  unit: Unit;
   metrics: Metric[];
   costs: { named?: Record<Outcome, number | null>; cells?: Packed } | null;
   slider: Slider | null;

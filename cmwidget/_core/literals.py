@@ -11,6 +11,7 @@ _IMPORTS = {
     "Decimal(": "from decimal import Decimal",
     "pd.": "import pandas as pd",
     "ABSTAINED": "from cmwidget import ABSTAINED",
+    "BACKGROUND": "from cmwidget import BACKGROUND",
     "OTHER": "from cmwidget import OTHER",
 }
 

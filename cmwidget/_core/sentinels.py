@@ -5,6 +5,7 @@ from enum import Enum
 
 class Sentinel(Enum):
     ABSTAINED = "abstained"
+    BACKGROUND = "background"
     OTHER = "other"
     OVERALL = "overall"
 
@@ -15,5 +16,6 @@ class Sentinel(Enum):
 
 
 ABSTAINED = Sentinel.ABSTAINED
+BACKGROUND = Sentinel.BACKGROUND
 OTHER = Sentinel.OTHER
 OVERALL = Sentinel.OVERALL

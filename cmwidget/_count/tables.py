@@ -31,8 +31,8 @@ class Summable(Protocol):
 class Tables:
     """Cells by actual and predicted code, with `sums[measure][cell, table]`.
 
-    There are `size` classes, and the predicted code `size` means abstained. Sums are float64,
-    which is exact for whole numbers and cannot overflow in a product.
+    There are `size` classes, and the code `size` is no class: abstained, or on either axis the
+    background. Sums are float64, which is exact for whole numbers and cannot overflow in a product.
     """
 
     size: int

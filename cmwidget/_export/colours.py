@@ -41,7 +41,7 @@ def cell_colours(grid: Grid, normalize: str | None) -> Array:
     """Red, green and blue for each filled cell. Each kind of cell has a scale of its own."""
     cells = grid.cells
     kind = np.where(cells.actual == cells.predicted, 0, 1)
-    is_folded = (kind == 0) & (cells.actual == len(grid.rows) - 1) & (grid.rows[-1] is OTHER)
+    is_folded = (kind == 0) & np.array([label is OTHER for label in grid.rows])[cells.actual]
     kind[is_folded | (cells.predicted == len(grid.rows))] = 2
     if len(grid.rows) == 2:
         strength = np.sqrt(cell_values(grid, normalize or "true"))

@@ -13,7 +13,6 @@ from .._model.label_frames import label_errors
 from .numbers import count_text, percent_text, rate_text
 
 MOST_CLASSES = 20
-USUAL_METRICS = ("precision", "recall", "specificity", "f1", "support")
 _LABEL_METRICS = ("tp", "fp", "fn", "tn", "precision", "recall", "f1")
 _LISTED = 10
 
@@ -36,7 +35,7 @@ def report_of(evaluation: Evaluation) -> Report:
     lines = list(filter(None, lines))
     if evaluation.source.is_multilabel:
         return Report(lines, None, [_metric_table(evaluation, _LABEL_METRICS, "Label")])
-    metrics = _metric_table(evaluation, USUAL_METRICS, "Class")
+    metrics = _metric_table(evaluation, evaluation.unit.beside, "Class")
     if len(evaluation.focus or evaluation.classes) <= MOST_CLASSES:
         return Report(lines, grid_of(evaluation), [metrics])
     return Report(lines, None, [_confusion_table(evaluation), metrics])
@@ -73,6 +72,7 @@ def _value(evaluation: Evaluation, name: str, code: int = 0) -> str:
 def _size_sentence(evaluation: Evaluation) -> str:
     source = evaluation.source
     shape = "{} rows × {:,} labels." if source.is_multilabel else "{} rows, {:,} classes."
+    shape = evaluation.unit.worded(shape)
     size = shape.format(_value(evaluation, "n"), len(evaluation.classes))
     if source.left_out:
         size += f" {count_text(source.left_out)} left out for having no truth."
@@ -84,6 +84,11 @@ def _figures(evaluation: Evaluation) -> list[str]:
         per_row = label_errors(evaluation).per_row(evaluation.zero_division)["samples_f1"]
         means = (f"{how} F1 {_value(evaluation, f'{how}_f1')}" for how in ("Micro", "Macro"))
         return [*means, f"Per-row F1 {rate_text(per_row)}"]
+    if (unit := evaluation.unit).holder:
+        names = [name for name in unit.leading if name != "n"] + ["cost"] * bool(evaluation.costs)
+        return [
+            f"{unit.worded(find_metric(name).title)} {_value(evaluation, name)}" for name in names
+        ]
     names = ["balanced_accuracy", "macro_f1", "mcc"]
     names += ["coverage"] * bool(evaluation.counts.abstained[0]) + ["cost"] * bool(evaluation.costs)
     return [
@@ -120,7 +125,7 @@ def _metric_table(evaluation: Evaluation, names: tuple[str, ...], title: str) ->
             "" if each.is_amount else _value(evaluation, f"{how}_{each.name}") for each in metrics
         )
         rows.append([f"{how.title()} average", *means])
-    return [[title, *(metric.title for metric in metrics)], *rows]
+    return [[title, *(evaluation.unit.worded(metric.title) for metric in metrics)], *rows]
 
 
 def _confusion_table(evaluation: Evaluation) -> Table:

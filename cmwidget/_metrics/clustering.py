@@ -29,7 +29,8 @@ class Clustering:
 
 def cluster(table: Tables) -> Clustering:
     counts = table.counts[:, 0]
-    errors = (table.actual != table.predicted) & (table.predicted < table.size) & (counts > 0)
+    are_classes = np.maximum(table.actual, table.predicted) < table.size
+    errors = (table.actual != table.predicted) & are_classes & (counts > 0)
     actual, predicted, count = table.actual[errors], table.predicted[errors], counts[errors]
     share = count / np.bincount(table.actual, counts)[actual] / 2
     both_ways = np.append(actual, predicted), np.append(predicted, actual)

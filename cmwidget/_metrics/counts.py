@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._core.chunks import Array
+from .._core.units import ROWS, Unit
 from .._count.tables import Measure, Summable
 from .._read.costs import Costs
 
@@ -35,6 +36,7 @@ class Counts:
     # Where each class lies for ordinal metrics, if that is known.
     scale: Array | None = None
     measure: Measure = "count"
+    unit: Unit = ROWS
 
     def total(self, factors: Array) -> Array:
         return self.tables.total(factors, self.measure)
@@ -44,7 +46,12 @@ class Counts:
 
     @cached_property
     def is_correct(self) -> Array:
-        return self.tables.actual == self.tables.predicted
+        return (self.tables.actual == self.tables.predicted) & self.has_truth
+
+    @cached_property
+    def has_truth(self) -> Array:
+        """The cells outside the background's row."""
+        return self.tables.actual < self.tables.size
 
     @cached_property
     def is_abstained(self) -> Array:
@@ -65,6 +72,8 @@ class Counts:
 
     @cached_property
     def n(self) -> Array:
+        if self.unit.has_background:
+            return self.total(self.has_truth)
         return self.correct + self.confused + self.abstained
 
     @cached_property
@@ -73,13 +82,24 @@ class Counts:
         tables = self.tables
         tp = self.by_class(tables.actual, self.is_correct)
         fp = self.by_class(tables.predicted, ~self.is_correct & ~self.is_abstained)
-        fn = self.by_class(tables.actual, ~self.is_correct)
+        fn = self.by_class(tables.actual, ~self.is_correct & self.has_truth)
+        if self.unit.has_background:
+            return Outcomes(tp, fp, fn, np.full_like(tp, np.nan))
         return Outcomes(tp, fp, fn, remainder((tp + fn).sum(axis=0), tp + fp + fn))
 
     def of_class(self, code: int) -> Outcomes:
         actual, predicted = self.tables.actual == code, self.tables.predicted == code
         cells = (actual & predicted, ~actual & predicted, actual & ~predicted, ~actual & ~predicted)
-        return Outcomes(*map(self.total, cells))
+        tp, fp, fn, tn = map(self.total, cells)
+        return Outcomes(tp, fp, fn, tn * np.nan if self.unit.has_background else tn)
+
+    @cached_property
+    def pooled(self) -> Outcomes:
+        """The outcomes of the classes that occur, added together."""
+        if not self.unit.has_background:
+            return Outcomes(*((part * self.present).sum(axis=0) for part in self.classes))
+        missed = self.total(~self.is_correct & self.has_truth)
+        return Outcomes(self.correct, self.confused, missed, missed * np.nan)
 
     @cached_property
     def support(self) -> Array:
@@ -90,7 +110,7 @@ class Counts:
         """Each class's actual rows that got a prediction."""
         if not self.is_abstained.any():
             return self.support
-        return self.by_class(self.tables.actual, ~self.is_abstained)
+        return self.by_class(self.tables.actual, ~self.is_abstained & self.has_truth)
 
     @cached_property
     def flagged(self) -> Array:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 
 from .._core.chunks import Array
+from .._core.units import Unit
 from .counts import Counts, Outcomes
 
 
@@ -34,8 +36,30 @@ class Metric:
     is_monotone: bool = True
     # For a share of rows: those that count towards it, and those that count against it.
     parts: Callable[..., tuple[Array, Array]] | None = None
+    # For an overall metric: whether it means something where there are no true negatives.
+    spares_negatives: bool = False
+
+    @cached_property
+    def needs_negatives(self) -> bool:
+        if not self.per_class:
+            return not self.spares_negatives
+        few, many = self.of(Outcomes(*np.array([[7.0, 7], [3, 3], [2, 2], [5, 500]])))
+        return not np.isclose(few, many)
+
+    def exists_for(self, unit: Unit) -> bool:
+        return not (unit.has_background and self.needs_negatives)
+
+    def checked_for(self, unit: Unit) -> "Metric":
+        if not self.exists_for(unit):
+            raise ValueError(
+                f"{self.name} needs true negatives, and there are none among {unit.many}. "
+                "Use precision, recall or f1, or an average such as micro_f1."
+            )
+        return self
 
     def of(self, counts: Counts | Outcomes) -> Array:
+        if isinstance(counts, Counts) and not self.per_class and not self.exists_for(counts.unit):
+            return np.full_like(counts.n, np.nan)
         with np.errstate(divide="ignore", invalid="ignore"):
             values = self.compute(*self.arguments(counts))
         if not isinstance(counts, Counts) or counts.resized is None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from .._core.chunks import Array
-from .counts import Counts, Outcomes
+from .counts import Counts
 from .metric import Metric, amount, share
 
 _NEEDS_SCALE = " Classes that are text need an order: pass labels with all of them, lowest first."
@@ -66,7 +66,14 @@ def _term(name: str, title: str, compute: Callable[[Counts], Array]) -> Metric:
 
 
 OVERALL_METRICS = [
-    amount("n", "Rows", lambda counts: counts.n, "How many rows are counted.", per_class=False),
+    amount(
+        "n",
+        "Rows",
+        lambda counts: counts.n,
+        "How many rows there actually are.",
+        per_class=False,
+        spares_negatives=True,
+    ),
     share(
         "accuracy",
         "Accuracy",
@@ -166,6 +173,7 @@ COST = amount(
     per_class=False,
     better="lower",
     range=(-np.inf, np.inf),
+    spares_negatives=True,
 )
 
 
@@ -215,8 +223,7 @@ def _weighted(metric: Metric, counts: Counts) -> Array:
 
 
 def _micro(metric: Metric, counts: Counts) -> Array:
-    pooled = Outcomes(*((part * counts.present).sum(axis=0) for part in counts.classes))
-    value = metric.of(pooled)
+    value = metric.of(counts.pooled)
     return np.where(np.isnan(value), counts.zero_division, value)
 
 
@@ -242,4 +249,5 @@ def averaged(metric: Metric, how: str) -> Metric:
         better=metric.better,
         range=metric.range,
         is_monotone=metric.is_monotone,
+        spares_negatives=not metric.needs_negatives,
     )

@@ -10,6 +10,7 @@ import numpy as np
 
 from .._core.chunks import Array
 from .._core.messages import quoted, suggestion
+from .._core.units import ROWS, Unit
 from .metric import Metric
 from .overall import AVERAGES, COST, OVERALL_METRICS, averaged
 from .per_class import PER_CLASS, at_prevalence, f_beta
@@ -34,13 +35,16 @@ _BUILT_IN = {
 }
 
 
-def per_class_metrics() -> list[Metric]:
-    return [*PER_CLASS, *(metric for metric in _added.values() if metric.per_class)]
+def per_class_metrics(unit: Unit = ROWS) -> list[Metric]:
+    every = [*PER_CLASS, *(metric for metric in _added.values() if metric.per_class)]
+    return [metric for metric in every if metric.exists_for(unit)]
 
 
-def overall_metrics(with_cost: bool) -> list[Metric]:
+def overall_metrics(with_cost: bool, unit: Unit = ROWS) -> list[Metric]:
     added = [metric for metric in _added.values() if not metric.per_class]
-    return [*OVERALL_METRICS, *USUAL_AVERAGES, *added, *([COST] if with_cost else [])]
+    every = [*OVERALL_METRICS, *USUAL_AVERAGES, *map(find_metric, unit.leading), *added]
+    every += [COST] * with_cost
+    return [metric for metric in dict.fromkeys(every) if metric.exists_for(unit)]
 
 
 def find_metric(name: Any) -> Metric:
@@ -61,9 +65,9 @@ def find_metric(name: Any) -> Metric:
 def _look_up(key: str) -> Metric | None:
     if metric := _added.get(key) or _BUILT_IN.get(key):
         return metric
-    if match := re.fullmatch(r"(macro|micro|weighted)(.+)", key):
-        inner = _look_up(match[2])
-        return _derived(averaged, inner, match[1]) if inner and inner.per_class else None
+    if match := re.fullmatch(r"(macro|micro|weighted|mean|m(?=iou))(.+)", key):
+        inner, how = _look_up(match[2]), match[1] if match[1] in AVERAGES else "macro"
+        return _derived(averaged, inner, how) if inner and inner.per_class else None
     if match := re.fullmatch(r"(.+)@(\d*\.?\d+(?:e\d+)?)", key):
         inner = _look_up(match[1])
         return (

@@ -9,7 +9,8 @@ import numpy as np
 
 from .._core.chunks import Array
 from .._core.messages import listed
-from .._core.sentinels import ABSTAINED, OTHER
+from .._core.sentinels import OTHER
+from .._core.units import Unit
 from .._count.policies import Cut, Policy
 from .._count.rules import Rule
 from .._count.sweep import Sweep
@@ -55,6 +56,10 @@ class Evaluation:
         return self.source.classes
 
     @property
+    def unit(self) -> Unit:
+        return self.source.unit
+
+    @property
     def scoring(self) -> Scoring:
         if self.source.scoring is None:
             raise ValueError(NO_SCORES)
@@ -92,7 +97,7 @@ class Evaluation:
         return self.source.counts(self.cut, self.counts_of)
 
     def counts_of(self, tables: Summable) -> Counts:
-        return Counts(tables, self.zero_division, self.costs, self.classes.scale)
+        return Counts(tables, self.zero_division, self.costs, self.classes.scale, unit=self.unit)
 
     @property
     def labels(self) -> list[Any]:
@@ -140,7 +145,7 @@ class Evaluation:
         """The classes behind a row or column of the matrix. None stands for any."""
         if label is None:
             return None
-        if label is ABSTAINED:
+        if label is self.unit.no_class:
             return [len(self.classes)]
         if label is OTHER and self.focus is not None:
             return sorted(set(range(len(self.classes))) - set(self.focus))

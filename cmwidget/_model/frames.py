@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.chunks import Array
-from .._core.sentinels import ABSTAINED, OTHER
+from .._core.sentinels import ABSTAINED, BACKGROUND, OTHER
 from .._count.tables import Measure, Tables
 from .._metrics.counts import Counts
 from .._metrics.metric import Metric
@@ -55,6 +55,8 @@ def grid_of(evaluation: Evaluation) -> Grid:
         cells = Tables(len(rows), place[actual], place[predicted], sums)
     else:
         cells = Tables(table.size, actual, predicted, sums).recoded(place)
+    if evaluation.unit.has_background:
+        rows.append(BACKGROUND)
     has_abstained = (cells.predicted == len(rows)).any()
     return Grid(rows, [*rows, ABSTAINED] if has_abstained else rows, cells)
 
@@ -65,7 +67,7 @@ def as_counts(values: Array, whole: bool) -> Array:
 
 def matrix_frame(evaluation: Evaluation) -> pd.DataFrame:
     grid = grid_of(evaluation)
-    is_all = evaluation.focus is None
+    is_all = evaluation.focus is None and not evaluation.unit.has_background
     index = evaluation.classes.index.take(evaluation.order) if is_all else label_index(grid.rows)
     columns = index if grid.columns is grid.rows else label_index(grid.columns)
     axes = {"index": index.rename("actual"), "columns": columns.rename("predicted")}
@@ -92,7 +94,7 @@ def class_metrics(evaluation: Evaluation, metrics: Sequence[Metric] = ()) -> pd.
     counts, order, whole = evaluation.counts, evaluation.order, evaluation.source.whole
     columns = {
         metric.name: as_counts(metric.of(counts)[order, 0], whole and metric.is_amount)
-        for metric in metrics or per_class_metrics()
+        for metric in metrics or per_class_metrics(evaluation.unit)
     }
     return pd.DataFrame(columns, class_index(evaluation, order), copy=False)
 
@@ -107,7 +109,7 @@ def series_of(values: dict[str, Any]) -> pd.Series:
 
 
 def summary_series(counts: Counts, left_out: float) -> pd.Series:
-    metrics = overall_metrics(with_cost=counts.costs is not None)
+    metrics = overall_metrics(counts.costs is not None, counts.unit)
     return series_of(
         {metric.name: metric.of(counts)[0] for metric in metrics} | {"left_out": left_out}
     )
@@ -115,20 +117,21 @@ def summary_series(counts: Counts, left_out: float) -> pd.Series:
 
 def confusions_frame(evaluation: Evaluation) -> pd.DataFrame:
     table, counts = evaluation.table, evaluation.counts
-    found = np.flatnonzero(~counts.is_correct & ~counts.is_abstained & (table.counts[:, 0] > 0))
+    is_error = ~counts.is_correct & (~counts.is_abstained | evaluation.unit.has_background)
+    found = np.flatnonzero(is_error & (table.counts[:, 0] > 0))
     actual, predicted, count = table.actual[found], table.predicted[found], table.counts[found, 0]
     order = np.lexsort((predicted, actual, -count))
-    return pairs_frame(evaluation, actual[order], predicted[order], count[order], counts.support)
+    totals = np.vstack([counts.support, counts.total(~counts.has_truth)])
+    return pairs_frame(evaluation, actual[order], predicted[order], count[order], totals)
 
 
 def pairs_frame(
     evaluation: Evaluation, actual: Array, predicted: Array, count: Array, totals: Array
 ) -> pd.DataFrame:
-    labels = evaluation.classes.index
     return pd.DataFrame(
         {
-            "actual": labels.take(actual),
-            "predicted": labels.take(predicted),
+            "actual": labels_of(evaluation, actual),
+            "predicted": labels_of(evaluation, predicted),
             "count": as_counts(count, evaluation.source.whole),
             "share": count / totals[actual, 0],
         }
@@ -137,8 +140,10 @@ def pairs_frame(
 
 def labels_of(evaluation: Evaluation, codes: Array) -> Any:
     classes = evaluation.classes
-    has_abstained = (codes == len(classes)).any()
-    labels = label_index([*classes.values, ABSTAINED]) if has_abstained else classes.index
+    are_classes = (codes < len(classes)).all()
+    labels = (
+        classes.index if are_classes else label_index([*classes.values, evaluation.unit.no_class])
+    )
     return labels.take(codes).array
 
 

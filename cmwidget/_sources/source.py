@@ -8,6 +8,7 @@ from typing import Any, NoReturn, Self, TypeVar
 import pandas as pd
 
 from .._core.chunks import Array
+from .._core.units import ROWS, Unit
 from .._count.histogram import Histogram
 from .._count.opening import Opening, beside_as_many, flagging_as_many
 from .._count.policies import Cut, Policy
@@ -69,6 +70,7 @@ class Rows:
 
 class Source(ABC):
     classes: Classes
+    unit: Unit = ROWS
     scoring: Scoring | None = None
     left_out: float = 0
     given: Given = Given()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._core.messages import quoted
-from .._core.sentinels import ABSTAINED, OTHER
+from .._core.sentinels import OTHER, Sentinel
 from .packing import Json, number
 from .view import View
 
@@ -31,6 +31,7 @@ class Shown:
     pos_label: Any
     selected_class: Any
     label_name: str
+    no_class: Sentinel
 
     @classmethod
     def by(cls, view: View) -> "Shown":
@@ -46,11 +47,12 @@ class Shown:
             table.pos_label,
             view.selected_class if view.detail else None,
             table.subject.label,
+            table.unit.no_class,
         )
 
     def label(self, code: Any) -> Any:
         size = len(self.classes)
-        return {size: ABSTAINED, size + 1: OTHER}.get(code) or item(self.classes, code)
+        return {size: self.no_class, size + 1: OTHER}.get(code) or item(self.classes, code)
 
 
 def item(values: Any, place: Any) -> Any:
@@ -62,7 +64,8 @@ def item(values: Any, place: Any) -> Any:
 
 def code_of(view: View, label: Any) -> int:
     size = len(view.whole.classes)
-    return {ABSTAINED: size, OTHER: size + 1}.get(label) or view.whole.classes.codes[label]
+    unclassed = {view.whole.unit.no_class: size, OTHER: size + 1}
+    return unclassed.get(label) or view.whole.classes.codes[label]
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from .._core.sentinels import ABSTAINED, OTHER
-from .._export.report import USUAL_METRICS
+from .._core.sentinels import OTHER
 from .._metrics.metric import Metric
 from .._metrics.registry import find_metric
 from .._model.evaluation import Evaluation
@@ -28,7 +27,8 @@ class View:
     selected_class: Any = None
     selected_cell: tuple[Any, Any] | None = None
     pinned_threshold: float | None = None
-    shown_metrics: tuple[Metric, ...] = tuple(map(find_metric, USUAL_METRICS))
+    # The metrics beside the classes, once somebody has chosen them.
+    chosen_metrics: tuple[Metric, ...] | None = None
     images: Images | None = None
     # Choices that change no number, such as the theme.
     looks: dict[str, Any] = field(default_factory=dict)
@@ -58,6 +58,12 @@ class View:
     def settled(self) -> Run:
         """The model that is shown, as a run of its own."""
         return self.run.settled(self.evaluation)
+
+    @property
+    def shown_metrics(self) -> tuple[Metric, ...]:
+        unit, chosen = self.run.source.unit, self.chosen_metrics
+        metrics = map(find_metric, unit.beside) if chosen is None else chosen
+        return tuple(metric for metric in metrics if metric.exists_for(unit))
 
     @property
     def rival(self) -> Evaluation | None:
@@ -127,7 +133,7 @@ class View:
         whole, cell = self.whole, self.selected_cell
 
         def is_shown(label: Any) -> bool:
-            if label is None or label is ABSTAINED or label is OTHER:
+            if label is None or label is whole.unit.no_class or label is OTHER:
                 return label is not OTHER or whole.focus is not None
             code = whole.classes.codes.get(label)
             return code is not None and (whole.focus is None or code in whole.focus)

@@ -19,7 +19,8 @@ export function confusions(
   for (let place = 0; place < stops.actual.length; place++) {
     const count = stops.counts[place * length + stop];
     const [actual, predicted] = [stops.actual[place], stops.predicted[place]];
-    if (count <= least || actual === predicted || predicted === size) continue;
+    if (count <= least || actual === predicted) continue;
+    if (predicted === size && !store.hasBackground.value) continue;
     if (accept && !accept(actual, predicted)) continue;
     top.splice(top.findLastIndex((each) => each.count >= count) + 1, 0, {
       cell: [actual, predicted],

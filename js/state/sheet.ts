@@ -19,17 +19,19 @@ export class Lines {
     order: number[],
     focus: number[] | null,
     hasAbstained: boolean,
+    readonly hasBackground = false,
   ) {
     const inFocus = new Set(focus);
-    this.actual = focus ? [...order.filter((code) => inFocus.has(code)), classCount + 1] : order;
-    this.predicted = hasAbstained ? [...this.actual, classCount] : this.actual;
-    this.of = new Int32Array(classCount + 2).fill(this.actual.length - 1);
-    this.of[classCount] = this.actual.length;
+    const classes = focus ? [...order.filter((code) => inFocus.has(code)), classCount + 1] : order;
+    this.predicted = hasAbstained || hasBackground ? [...classes, classCount] : classes;
+    this.actual = hasBackground ? this.predicted : classes;
+    this.of = new Int32Array(classCount + 2).fill(classes.length - 1);
+    this.of[classCount] = classes.length;
     for (const [line, code] of this.actual.entries()) this.of[code] = line;
   }
 
   kind([actual, predicted]: Cell): number {
-    if (predicted === this.classCount) return NEITHER;
+    if (predicted === this.classCount && !this.hasBackground) return NEITHER;
     if (actual !== predicted) return WRONG;
     return actual < this.classCount ? CORRECT : NEITHER;
   }

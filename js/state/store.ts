@@ -73,6 +73,7 @@ export function createStore(link: Link) {
   const size = computed(() => scene.value.names.length);
   const ownStops = computed(() => frame.value.stops);
   const referenceStops = computed(() => reference.value?.stops);
+  const hasBackground = computed(() => scene.value.unit.hasBackground);
   const hasAbstained = computed(() =>
     [stops.value, referenceStops.value].some((each) => each?.predicted.includes(size.value)),
   );
@@ -82,7 +83,14 @@ export function createStore(link: Link) {
       : [...scene.value.names.keys()],
   );
   const lines = computed(
-    () => new Lines(size.value, order.value, settings.focus_labels.value, hasAbstained.value),
+    () =>
+      new Lines(
+        size.value,
+        order.value,
+        settings.focus_labels.value,
+        hasAbstained.value,
+        hasBackground.value,
+      ),
   );
   const cells = computed(
     () => new Cells(lines.value, [ownStops.value, referenceStops.value ?? []].flat()),
@@ -95,6 +103,7 @@ export function createStore(link: Link) {
   });
 
   const metrics = computed(() => new Map(scene.value.metrics.map((each) => [each.name, each])));
+  const offered = (names: string[]) => names.flatMap((name) => metrics.value.get(name) ?? []);
   const atThreshold = (): Partial<Settings> =>
     scene.value.slider ? { threshold: toWire(frame.value.threshold) } : {};
   const intervals = remote(link, () =>
@@ -134,11 +143,14 @@ export function createStore(link: Link) {
     /** A passing word for the status line. */
     message,
     set: (changes: Partial<Settings>) => link.set(changes),
-    name: (code: number) => scene.value.names[code] ?? (code > size.value ? "other" : "abstained"),
+    name: (code: number) =>
+      scene.value.names[code] ??
+      (code > size.value ? "other" : hasBackground.value ? "background" : "abstained"),
     metric: (name: string) => metrics.value.get(name) as Metric,
-    shownMetrics: computed(() =>
-      settings.shown_metrics.value.flatMap((name) => metrics.value.get(name) ?? []),
-    ),
+    /** Those of these metrics that the data has. */
+    offered,
+    shownMetrics: computed(() => offered(settings.shown_metrics.value)),
+    hasBackground,
     /** The positive class of a problem with two. */
     positive,
     /** What a cell of a problem with two classes is called. Abstained and "other" have no name. */

@@ -11,10 +11,11 @@ import { isPooled } from "./words";
 
 /** The few figures that matter most. */
 export function headlineMetrics(store: Store): Metric[] {
-  const { positive, costs } = store.scene.value;
+  const { positive, costs, unit } = store.scene.value;
   // Cost takes the place of F1, which stands in for it where there is none.
   let names = ["precision", "recall", ...(costs ? [] : ["f1"]), "accuracy"];
-  if (positive === null) names = ["accuracy", "macro_f1", "mcc", "n"];
+  if (unit.holder) names = ["jaccard", "f1", "macro_jaccard", "macro_f1"];
+  if (positive === null) names = unit.leading;
   if (!hasCounts(store)) {
     const isKnown = (name: string) =>
       !Number.isNaN(
@@ -58,7 +59,7 @@ function figures(store: Context, metrics: Metric[]): Child {
       div(
         "cmw-note cmw-clip",
         metric.title,
-        name === "precision" && code !== null && [" · ", named(store.name(code))],
+        metric === metrics[0] && code !== null && [" · ", named(store.name(code))],
         name === "accuracy" &&
           span(
             "",

@@ -7,13 +7,15 @@ import type { Context } from "./context";
 import { neighboursLink } from "./features/classes";
 import { pinLink } from "./features/compare";
 import { hasCounts, valueText } from "./values";
-import { isPooled, OUTCOME_MEANINGS, unit } from "./words";
+import { isPooled, OUTCOME_MEANINGS, units } from "./words";
 
 /** A name that is a number cannot stand next to a count, as in "5 of 121 3 rows". */
 function rowsOf(store: Context, code: number): Child {
   const name = store.name(code);
   if (isPooled(store)) return ["pairs of a row and a label that is ", strong(name)];
-  return /^\W?\d/.test(name) ? ["rows of class ", strong(name)] : [strong(name), " rows"];
+  return /^\W?\d/.test(name)
+    ? [`${units(store)} of class `, strong(name)]
+    : [strong(name), ` ${units(store)}`];
 }
 
 /** What a cell holds, in a plain sentence. */
@@ -34,10 +36,18 @@ export function cellSentence(store: Context, cell: Cell): Child {
       given,
     ];
   }
+  const hasBackground = store.hasBackground.value;
+  if (hasBackground && actual === size) {
+    if (predicted === size) return `There are no true negatives among ${units(store)}.`;
+    const found = () => `False finds: ${format.count(store.sheet.value.count(cell))} predicted `;
+    return [found, rowsOf(store, predicted), " match nothing that is there."];
+  }
   const back = () => store.sheet.value.count([predicted, actual]);
   const fate =
     predicted === size
-      ? "got no prediction."
+      ? hasBackground
+        ? "were missed."
+        : "got no prediction."
       : actual > size && predicted > size
         ? "were predicted as a class out of focus, rightly or not."
         : [
@@ -63,7 +73,12 @@ function classSentence(store: Context, code: number): Child {
   const figure = (metric: string) => () => valueText(store, store.metric(metric), code);
   return [
     [figure("tp"), " of ", figure("support"), " ", rowsOf(store, code), " were found, and "],
-    [figure("fp"), ` other ${unit(store)}s were taken for it.`],
+    [
+      figure("fp"),
+      store.hasBackground.value
+        ? " were predicted wrongly."
+        : ` other ${units(store)} were taken for it.`,
+    ],
   ];
 }
 

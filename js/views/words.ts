@@ -1,9 +1,12 @@
 import type { Store } from "../state/store";
+import { plural } from "../ui/format";
 
 export const isPooled = (store: Store) => store.scene.value.multilabel?.opened === null;
 
 /** What the cells count. Pooled labels count each row once for every label. */
-export const unit = (store: Store) => (isPooled(store) ? "pair" : "row");
+export const unit = (store: Store) => (isPooled(store) ? "pair" : store.scene.value.unit.one);
+export const units = (store: Store) => (isPooled(store) ? "pairs" : store.scene.value.unit.many);
+export const counted = (store: Store, amount: number) => plural(amount, unit(store), units(store));
 
 export const NORMALIZATIONS = { true: "% of actual", pred: "% of predicted", all: "% of all" };
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..._core.messages import quoted
+from ..._core.units import Unit
 from ..._metrics.metric import Metric
 from ..._metrics.overall import AVERAGES, TERMS
 from ..._metrics.registry import find_metric, overall_metrics, per_class_metrics
@@ -17,16 +18,16 @@ AVERAGE_SPECIFICITIES = [find_metric(f"{how}_specificity") for how in AVERAGES]
 
 
 def metrics_of(view: View, evaluation: Evaluation | None = None) -> tuple[Metric, ...]:
-    overall = overall_metrics(with_cost=(evaluation or view.whole).costs is not None)
+    unit = view.whole.unit
+    overall = overall_metrics((evaluation or view.whole).costs is not None, unit)
     metrics = [*per_class_metrics(), *view.shown_metrics, *overall, *AVERAGE_SPECIFICITIES, *TERMS]
-    return tuple(dict.fromkeys(metrics))
+    return tuple(metric for metric in dict.fromkeys(metrics) if metric.exists_for(unit))
 
 
 def metric_named(view: View, name: str) -> Metric:
     """A function that is shown without being registered is known only to its view."""
-    return next((each for each in view.shown_metrics if each.name == name), None) or find_metric(
-        name
-    )
+    shown = next((each for each in view.shown_metrics if each.name == name), None)
+    return shown or find_metric(name).checked_for(view.whole.unit)
 
 
 def _set_metrics(view: View, names: Any) -> View:
@@ -36,17 +37,20 @@ def _set_metrics(view: View, names: Any) -> View:
     for metric in metrics:
         if not metric.per_class:
             raise ValueError(f"shown_metrics has {metric.name}, which is not a metric of a class.")
-    return replace(view, shown_metrics=metrics)
+    return replace(view, chosen_metrics=metrics)
 
 
-def _described(metrics: Sequence[Metric]) -> list[Json]:
+def _described(metrics: Sequence[Metric], unit: Unit) -> list[Json]:
     return [
         {
             "name": metric.name,
-            "title": text(metric.title),
-            "sentence": text(metric.sentence),
+            "title": text(unit.worded(metric.title)),
+            "sentence": text(unit.worded(metric.sentence)),
             "formula": metric.formula,
-            "aliases": list(metric.aliases),
+            "aliases": [
+                metric.title if name == unit.worded(metric.title) else name
+                for name in metric.aliases
+            ],
             "perClass": metric.per_class,
             "better": metric.better,
             "isAmount": metric.is_amount,
@@ -57,6 +61,16 @@ def _described(metrics: Sequence[Metric]) -> list[Json]:
     ]
 
 
+def _unit(unit: Unit) -> Json:
+    return {
+        "one": unit.one,
+        "many": unit.many,
+        "holder": unit.holder,
+        "hasBackground": unit.has_background,
+        "leading": list(unit.leading),
+    }
+
+
 FEATURE = Feature(
     {
         "shown_metrics": Setting(
@@ -64,7 +78,8 @@ FEATURE = Feature(
         )
     },
     scene=lambda view: {
-        "metrics": _described(metrics_of(view)),
+        "metrics": _described(metrics_of(view), view.whole.unit),
+        "unit": _unit(view.whole.unit),
         "zeroDivision": number(view.whole.zero_division),
     },
 )

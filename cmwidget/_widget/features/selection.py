@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..._core.messages import quoted
-from ..._core.sentinels import ABSTAINED, OTHER
+from ..._core.sentinels import ABSTAINED, Sentinel
 from ..contract import CODE, Feature, Setting, Wire, code_of
 from ..view import View
 
@@ -16,7 +16,7 @@ def _shown_label(view: View, label: Any, argument: str) -> Any:
     codes = view.whole.codes(label, argument)
     if codes is None:
         raise ValueError(f"{argument} needs two classes, (actual, predicted), but one is None.")
-    if label is ABSTAINED or label is OTHER:
+    if isinstance(label, Sentinel):
         return label
     if view.whole.focus is not None and codes[0] not in view.whole.focus:
         raise ValueError(f"{argument} has {quoted(label)}, which is not in focus_labels.")

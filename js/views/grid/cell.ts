@@ -58,8 +58,11 @@ export function painter(store: Store, { palette, emphasis }: Look) {
     const value = sheet.value(row, column, place);
     const level = emphasis?.([cells.lines.actual[row], cells.lines.predicted[column]]) ?? 1;
     const fill = value && level ? shade(palette, sheet.kinds[place], sheet.strengths[place]) : null;
+    // The background against itself has no count, not even zero.
+    const isVoid =
+      cells.lines.hasBackground && Math.min(row, column) === cells.lines.actual.length - 1;
     return {
-      text: sheet.before ? format.change(value, write) : write(value),
+      text: isVoid ? "" : sheet.before ? format.change(value, write) : write(value),
       background: fill ? css(fill) : palette.empty,
       colour: fill ? textOn(fill) : palette.muted,
       isBlank: value === 0,
@@ -76,7 +79,7 @@ export function cellLabel(store: Store, cell: Cell, text: string): string {
   const change = sheet.before && sheet.value(lines.of[cell[0]], lines.of[cell[1]]);
   const kind = sheet.kinds[sheet.now.cells.find(lines.of[cell[0]], lines.of[cell[1]])];
   return [
-    `Actual ${store.name(cell[0])}, predicted ${store.name(cell[1])}: ${text}`,
+    `Actual ${store.name(cell[0])}, predicted ${store.name(cell[1])}: ${text || "not counted"}`,
     outcome && OUTCOME_TITLES[outcome],
     change && { [CORRECT]: "better", [WRONG]: "worse" }[kind],
   ]

@@ -31,7 +31,12 @@ function countWidth(store: Store, most: number, size: number): number {
   return format.textWidth(digits + fraction, size);
 }
 
-const rowCount = (store: Store) => store.stops.value.series("n")[0];
+/** False finds are no part of `n`, and are most at the lowest threshold. */
+function rowCount(store: Store): number {
+  const first = (name: string, code?: number) => store.stops.value.series(name, code)[0];
+  const others = store.hasBackground.value ? store.order.value : [];
+  return others.reduce((total, code) => total + first("fp", code), first("n"));
+}
 
 const fullest = new WeakMap<Stops, number>();
 

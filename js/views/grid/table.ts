@@ -16,7 +16,7 @@ import * as format from "../../ui/format";
 import type { Cell } from "../../wire";
 import type { Context } from "../context";
 import { hasCounts } from "../values";
-import { OUTCOME_MEANINGS, OUTCOME_TITLES, unit } from "../words";
+import { counted, OUTCOME_MEANINGS, OUTCOME_TITLES } from "../words";
 import { cellLabel, layoutOf, painter, screenLook } from "./cell";
 import { classHeader, dropTarget } from "./headers";
 import { type Cursor, gridKeys, KEY_HELP } from "./keys";
@@ -161,17 +161,13 @@ function paintCells(store: Context, slots: Slot[], isLarge: boolean) {
     const [row, column] = cell.map((each) => now.cells.lines.of[each]);
     const place = now.cells.find(row, column);
     const { text, background, colour, isBlank, isLit } = paint(row, column, place);
-    setText(texts[0], isBlank && !isLarge ? "·" : text);
-    if (isLarge && hasCounts(store)) {
+    setText(texts[0], isBlank && !isLarge && text ? "·" : text);
+    if (isLarge && text && hasCounts(store)) {
       const own = format.count(now.counts[place] ?? 0);
       const share = `${format.percent(now.value(row, column, place, "true"))} of ${nameOfRows(store, cell[0])}`;
       setText(
         texts[1],
-        sheet.before
-          ? `now ${own}`
-          : normalize
-            ? format.plural(now.counts[place] ?? 0, unit(store))
-            : share,
+        sheet.before ? `now ${own}` : normalize ? counted(store, now.counts[place] ?? 0) : share,
       );
     }
     const cost = now.costs?.[place];

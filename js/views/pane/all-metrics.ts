@@ -20,14 +20,15 @@ function table(titles: Child[], rows: Child): HTMLElement {
 }
 
 export function averagesTable(store: Context, ...moreRows: Child[]): Child {
+  const averaged = store.offered(AVERAGED);
   const row = (how: string) =>
     h(
       "tr",
       {},
       h("th", { scope: "row" }, how[0].toUpperCase() + how.slice(1)),
-      AVERAGED.map((name) => valueCell(store, store.metric(`${how}_${name}`), null)),
+      averaged.map(({ name }) => valueCell(store, store.metric(`${how}_${name}`), null)),
     );
-  const titles = AVERAGED.map((name) => store.metric(name).title);
+  const titles = averaged.map(({ title }) => title);
   return div(
     "cmw-averages",
     div("cmw-caption", "Averages"),

@@ -14,7 +14,7 @@ const LISTED = 3;
 
 /** One class against the rest: its four counts, and the classes that it is confused with. */
 export function classDetail(store: Context, code: number): Child {
-  const quarters = OUTCOMES.map((outcome) =>
+  const quarters = OUTCOMES.filter((outcome) => store.metric(outcome)).map((outcome) =>
     h(
       "div",
       {
@@ -48,7 +48,7 @@ export function classDetail(store: Context, code: number): Child {
       { class: "cmw-quarters", role: "group", "aria-label": "This class against the rest" },
       quarters,
     ),
-    store.size.value > 2 &&
+    (store.size.value > 2 || store.hasBackground.value) &&
       div("cmw-neighbours", neighbours("It is mistaken for", 0), neighbours("Mistaken for it", 1)),
   ];
 }

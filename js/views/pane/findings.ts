@@ -92,7 +92,7 @@ function ofSeveral(store: Context): Child {
 
 /** What stands out. A finding that says nothing at this threshold leaves its place empty. */
 export function findings(store: Context): HTMLElement {
-  const hasSeveral = computed(() => store.size.value > 2);
+  const hasSeveral = computed(() => store.size.value > 2 || store.hasBackground.value);
   return redraw(div("cmw-findings"), () =>
     hasSeveral.value
       ? ofSeveral(store)

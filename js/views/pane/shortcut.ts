@@ -32,7 +32,7 @@ export function toConfusion(store: Store, list: Confusion[], rank: number): Shor
 /** Selects a class or a cell, even one that the focus hides. */
 export function reveal(store: Store, target: Cell | number) {
   const focus = store.settings.focus_labels.value;
-  if (focus && [target].flat().some((code) => !focus.includes(code)))
+  if (focus && [target].flat().some((code) => code < store.size.value && !focus.includes(code)))
     store.set({ focus_labels: null });
   store.select(target);
 }

@@ -1,0 +1,59 @@
+"""What the cells of a matrix count."""
+
+import re
+from dataclasses import dataclass
+
+from .sentinels import ABSTAINED, BACKGROUND, Sentinel
+
+
+@dataclass(frozen=True)
+class Unit:
+    one: str
+    many: str
+    # What they come in, several at a time. Weights, data and slices are then of those.
+    holder: str = ""
+    # Things that are found have no true negatives. The code after the last class is then
+    # BACKGROUND, on both axes, and nothing abstains.
+    has_background: bool = False
+    # The overall figures that matter most, and the metrics beside each class.
+    leading: tuple[str, ...] = ("accuracy", "macro_f1", "mcc", "n")
+    beside: tuple[str, ...] = ("precision", "recall", "specificity", "f1", "support")
+    # What the field calls some metrics, by their usual titles.
+    titles: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def usual_metric(self) -> str:
+        return self.leading[0]
+
+    @property
+    def no_class(self) -> Sentinel:
+        return BACKGROUND if self.has_background else ABSTAINED
+
+    def worded(self, text: str) -> str:
+        """Our own text on rows and metrics, in this unit's words."""
+        words = {"row": self.one, "rows": self.many, "Rows": self.many.title(), **dict(self.titles)}
+        return re.sub(rf"\b({'|'.join(words)})\b", lambda found: words[found[0]], text)
+
+
+def _found(one: str, many: str, holder: str) -> Unit:
+    leading = ("micro_f1", "micro_precision", "micro_recall", "macro_f1")
+    return Unit(one, many, holder, True, leading, ("precision", "recall", "f1", "support"))
+
+
+ROWS = Unit("row", "rows")
+PIXELS = Unit(
+    "pixel",
+    "pixels",
+    "image",
+    leading=("macro_jaccard", "macro_f1", "accuracy", "n"),
+    beside=("jaccard", "f1", "precision", "recall", "support"),
+    titles=(
+        ("Macro jaccard", "Mean IoU"),
+        ("Macro F1", "Mean Dice"),
+        ("Jaccard", "IoU"),
+        ("jaccard", "IoU"),
+        ("F1", "Dice"),
+    ),
+)
+ENTITIES = _found("entity", "entities", "sentence")
+BOXES = _found("box", "boxes", "image")
