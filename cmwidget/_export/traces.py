@@ -1,0 +1,138 @@
+"""The numbers behind one curve of a figure: one model, and one class's score or the top score."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .._core.chunks import Array
+from .._count.stops import Axis, axes_for, choose_stops, opening_axis
+from .._metrics.counts import Counts
+from .._metrics.registry import find_metric
+from .._metrics.scores import calibration, rank_metrics
+from .._model.evaluation import Evaluation
+from .._model.net_benefit import net_benefits
+from .numbers import rate_text
+from .report import rule_sentence, shortened
+from .spacing import spacing_of
+
+# Up to this many distinct scores, a curve has a point for each.
+_MOST_POINTS = 4000
+_MOST_COUNTS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Something true of a curve: in full for a caption, and in short for a legend."""
+
+    full: str
+    short: str
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    model: Evaluation
+    # The class whose score is drawn. None stands for the top score.
+    code: int | None
+
+    @property
+    def has_scores(self) -> bool:
+        scoring = self.model.source.scoring
+        return scoring is not None and self.code in (None, *self.model.source.positive_choices)
+
+    @cached_property
+    def scored(self) -> Evaluation:
+        return self.model.for_class(self.code)
+
+    @cached_property
+    def marks(self) -> list[float]:
+        """The model's thresholds on this score. It has none where it decides by another score."""
+        policy = self.model.policy
+        if policy is None or self.scored is not self.model:
+            return []
+        return sorted(set(policy.handles.values() or [policy.threshold]))
+
+    @cached_property
+    def thresholds(self) -> Array:
+        own = self.scored
+        sweep, spacing = own.sweep, spacing_of(own)
+        most = int(np.clip(_MOST_COUNTS // len(sweep.starts), 100, _MOST_POINTS))
+        stops = choose_stops(sweep, axes_for(sweep, own.scoring), most // 4 if spacing else most)
+        stops = own.source.answerable(own.rule, stops)
+        # A drawing's steps would show single rows' weights and amounts as a table's would.
+        return spacing.kept(self.marks, stops, True) if spacing else np.union1d(stops, self.marks)
+
+    @cached_property
+    def _counts(self) -> Counts:
+        own = self.scored
+        return own.counts_of(own.source.tables(own.rule, self.thresholds))
+
+    def _measured(self, name: str, counts: Counts) -> Array:
+        metric = find_metric(name)
+        return metric.of(counts.of_class(self.code or 0) if metric.per_class else counts)
+
+    def series(self, name: str) -> Array:
+        return self._measured(name, self._counts)
+
+    def marked(self, name: str) -> Array:
+        """A metric at each mark, or else of the model's own predictions."""
+        if not self.marks:
+            return self._measured(name, self.model.counts)
+        return self.series(name)[self.thresholds.searchsorted(self.marks)]
+
+    def net_benefit(self) -> Array:
+        return net_benefits(self._counts.of_class(self.code or 0), self.thresholds)["net_benefit"]
+
+    def treat_all(self, risks: Array) -> Array:
+        return net_benefits(self.model.counts.of_class(self.code or 0), risks)["treat_all"]
+
+    def costs(self) -> tuple[Array, Array]:
+        """Thresholds, and the cost at each. A sum of amounts needs its rows spaced cell by cell."""
+        spacing, costs = spacing_of(self.scored), self.series("cost")
+        kept = spacing.kept(self.marks, self.thresholds) if spacing else self.thresholds
+        return kept, costs[self.thresholds.searchsorted(kept)]
+
+    def area(self, name: str, title: str) -> str:
+        """The ROC AUC or the average precision, in words."""
+        source, code = self.model.source, self.code or 0
+        is_rough = max(source.ranking_errors(code) or [0]) > 0.0005
+        value = getattr(rank_metrics(source.ranking(code)), name)
+        return f"{title} {'≈' * is_rough}{rate_text(value)}"
+
+    def axis(self, name: str) -> Axis:
+        sweep = self.scored.sweep
+        axes = axes_for(sweep, self.scored.scoring)
+        return axes.get(opening_axis(sweep, axes) if name == "auto" else name, axes["linear"])
+
+    def calibration(self, axis: Axis) -> tuple[Array, Array]:
+        """The mean score of each bin that has rows, and the share that came true."""
+        edges, spacing = axis.edges(10).round(14), spacing_of(self.scored)
+        rows, score, observed = calibration(self.scored.sweep, edges)
+        shown = (rows > 0) & ~spacing.sparse_bins(edges) if spacing else rows > 0
+        return score[shown], observed[shown]
+
+    @property
+    def mark_text(self) -> str:
+        if not self.marks:
+            return "As predicted"
+        values = [f"{mark:.15g}" if float(f"{mark:.15g}") == mark else mark for mark in self.marks]
+        return f"Threshold{'s' * (len(values) > 1)} {', '.join(map(str, values))}"
+
+    @property
+    def phrases(self) -> list[Phrase]:
+        model, subject = self.model, self.model.subject
+        found = [Phrase(subject.model, subject.model)]
+        for part in str(replace(subject, model="")).split(" · "):
+            found.append(Phrase(part, part.removeprefix("Only ").removeprefix("For label ")))
+        if self.code is not None and not subject.label:
+            found.append(self._class_phrase(self.code))
+        if not self.marks and model.policy and (model.rule.positive is not None or model.chosen):
+            found.append(Phrase(rule_sentence(model).rstrip("."), ""))
+        return [phrase for phrase in found if phrase.full]
+
+    def _class_phrase(self, code: int) -> Phrase:
+        name = shortened(self.model.classes.names[code], 40)
+        if len(self.model.classes) > 2:
+            return Phrase(f"{name} against the rest", name)
+        is_assumed = "pos_label" in self.scored.undecided
+        return Phrase(f"Positive class: {name}{' (assumed)' * is_assumed}", name)

@@ -1,0 +1,45 @@
+"""A view as a figure. A kind that needs more than one model's numbers is listed in `OF_VIEW`."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from .._export.figure import as_figure
+from .._export.kinds import KINDS, check_kind, curves_figure
+from .._model.label_frames import binary_run
+from .features import SETTINGS
+from .view import View
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+def _matrix(view: View, ax: "Axes | None") -> "Figure":
+    looks = (SETTINGS[name].get(view) for name in ("normalize", "transpose"))
+    return as_figure(view.table.settled.evaluation, ax, *looks)
+
+
+OF_VIEW: dict[str, Callable[[View, "Axes | None"], "Figure"]] = {"matrix": _matrix}
+
+
+def figure_of(view: View, ax: "Axes | None", kind: str, label: Any) -> "Figure":
+    check_kind(ax, kind, dict.fromkeys([*KINDS, *OF_VIEW]))
+    if kind in OF_VIEW:
+        return OF_VIEW[kind](view, ax)
+    runs = list(view.runs.values())
+    if label is None and view.detail:
+        code = view.whole.classes.codes.get(view.selected_class)
+        others = (binary_run(run, code) for run in runs if run is not view.run)
+        runs = [view.detail.run, *others]
+    elif label is None and kind not in ("cost", "coverage"):
+        label = _selected_score(view)
+    return curves_figure(runs, ax, kind, label, SETTINGS["score_axis"].get(view))
+
+
+def _selected_score(view: View) -> Any:
+    """The class whose curves the tab shows, where several have scores."""
+    whole, scoring = view.whole, view.whole.source.scoring
+    label = view.selected_cell[0] if view.selected_cell else view.selected_class
+    has_several = scoring is not None and len(scoring.columns) > 2
+    is_scored = whole.classes.codes.get(label) in whole.source.positive_choices
+    return label if has_several and is_scored else None
