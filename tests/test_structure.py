@@ -46,8 +46,11 @@ def imports():
 def test_imports_run_one_way():
     graph = imports()
     assert {name.split(".")[1] for name in graph} == set(LAYERS)
+    # A model's `to_html` is the view without a kernel. It is imported only when it is called.
+    upwards = {"cmwidget._api.confusion_matrix": {"cmwidget._widget.page"}}
     for name, imported in graph.items():
-        highest = max((LAYERS.index(each.split(".")[1]) for each in imported), default=0)
+        own = imported - upwards.get(name, set())
+        highest = max((LAYERS.index(each.split(".")[1]) for each in own), default=0)
         assert highest <= LAYERS.index(name.split(".")[1]), name
     assert set(graphlib.TopologicalSorter(graph).static_order()) == set(graph)
 

@@ -8,6 +8,7 @@ import pandas as pd
 from .._core.signatures import with_keywords
 from .._export.figure import as_figure
 from .._export.html_table import as_html
+from .._export.kinds import check_kind, curves_figure, named
 from .._export.text import as_text
 from .._metrics.clustering import cluster
 from .._metrics.registry import find_metric
@@ -15,6 +16,7 @@ from .._model import frames, label_frames, opening, score_frames
 from .._model.combining import on_same_classes, pooled
 from .._model.comparison import Comparison, check_same_rows
 from .._model.evaluation import Evaluation
+from .._model.net_benefit import decision_frame
 from .._model.opening import Arguments
 from .._model.run import Run
 from .._model.slices import Slices, sliced
@@ -284,6 +286,18 @@ class ConfusionMatrix:
         """For each bin of scores: its rows, their mean score, and the share that came true."""
         return score_frames.calibration_frame(self._run.for_score_of(label), bins)
 
+    def decision_curve(self, thresholds: Any = None, *, label: Any = None) -> pd.DataFrame:
+        """`threshold net_benefit treat_all`: the gain per row from acting at each risk.
+
+        Net benefit is `(tp - fp * threshold / (1 - threshold)) / n`, and treating none gains 0.
+        The thresholds are 0.01 to 0.99 unless given.
+
+        >>> cm = ConfusionMatrix([0, 0, 1, 1], y_score=[0.1, 0.3, 0.6, 0.9])
+        >>> cm.decision_curve([0.2, 0.5]).to_numpy().tolist()
+        [[0.2, 0.4375, 0.375], [0.5, 0.5, 0.0]]
+        """
+        return decision_frame(self._run, thresholds, label)
+
     def best_threshold(
         self,
         metric: Any = None,
@@ -337,10 +351,53 @@ class ConfusionMatrix:
         return self if isinstance(other, int) and other == 0 else NotImplemented
 
     def to_figure(
-        self, ax: "Axes | None" = None, *, normalize: str | None = None, transpose: bool = False
+        self,
+        ax: "Axes | None" = None,
+        *,
+        kind: str = "matrix",
+        label: Any = None,
+        name: str | None = None,
+        normalize: str | None = None,
+        transpose: bool = False,
+        score_axis: str = "linear",
     ) -> "Figure":
-        """The matrix as a Matplotlib figure, drawn on `ax` if given."""
-        return as_figure(self._evaluation, ax, normalize, transpose)
+        """A Matplotlib figure, drawn on `ax` if given.
+
+        `kind` is "matrix", or a curve with the threshold marked: "roc", "pr", "calibration",
+        "threshold", "decision", "cost" or "coverage". A curve is of `label`'s score, or else of
+        the one that is thresholded. To overlay models, draw each on one `ax` under its own `name`.
+        `normalize` and `transpose` are for the matrix, and `score_axis="logit"` is for curves.
+
+        >>> cm = ConfusionMatrix([0, 0, 1, 1], y_score=[0.2, 0.7, 0.6, 0.9])
+        >>> cm.to_figure(kind="roc").axes[0].get_legend().get_texts()[0].get_text()
+        'AUC 0.750'
+        """
+        check_kind(ax, kind)
+        run = self._run if name is None else named(self._run, name)
+        if kind == "matrix":
+            return as_figure(run.evaluation, ax, normalize, transpose)
+        return curves_figure([run], ax, kind, label, score_axis)
+
+    def to_html(
+        self,
+        path: Any = None,
+        *,
+        examples_per_cell: int = 0,
+        title: str = "Confusion matrix",
+        note: str | None = None,
+    ) -> str | None:
+        """The interactive view as one file that works without Python or a network.
+
+        It is written to `path`, or returned as a string without one. `note` is a line under the
+        title. It holds no rows, unless `examples_per_cell` asks for some, with their data.
+
+        >>> ConfusionMatrix([0, 1], [0, 1]).to_html()[:15]
+        '<!doctype html>'
+        """
+        # Only now, and a page needs none of the widget libraries.
+        from .._widget.page import delivered, page_of, view_of
+
+        return delivered(page_of(view_of(self._run), examples_per_cell, title, note), path)
 
     def __repr__(self) -> str:
         return as_text(self._evaluation)

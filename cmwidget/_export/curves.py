@@ -58,9 +58,7 @@ def _coverage(chart: Chart, traces: list[Trace], score_axis: str) -> None:
 
 def _score_axis(chart: Chart, traces: list[Trace], name: str) -> Axis:
     """One that holds every model's scores, and their thresholds."""
-    wanted = "logit" if traces[0].axis(name).is_logit else "linear"
-    if not chart.is_fresh:
-        wanted = chart.ax.get_xscale()
+    wanted = name if chart.is_fresh else chart.ax.get_xscale()
     axes = [trace.axis(wanted) for trace in traces]
     is_logit = all(axis.is_logit for axis in axes) if chart.is_fresh else wanted == "logit"
     axes = axes if is_logit else [trace.axis("linear") for trace in traces]

@@ -17,6 +17,7 @@ from .colours import (
     check_normalize,
     text_colours,
 )
+from .paper import PLAIN, new_figure
 from .report import name_in, rule_sentence, shortened
 
 if TYPE_CHECKING:
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
 _MOST_NUMBERED, _MOST_NAMED = 30, 120
 _MOST_PIXELS = 500
 _EDGE_INCHES, _TITLE_INCHES = 0.08, 0.22
-# Labels are text, even with dollar signs in them or with TeX switched on.
-_PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
 def as_figure(
@@ -61,7 +60,7 @@ def as_figure(
     cell_points = min(box.width / len(across), box.height / len(down)) / ax.figure.dpi * 72
     text_size = min(13, cell_points * 0.4, cell_points * 1.25 / longest)
     # The numbers lie within the axes, so no layout needs to measure them.
-    style = {"ha": "center", "va": "center_baseline", "in_layout": False, **_PLAIN}
+    style = {"ha": "center", "va": "center_baseline", "in_layout": False, **PLAIN}
     for x, y, text, ink in zip(columns, rows, texts, text_colours(colours) / 255, strict=False):
         ax.text(x, y, text, color=ink, size=text_size, **style)
     if len(grid.rows) == 2 and evaluation.positive is not None and evaluation.focus is None:
@@ -72,8 +71,8 @@ def as_figure(
         is_wide = max(map(len, across)) * name_size * 0.6 > cell_points
         slant: dict[str, Any] = {"rotation": 45 if size <= _MOST_NUMBERED else 90, "ha": "right"}
         slant = {**slant, "rotation_mode": "anchor", "va": "center"} if is_wide else {}
-        ax.set_xticks(range(len(across)), across, size=name_size, **slant, **_PLAIN)
-        ax.set_yticks(range(len(down)), down, size=name_size, **_PLAIN)
+        ax.set_xticks(range(len(across)), across, size=name_size, **slant, **PLAIN)
+        ax.set_yticks(range(len(down)), down, size=name_size, **PLAIN)
     else:
         ax.set(xticks=[], yticks=[])
         x_title += f" ({len(grid.rows):,} classes)"
@@ -85,7 +84,7 @@ def as_figure(
     )
     caption = [rule_sentence(evaluation).rstrip(".") if is_cut else "", NORMALIZATIONS[normalize]]
     lines = [*wrap(shortened(str(evaluation.subject), 150), 50), " · ".join(filter(None, caption))]
-    ax.set_title("\n".join(filter(None, lines)), size=8, loc="left", y=1, **_PLAIN)
+    ax.set_title("\n".join(filter(None, lines)), size=8, loc="left", y=1, **PLAIN)
     if is_own:
         _make_room(ax)
     return ax.figure.figure
@@ -104,11 +103,6 @@ def _name_outcomes(
 
 
 def _new_axes(height: int, width: int, longest_count: int) -> "Axes":
-    try:
-        from matplotlib.figure import Figure
-    except ImportError:
-        raise ImportError("to_figure needs Matplotlib: pip install matplotlib") from None
-
     size = max(height, width)
     cell = max(0.42, 0.1 * longest_count) if size <= _MOST_NUMBERED else 0.1
     side = (
@@ -116,9 +110,7 @@ def _new_axes(height: int, width: int, longest_count: int) -> "Axes":
         if size <= _MOST_NAMED
         else 7
     )
-    # Not through pyplot, which would hold on to the figure and show it a second time.
-    figure = Figure((side * width / size, side * height / size), layout="none")  # type: ignore[arg-type]
-    figure._repr_png_ = lambda: _png(figure)  # type: ignore[attr-defined]
+    figure = new_figure(side * width / size, side * height / size, layout="none")
     figure.subplots_adjust(0, 0, 1, 1)
     return figure.add_subplot()
 
@@ -133,14 +125,6 @@ def _make_room(ax: "Axes") -> None:
     page = whole.from_extents(whole.x0, whole.y0, whole.x1, top).padded(_EDGE_INCHES * figure.dpi)
     figure.set_size_inches(page.width / figure.dpi, page.height / figure.dpi)
     figure.subplots_adjust(*((grid.get_points() - page.p0) / page.size).ravel())
-
-
-def _png(figure: "Figure") -> bytes:
-    from io import BytesIO
-
-    image = BytesIO()
-    figure.savefig(image, format="png")
-    return image.getvalue()
 
 
 def _paint(ax: "Axes", shape: tuple[int, int], rows: Any, columns: Any, colours: Any) -> None:

@@ -1,6 +1,7 @@
 """Which figure `kind=` asks for, and whose curves are on it."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from .._core.messages import listed, quoted, suggestion
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 KINDS = ["matrix", *CURVES]
 MOST_CURVES = 20
-_SCORE_AXES = ("auto", "linear", "logit")
+_SCORE_AXES = ("linear", "logit")
 
 
 def check_kind(ax: Any, kind: Any, kinds: Iterable[str] = KINDS) -> None:
@@ -28,6 +29,10 @@ def check_kind(ax: Any, kind: Any, kinds: Iterable[str] = KINDS) -> None:
         raise TypeError(f"ax must be one Matplotlib Axes, not {type(ax).__name__}.")
     if not isinstance(kind, str) or kind not in kinds:
         raise ValueError(f"There is no figure of kind {quoted(kind)}. {suggestion(kind, kinds)}")
+
+
+def named(run: Run, name: Any) -> Run:
+    return replace(run, subject=replace(run.subject, model=str(name)))
 
 
 def curves_figure(
@@ -61,6 +66,8 @@ def _traces(run: Run, kind: str, label: Any) -> list[Trace]:
     if label is not None and code not in own.source.positive_choices:
         scored = [own.classes.values[each] for each in own.source.positive_choices]
         raise ValueError(f"label is {quoted(label)}, but the scored classes are {listed(scored)}.")
+    if kind == "decision" and label is None:
+        own.check_positive_is_known("Net benefit depends")
     if not own.scoring.columns:
         if not curve.of_top:
             raise ValueError(f'A "{kind}" figure needs the score of a class, not a confidence.')

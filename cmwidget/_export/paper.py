@@ -10,9 +10,12 @@ if TYPE_CHECKING:
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
-def new_figure(width: float, height: float, layout: Any = "constrained") -> "Figure":
+def new_figure(width: float, height: float, layout: Any = "compressed") -> "Figure":
     """Not through pyplot, which would hold on to the figure and show it a second time."""
-    from matplotlib.figure import Figure
+    try:
+        from matplotlib.figure import Figure
+    except ImportError:
+        raise ImportError("to_figure needs Matplotlib: pip install matplotlib") from None
 
     figure = Figure((width, height), layout=layout)
     figure._repr_png_ = lambda: picture(figure, "png")  # type: ignore[attr-defined]

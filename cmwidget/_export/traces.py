@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .._core.chunks import Array
-from .._count.stops import Axis, axes_for, choose_stops, opening_axis
+from .._count.stops import Axis, axes_for, choose_stops
 from .._metrics.counts import Counts
 from .._metrics.registry import find_metric
 from .._metrics.scores import calibration, rank_metrics
@@ -95,14 +95,16 @@ class Trace:
     def area(self, name: str, title: str) -> str:
         """The ROC AUC or the average precision, in words."""
         source, code = self.model.source, self.code or 0
+        if self.model.subject.apart:
+            # Those labels' rows stay put, so the area says nothing of the scores.
+            return ""
         is_rough = max(source.ranking_errors(code) or [0]) > 0.0005
         value = getattr(rank_metrics(source.ranking(code)), name)
         return f"{title} {'≈' * is_rough}{rate_text(value)}"
 
     def axis(self, name: str) -> Axis:
-        sweep = self.scored.sweep
-        axes = axes_for(sweep, self.scored.scoring)
-        return axes.get(opening_axis(sweep, axes) if name == "auto" else name, axes["linear"])
+        axes = axes_for(self.scored.sweep, self.scored.scoring)
+        return axes.get(name, axes["linear"])
 
     def calibration(self, axis: Axis) -> tuple[Array, Array]:
         """The mean score of each bin that has rows, and the share that came true."""

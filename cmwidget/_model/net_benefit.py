@@ -9,6 +9,8 @@ from .._core.chunks import Array
 from .._core.messages import quoted
 from .._metrics.counts import Outcomes
 from .evaluation import Evaluation
+from .label_frames import binary_run
+from .run import Run
 
 USUAL_RISKS = np.arange(1, 100) / 100
 
@@ -41,11 +43,17 @@ def why_no_net_benefit(evaluation: Evaluation) -> str | None:
 def check_net_benefit(evaluation: Evaluation) -> None:
     if reason := why_no_net_benefit(evaluation):
         raise ValueError(reason)
-    evaluation.check_positive_is_known("Net benefit depends")
 
 
-def decision_frame(evaluation: Evaluation, thresholds: Any) -> pd.DataFrame:
+def decision_frame(run: Run, thresholds: Any, label: Any) -> pd.DataFrame:
+    if run.source.is_multilabel:
+        if label is None:
+            raise ValueError("Net benefit is for one label. Pass label.")
+        run, label = binary_run(run, run.source.classes.code(label, "label")), None
+    evaluation = run.for_score_of(label)
     check_net_benefit(evaluation)
+    if label is None:
+        evaluation.check_positive_is_known("Net benefit depends")
     risks, rule = _read_risks(thresholds), evaluation.rule
     assert rule.positive is not None
     outcomes = evaluation.counts_of(evaluation.source.tables(rule, risks)).of_class(rule.positive)

@@ -100,9 +100,13 @@ def curve_frame(evaluation: Evaluation) -> pd.DataFrame:
     return pd.DataFrame({name: values[real] for name, values in joined.items()}, copy=False)
 
 
-def calibration_frame(evaluation: Evaluation, bins: Any) -> pd.DataFrame:
+def check_calibration(evaluation: Evaluation) -> None:
     if not evaluation.scoring.are_probabilities:
         raise ValueError("Calibration is for probabilities, and these scores are not in [0, 1].")
+
+
+def calibration_frame(evaluation: Evaluation, bins: Any) -> pd.DataFrame:
+    check_calibration(evaluation)
     edges = (
         np.linspace(0, 1, bins + 1).round(12) if isinstance(bins, int) else np.array(bins, float)
     )

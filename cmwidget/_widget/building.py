@@ -6,16 +6,12 @@ from typing import Any
 
 from .._api.confusion_matrix import ConfusionMatrix
 from .._core.messages import quoted
-from .._metrics.clustering import cluster
 from .._model.combining import on_same_classes
 from .._model.comparison import check_same_rows
 from .._model.run import Run
 from .._read.images import Images, read_images
 from .._read.model_output import check_not_a_result, holds_records
-from .view import Runs, View
-
-# More classes than this are drawn small, where only their order can show any structure.
-_MANY_CLASSES = 24
+from .view import Runs
 
 
 def ready_runs(first: Any) -> Runs | None:
@@ -65,16 +61,6 @@ def aligned(runs: Runs) -> Runs:
         name: replace(run, subject=replace(run.subject, model=name or ""))
         for name, run in zip(runs, [first, *map(like_first, others)], strict=True)
     }
-
-
-def opening_view(runs: Runs) -> View:
-    view = View(runs, model_name=next(iter(runs)))
-    run, classes = view.run, view.whole.classes
-    is_unordered = not classes.ordered and not run.choices.order
-    if len(classes) > _MANY_CLASSES and is_unordered and not run.source.is_multilabel:
-        order = tuple(classes.values[code] for code in cluster(view.whole.table).order.tolist())
-        view = view.with_each(lambda each: each.choosing(order=order))
-    return view
 
 
 def images_for(images: Any, run: Run) -> Images | None:

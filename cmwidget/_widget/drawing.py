@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .._export.numbers import count_text
+from .._export.spacing import spacing_of
 from .._model.notices import without_answers
 from .contract import Shown
 from .features import FEATURES, SETTINGS
 from .features.metrics import metrics_of
 from .features.multilabel import label_state, label_stops
 from .packing import Json, number, text
-from .spacing import spacing_of
 from .stops import evened_slider, slider_payload, slider_stops, stops_payload
 from .view import View
 

@@ -29,11 +29,18 @@ def figure_of(view: View, ax: "Axes | None", kind: str, label: Any) -> "Figure":
     runs = list(view.runs.values())
     if label is None and view.detail:
         code = view.whole.classes.codes.get(view.selected_class)
-        others = (binary_run(run, code) for run in runs if run is not view.run)
-        runs = [view.detail.run, *others]
+        chosen = view.detail.run.choices
+        runs = [
+            view.detail.run
+            if run is view.run
+            else binary_run(run, code).choosing(slice=chosen.slice)
+            for run in runs
+        ]
     elif label is None and kind not in ("cost", "coverage"):
         label = _selected_score(view)
-    return curves_figure(runs, ax, kind, label, SETTINGS["score_axis"].get(view))
+    # Readers of a paper expect a linear axis, so it is logit only where somebody chose that.
+    score_axis = "logit" if SETTINGS["score_axis"].get(view) == "logit" else "linear"
+    return curves_figure(runs, ax, kind, label, score_axis)
 
 
 def _selected_score(view: View) -> Any:

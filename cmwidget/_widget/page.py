@@ -8,12 +8,16 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+from .._export.html_table import as_html
+from .._model.comparison import Comparison
+from .._model.run import Run
+from .bundle import BUNDLE
 from .drawing import Drawing
-from .features import FEATURES
+from .features import FEATURES, SETTINGS
 from .features.rows import examples
+from .first_view import opening_view
 from .intents import answer_to
 from .packing import Json, text
-from .synced import BUNDLE
 from .view import View
 
 _START = """
@@ -42,6 +46,7 @@ h1 {{ font-size: 18px; font-weight: 600; }}
 <p>{note}</p>
 <div id="cmwidget"></div>
 <p><small>{thinning}</small></p>
+{below}
 <noscript>{fallback}</noscript>
 </main>
 <script type="application/json" id="cmwidget-state">{state}</script>
@@ -52,7 +57,36 @@ h1 {{ font-size: 18px; font-weight: 600; }}
 _MOST_STOPS = 500
 
 
-def write_page(path: Any, saved: Json, fallback: str, title: str, note: str | None) -> None:
+def static_html(view: View) -> str:
+    """What shows where no script runs."""
+    changes = view.rival and Comparison(view.rival, view.evaluation)
+    more = [f"From {view.compare_to}: {repr(changes).splitlines()[-1]}"] if changes else []
+    normalize, transpose = (SETTINGS[name].get(view) for name in ("normalize", "transpose"))
+    return text(as_html(view.evaluation, normalize, transpose, *more), 10**7)
+
+
+def view_of(run: Run) -> View:
+    """What a widget of this run opens on."""
+    return opening_view({None: run}).after(lambda view: view)
+
+
+def delivered(page: str, path: Any) -> str | None:
+    if path is None:
+        return page
+    Path(path).write_text(page, encoding="utf-8", newline="\n")
+    return None
+
+
+def page_of(
+    view: View,
+    examples_per_cell: int,
+    title: str,
+    note: str | None,
+    drawing: Drawing | None = None,
+    below: str = "",
+) -> str:
+    """`drawing` saves drawing the view again. `below` is HTML for under the card."""
+    saved = _page_state(view, drawing or Drawing(), examples_per_cell)
     script = BUNDLE + _START
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     theme = saved["state"]["_state"]["settings"]["theme"]
@@ -65,18 +99,22 @@ def write_page(path: Any, saved: Json, fallback: str, title: str, note: str | No
         note=escape(note or ""),
         thinning=_THINNING if scene.get("isThinned") else "",
         scheme="light dark" if theme == "auto" else theme,
-        fallback=fallback,
+        fallback=static_html(view),
+        below=below,
         # With no "<" in it, no label can end the script element.
         state=json.dumps(saved, separators=(",", ":")).replace("<", "\\u003c"),
         script=script,
     )
-    Path(path).write_text(page, encoding="utf-8", errors="replace", newline="\n")
+    return page.encode(errors="replace").decode()
 
 
-def page_state(view: View, drawing: Drawing, state: Json, examples_per_cell: int) -> Json:
+def _page_state(view: View, drawing: Drawing, examples_per_cell: int) -> Json:
     """Each answer has the arguments that it is for, and its threshold if it holds only there."""
     if not isinstance(examples_per_cell, Integral) or examples_per_cell < 0:
         raise ValueError(f"examples_per_cell must be 0 or more, not {examples_per_cell!r}.")
+    state = {name: part | {"stamp": 1} for name, part in drawing.of(view).items()}
+    stamps = {name: 1 for name in state if name != "_state"}
+    state["_state"] |= {"done": {}, "stamps": stamps}
     answers, kept = [], None
     for question in (each for feature in FEATURES for each in feature.saved(feature.within(view))):
         hidden = (

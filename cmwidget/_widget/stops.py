@@ -8,12 +8,12 @@ import numpy as np
 from .._core.chunks import Array, in_parallel
 from .._count.stops import Axis, axes_for, choose_stops, opening_axis
 from .._count.sweep import Sweep
+from .._export.spacing import Spacing
 from .._metrics.counts import Counts
 from .._metrics.metric import Metric
 from .._model.evaluation import Evaluation
 from .._read.scores import Scoring
 from .packing import Json, pack, pack_metric
-from .spacing import Spacing
 from .view import View
 
 _MOST_STOPS, _FEWEST_STOPS = 1000, 8

@@ -7,12 +7,12 @@ Python applies each once and in order, and sends whatever the browser does not h
 import threading
 import time
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import traitlets
 
 from .._sources.engine.running import progress
+from .bundle import BUNDLE
 from .contract import Setting, is_same
 from .drawing import Drawing
 from .features import ASKED, SETTINGS
@@ -22,7 +22,6 @@ from .packing import Json, text
 from .throttle import Throttle
 from .view import Change, View
 
-BUNDLE = (Path(__file__).parents[1] / "static" / "widget.js").read_text(encoding="utf-8")
 _PARTS = ("_scene", "_exact", "_order")
 _TRANSPORT = (*_PARTS, "_state")
 _MOST_CLIENTS = 16

@@ -12,16 +12,17 @@ from IPython.display import display
 from .._api.confusion_matrix import ConfusionMatrix
 from .._core.messages import check_keywords
 from .._core.signatures import with_keywords
-from .._export.html_table import as_html
 from .._model.comparison import Comparison
 from .._model.opening import KEYWORDS, Arguments, from_arrays
 from .._read.row_data import read_data
-from .building import aligned, each_by_name, for_scores, images_for, opening_view, ready_runs
+from .building import aligned, each_by_name, for_scores, images_for, ready_runs
 from .features import SETTINGS
 from .features.rows import selected_rows
+from .figures import figure_of
+from .first_view import opening_view
 from .intents import with_settings
 from .packing import text
-from .page import page_state, write_page
+from .page import delivered, page_of, static_html
 from .still import Bundle, Still
 from .synced import SyncedWidget
 from .updating import on_rows_of, read_like, updated
@@ -187,25 +188,43 @@ class ConfusionMatrixWidget(SyncedWidget):
 
     def to_html(
         self,
-        path: Any,
+        path: Any = None,
         *,
         examples_per_cell: int = 0,
         title: str = "Confusion matrix",
         note: str | None = None,
-    ) -> None:
-        """Write one file that works without Python or a network, and opens as the widget is now.
+    ) -> str | None:
+        """One file that works without Python or a network, and opens as the widget is now.
 
+        It is written to `path`, or returned as a string without one.
         `note` is a line under the title, as for the reason for the threshold.
         It holds no rows, unless `examples_per_cell` asks for some, with their data and images.
+
+        >>> ConfusionMatrixWidget([0, 1], [0, 1]).to_html()[:15]
+        '<!doctype html>'
         """
         with self._lock:
-            saved = page_state(self._view, self._drawing, self._draw(), examples_per_cell)
-        write_page(path, saved, self._static()["text/html"], title, note)
+            page = page_of(self._view, examples_per_cell, title, note, self._drawing)
+        return delivered(page, path)
 
-    def to_figure(self, ax: "Axes | None" = None) -> "Figure":
-        """The matrix as it is shown, as a Matplotlib figure, drawn on `ax` if given."""
-        model = ConfusionMatrix._of(self._view.table.settled)
-        return model.to_figure(ax, normalize=self.normalize, transpose=self.transpose)
+    def to_figure(
+        self, ax: "Axes | None" = None, *, kind: str = "matrix", label: Any = None
+    ) -> "Figure":
+        """What is shown as a Matplotlib figure, drawn on `ax` if given.
+
+        The kinds are those of `ConfusionMatrix.to_figure`. Curves overlay all the models, and are
+        those of `label`, or else of the selected class.
+
+        >>> scores = {"old": [0.2, 0.7, 0.6, 0.9], "new": [0.2, 0.4, 0.6, 0.9]}
+        >>> figure = ConfusionMatrixWidget([0, 0, 1, 1], y_score=scores).to_figure(kind="roc")
+        >>> [text.get_text() for text in figure.axes[0].get_legend().get_texts()][:2]
+        ['old (AUC 0.750)', 'new (AUC 1.000)']
+        """
+        return figure_of(self._view, ax, kind, label)
+
+    def decision_curve(self, thresholds: Any = None, *, label: Any = None) -> pd.DataFrame:
+        """See `ConfusionMatrix.decision_curve`. It is that of the model shown."""
+        return self.model.decision_curve(thresholds, label=label)
 
     def _change(self, change: Change) -> None:
         if self._owner is not None:
@@ -223,10 +242,7 @@ class ConfusionMatrixWidget(SyncedWidget):
 
     def _static(self) -> Bundle:
         """What shows where the widget cannot run."""
-        view, changes = self._view, self.comparison
-        more = [f"From {view.compare_to}: {repr(changes).splitlines()[-1]}"] if changes else []
-        html = as_html(view.evaluation, self.normalize, self.transpose, *more)
-        return {"text/html": text(html, 10**7), "text/plain": text(repr(self), 10**7)}
+        return {"text/html": static_html(self._view), "text/plain": text(repr(self), 10**7)}
 
     def _ipython_display_(self) -> None:
         self.add_class(self._still.key)

@@ -7,6 +7,7 @@ import numpy as np
 from ..._core.chunks import Array
 from ..._count.stops import axes_for, choose_stops
 from ..._export.numbers import rounded_rates
+from ..._export.spacing import Spacing, spacing_of
 from ..._metrics.registry import find_metric
 from ..._metrics.scores import calibration, rank_metrics
 from ..._model.evaluation import Evaluation
@@ -14,7 +15,6 @@ from ..._model.score_frames import losses, top_k
 from ..._model.uncertainty import auc_bounds
 from ..contract import CONFIDENCE, Feature
 from ..packing import Json, pack, rates
-from ..spacing import Spacing, spacing_of
 from ..view import View
 
 _CURVE_METRICS = ("precision", "recall", "f1", "fpr")
