@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from datetime import date
 from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -17,10 +18,13 @@ from .._read.classes import natural_key
 from .._read.codes import Factor, plain_label
 from .._read.costs import NamedCosts
 from .._read.factorize import factorize
+from .._read.periods import Calendar, read_calendar, wall_times
 from .._read.predictions import Origin, Predictions
 from .._read.row_data import RowData
 
 Part = TypeVar("Part")
+# How a column is cut: into so many bins, into periods, or as suits its values.
+Bins = int | Calendar | None
 
 MAX_SLICES = 10_000
 # The hours of a day are still slices of their own.
@@ -40,8 +44,21 @@ class Parts(Mapping[Any, Part]):
     def __getitem__(self, value: Any) -> Part:
         value = None if value is pd.NA or value != value else plain_label(value)
         if value not in self._values:
+            value = self._period_holding(value)
+        if value not in self._values:
             raise KeyError(f"There is no slice {quoted(value)}. {suggestion(value, self._values)}")
         return self._make(self._values[value])
+
+    def _period_holding(self, value: Any) -> Any:
+        """Where the slices are periods, a date finds its own."""
+        if not isinstance(next(iter(self._values), None), pd.Period):
+            return value
+        try:
+            time = pd.Timestamp(value if isinstance(value, str | date) else None).tz_localize(None)
+        except ValueError:
+            return value
+        periods = filter(None, self._values)
+        return next((each for each in periods if each.start_time <= time <= each.end_time), value)
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._values)
@@ -62,22 +79,47 @@ def mixed_key(value: Any) -> tuple[str, Any]:
     return "" if isinstance(value, int | float) else type(value).__name__, natural_key(value)
 
 
-def slice_rows(rows: Predictions, column: Any, bins: int | None) -> dict[Any, Array]:
+def bins_behind(value: Any) -> Bins:
+    """How a column was cut to give this slice."""
+    if isinstance(value, pd.Period):
+        return read_calendar(value.freqstr)
+    return DEFAULT_BINS if value is None or isinstance(value, pd.Interval) else None
+
+
+def slice_rows(rows: Predictions, column: Any, bins: Bins) -> dict[Any, Array]:
     """The values of a column, or of the column with that name, and the rows that hold each."""
     if isinstance(column, str | int):
         if rows.origin.data is None:
             raise ValueError(f"{quoted(column)} names a column, but this model has no data.")
         column = rows.origin.data.column(column, "by")
     rows.check_index(column, "The column to slice by")
+    if isinstance(bins, Calendar):
+        return _period_rows(rows.own_rows(wall_times(column, bins.time_zone), "by"), bins)
     factor = _binned(column, bins) or factorize(column, "The column to slice by", most=None)
     check_slice_count(len(factor.values))
     codes = rows.own_rows(factor.codes, "the column to slice by")
-    every_row = np.arange(len(codes), dtype=code_dtype(len(codes)))
-    present, starts, (places,) = partition(codes, [every_row])
-    found = dict(zip(present.tolist(), np.split(places, starts[1:-1]), strict=True))
-    values = [*factor.values, None]
+    found, values = _rows_by_code(codes), [*factor.values, None]
     order = [code for code in [*value_order(factor), len(factor.values)] if code in found]
     return {values[code]: found[code] for code in order}
+
+
+def _rows_by_code(codes: Array) -> dict[int, Array]:
+    if not len(codes):
+        return {}
+    every_row = np.arange(len(codes), dtype=code_dtype(len(codes)))
+    present, starts, (places,) = partition(codes, [every_row])
+    return dict(zip(present.tolist(), np.split(places, starts[1:-1]), strict=True))
+
+
+def _period_rows(times: Array, calendar: Calendar) -> dict[Any, Array]:
+    """In time order, with the periods that have no rows."""
+    is_missing, numbers = np.isnat(times), calendar.numbers(times)
+    known = numbers[~is_missing]
+    first, last = (int(known.min()), int(known.max())) if len(known) else (0, -1)
+    values: list[Any] = [*calendar.periods(first, last), *[None] * bool(is_missing.any())]
+    codes = np.where(is_missing, last + 1, numbers) - first
+    found = _rows_by_code(codes.astype(code_dtype(len(values))))
+    return {value: found.get(code, np.empty(0, np.intp)) for code, value in enumerate(values)}
 
 
 def alone(rows: Predictions, costs: NamedCosts | None) -> tuple[Predictions, NamedCosts | None]:
