@@ -55,6 +55,9 @@ class ConfusionMatrix:
         A weight for each row.
     weight_kind
         What whole weights mean to intervals and tests: "repeats" of a row, or "sampling" weights.
+    cluster
+        The patient, user or other group of each row, or a column of `data` that has it, where
+        such rows are not independent. Intervals, tests and `confidence` then allow for that.
     ignore_label
         A truth that marks rows to leave out, such as 255. Padding with -100 needs none.
     zero_division
@@ -89,6 +92,7 @@ class ConfusionMatrix:
         score_labels: Any = None,
         sample_weight: Any = None,
         weight_kind: str | None = None,
+        cluster: Any = None,
         ignore_label: Any = None,
         zero_division: float = 0,
         costs: Any = None,
@@ -115,7 +119,9 @@ class ConfusionMatrix:
         return self._run.evaluation
 
     @classmethod
-    @with_keywords(__init__, only=("pos_label", "display_labels", "zero_division", "costs"))
+    @with_keywords(
+        __init__, only=("pos_label", "display_labels", "zero_division", "costs", "cluster")
+    )
     def from_counts(
         cls, counts: Any, labels: Any = None, *, row_axis: str | None = None, **options: Any
     ) -> Self:
@@ -140,7 +146,7 @@ class ConfusionMatrix:
     def from_frame(
         cls, frame: Any, y_true: Any, y_pred: Any = None, *, y_score: Any = None, **options: Any
     ) -> Self:
-        """From a data frame's columns, by name. `sample_weight` and costs may be names too.
+        """From a data frame's columns, by name. Weights, `cluster` and costs may be names too.
 
         A pandas, Polars or Arrow frame becomes `data`. A Polars LazyFrame, a DuckDB relation, a
         Dask or Spark DataFrame or a Parquet path is counted where it is, and only counts return.

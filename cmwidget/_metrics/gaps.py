@@ -4,13 +4,22 @@ import numpy as np
 
 from .._core.chunks import Array
 from .counts import Counts
+from .dependence import Dependence, sides_of
+from .effective_rows import clustered_rows
 from .metric import Metric
 
 
-def chance_of_gap(share: Metric, code: int | None, parts: Counts, whole: Counts) -> Array:
+def chance_of_gap(
+    share: Metric,
+    code: int | None,
+    parts: Counts,
+    whole: Counts,
+    dependence: tuple[Dependence, Dependence] | None = None,
+) -> Array:
     """The two-sided binomial p-value of each part's share, if the whole's share is the truth.
 
     It is exact, since a normal approximation fails far out in the tail, where this is read.
+    `dependence` is that in the parts and in the whole, where rows come in clusters.
     """
     from scipy.special import betainc
 
@@ -29,7 +38,23 @@ def chance_of_gap(share: Metric, code: int | None, parts: Counts, whole: Counts)
             np.add(*sides(parts.squares)) / (hits + misses),
             (1 - usual) * squared_hits / all_hits + usual * squared_misses / all_misses,
         )
+        if dependence:
+            own, alike = _cluster_units(share, code, dependence[0], hits, misses)
+            overall, all_alike = _cluster_units(share, code, dependence[1], all_hits, all_misses)
+            # A part's few clusters may agree by luck. They are at least as alike as the whole's.
+            alone = (squared_hits + squared_misses) / (all_hits + all_misses)
+            likeness = np.clip((overall - alone) / (all_alike - alone), 0, 1)
+            unit = np.fmax(np.fmax(unit, own), unit + likeness * (alike - unit))
         hits, misses = hits / unit, misses / unit
         as_low = np.where(misses > 0, betainc(misses, hits + 1, 1 - usual), 1)
         as_high = np.where(hits > 0, betainc(hits, misses + 1, usual), 1)
     return np.fmin(2 * np.minimum(as_low, as_high), 1)
+
+
+def _cluster_units(
+    share: Metric, code: int | None, dependence: Dependence, hits: Array, misses: Array
+) -> tuple[Array, Array]:
+    """The weight that counts as one row: as clusters vary, and if their rows were all alike."""
+    products, sides, total = dependence.products(share, code), sides_of(share), hits + misses
+    rows = clustered_rows(hits / total, total, products, sides, 0.95)
+    return total / rows, products(np.add(*sides), np.add(*sides)) / total

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Real
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -11,14 +10,16 @@ import numpy as np
 from .._core.chunks import Array
 from .._count.tables import Tables, gather
 from .counts import Counts, Outcomes
+from .dependence import Products, sides_of
+from .effective_rows import clustered_rows, weighted_rows, z_score
 from .metric import Metric
 
 Bounds = tuple[Array, Array]
 
 _MOST_RESAMPLES, _FEWEST_RESAMPLES = 4000, 200
-_DRAWS = 4_000_000
+DRAWS = 4_000_000
 # More classes than this are resampled in parts, so that memory stays level.
-_MOST_AT_ONCE = _DRAWS // _FEWEST_RESAMPLES // 4
+_MOST_AT_ONCE = DRAWS // _FEWEST_RESAMPLES // 4
 
 
 def read_confidence(confidence: Any) -> float:
@@ -27,12 +28,12 @@ def read_confidence(confidence: Any) -> float:
     return float(confidence)
 
 
-def z_score(confidence: float) -> float:
-    return NormalDist().inv_cdf(0.5 + confidence / 2)
-
-
 def share_bounds(
-    metric: Metric, counts: Counts | Outcomes, squares: Counts | Outcomes, confidence: float
+    metric: Metric,
+    counts: Counts | Outcomes,
+    squares: Counts | Outcomes,
+    confidence: float,
+    products: Products | None = None,
 ) -> Bounds:
     """Clopper-Pearson for accuracy, and Wilson for every other share of rows."""
     assert metric.parts is not None
@@ -41,21 +42,15 @@ def share_bounds(
         n = total = towards + against
         value = towards / total
         if squares is not counts:
-            n = _effective_rows(value, total, *metric.parts(*metric.arguments(squares)))
-        method = _clopper_pearson if metric.name == "accuracy" else _wilson
+            n = weighted_rows(value, total, *metric.parts(*metric.arguments(squares)))
+        if products:
+            n = np.minimum(n, clustered_rows(value, total, products, sides_of(metric), confidence))
+        method = _clopper_pearson if metric.name == "accuracy" else wilson
         low, high = method(value, n, confidence)
     return np.where(value == 0, 0, low), np.where(value == 1, 1, high)
 
 
-def _effective_rows(value: Array, total: Array, towards: Array, against: Array) -> Array:
-    """How many unweighted rows would estimate this share as precisely as the weighted ones do."""
-    variance = ((1 - value) ** 2 * towards + value**2 * against) / total**2
-    # A share of 0 or 1 shows no variance, which leaves Kish's count from the weights alone.
-    kish = total**2 / (towards + against)
-    return np.where((value > 0) & (value < 1), value * (1 - value) / variance, kish)
-
-
-def _wilson(value: Array, n: Array, confidence: float) -> Bounds:
+def wilson(value: Array, n: Array, confidence: float) -> Bounds:
     pull = z_score(confidence) ** 2 / n
     reach = np.sqrt(pull * (value * (1 - value) + pull / 4))
     return (value + pull / 2 - reach) / (1 + pull), (value + pull / 2 + reach) / (1 + pull)
@@ -100,7 +95,7 @@ def _in_halves(
 
 
 def overall_bounds(
-    metrics: Sequence[Metric], counts: Counts, confidence: float, budget: int = _DRAWS
+    metrics: Sequence[Metric], counts: Counts, confidence: float, budget: int = DRAWS
 ) -> list[Bounds]:
     """Bounds for the single table in `counts`, from about `budget` random numbers."""
     if not counts.n[0]:
@@ -167,7 +162,7 @@ def _resample(
     weights: Array,
     squares: Array,
     prior: Array,
-    budget: int = _DRAWS,
+    budget: int = DRAWS,
     rounds: int = 1,
     seed: int = 0,
 ) -> Array:

@@ -9,7 +9,7 @@ from .._core.chunks import Array, over_chunks
 from .._count.ranking import Ranking, SortedScores
 from .._count.sweep import Sweep, running_sum
 from .._read.predictions import Predictions
-from .intervals import z_score
+from .effective_rows import z_score
 
 
 class RankMetrics(NamedTuple):

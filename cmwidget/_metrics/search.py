@@ -14,8 +14,10 @@ from .._count.tables import Summable
 from .._count.walk import Walk, walk
 from .._read.scores import read_threshold
 from .counts import Counts, Outcomes
-from .intervals import read_confidence, share_bounds
+from .dependence import AlongScores, Dependence
+from .intervals import read_confidence
 from .metric import Metric
+from .observed import observed_bounds
 from .registry import find_metric
 
 # Sums of fractional weights can miss a limit that they meet by a last digit.
@@ -41,6 +43,11 @@ class Goal:
     metric: Metric
     limits: tuple[Limit, ...] = ()
     confidence: float | None = None
+    # For the bounds that `confidence` asks for, where rows come in clusters.
+    clusters: AlongScores | None = None
+
+    def dependence_at(self, thresholds: Array, passing_ties: bool = True) -> Dependence | None:
+        return self.clusters.at(thresholds, passing_ties) if self.clusters else None
 
     @property
     def metrics(self) -> tuple[Metric, ...]:
@@ -76,8 +83,14 @@ def read_goal(metric: Any, at_least: Any, at_most: Any, confidence: Any) -> Goal
 class _Block:
     """A goal's metrics at each of a run of tables."""
 
-    def __init__(self, steps: Summable, like: Counts, positive: int | None) -> None:
-        self.counts = replace(like, tables=steps)
+    def __init__(
+        self,
+        steps: Summable,
+        like: Counts,
+        positive: int | None,
+        dependence: Dependence | None = None,
+    ) -> None:
+        self.counts, self._dependence = replace(like, tables=steps), dependence
         self._positive, self._outcomes = positive, cache(lambda counts: counts.of_class(positive))
 
     def _sums(self, metric: Metric, counts: Counts) -> Counts | Outcomes:
@@ -97,8 +110,9 @@ class _Block:
         metric = limit.metric
         if confidence is None or not metric.parts:
             return self.values(metric)
-        sums, squares = (self._sums(metric, own) for own in (self.counts, self.counts.squares))
-        return share_bounds(metric, sums, squares, confidence)[limit.sign < 0]
+        self._sums(metric, self.counts)
+        bounds = observed_bounds(metric, self.counts, self._positive, confidence, self._dependence)
+        return bounds[limit.sign < 0]
 
     def allowed(self, limits: tuple[Limit, ...], confidence: float | None) -> Array:
         allowed: Any = np.True_
@@ -126,11 +140,12 @@ class _Block:
 def best_scores(sweep: Sweep, like: Counts, goals: list[Goal]) -> list[float | None]:
     """For each goal, the lowest score to pass, or None where no threshold meets it.
 
-    `like` supplies the costs and `zero_division`.
+    `like` supplies the costs and `zero_division`, and the first goal any clusters.
     """
 
     def search(steps: Walk) -> list[tuple[float, float, float] | None]:
-        block = _Block(steps, like, sweep.rule.positive)
+        dependence = goals[0].dependence_at(steps.thresholds) if goals else None
+        block = _Block(steps, like, sweep.rule.positive, dependence)
         return [block.best(goal, steps.thresholds) for goal in goals]
 
     found = [[best for best in each if best] for each in zip(*walk(sweep, search), strict=True)]
@@ -148,7 +163,12 @@ def could_match(sweep: Sweep, like: Counts, goal: Goal, low: Array, high: Array)
     cuts = (first, end, np.where(good, first, end), np.where(good, end, first))
     corners = [_Block(sweep.tables_at(each), like, sweep.rule.positive) for each in cuts]
     merits = np.array([corner.merit(goal) for corner in corners])
-    allowed = [corner.allowed(goal.limits, goal.confidence) for corner in corners[:2]]
+    # Clusters only widen bounds, so they count for what is reached and not for what is possible.
+    ends = (
+        _Block(corner.counts.tables, like, sweep.rule.positive, goal.dependence_at(*at))
+        for corner, at in zip(corners, ((low, True), (high, False)), strict=False)
+    )
+    allowed = [end.allowed(goal.limits, goal.confidence) for end in ends]
     reached = [
         np.where(is_allowed, merit, np.nan)
         for is_allowed, merit in zip(allowed, merits, strict=False)
@@ -171,7 +191,7 @@ def why_impossible(sweep: Sweep, like: Counts, goal: Goal, called: Callable[[Met
 
     def attainable(limit: Limit, others: tuple[Limit, ...]) -> str | None:
         def most(steps: Walk) -> float:
-            block = _Block(steps, like, sweep.rule.positive)
+            block = _Block(steps, like, sweep.rule.positive, goal.dependence_at(steps.thresholds))
             reached = limit.sign * block.reached(limit, goal.confidence)
             return np.fmax.reduce(np.where(block.allowed(others, goal.confidence), reached, np.nan))
 

@@ -9,7 +9,7 @@ import pandas as pd
 from .._core.chunks import Array
 from .._read.predictions import Predictions
 from .._read.weights import check_decided
-from .._sources.same_rows import are_same, why_rows_differ
+from .._sources.same_rows import are_same, group_alike, why_rows_differ
 from .._sources.source import RowQuery, Source
 from . import frames
 from .evaluation import Evaluation
@@ -18,8 +18,11 @@ from .evaluation import Evaluation
 def check_same_rows(first: Source, second: Source) -> None:
     one, other = _rows(first), _rows(second)
     cause = why_rows_differ(one, other)
-    if cause or not are_same(one.weights, other.weights):
-        cause = cause or "their sample weights differ"
+    if not cause and not are_same(one.weights, other.weights):
+        cause = "their sample weights differ"
+    if not cause and one.clusters and other.clusters and not group_alike(one, other):
+        cause = "their clusters differ"
+    if cause:
         raise ValueError(f"The models are not on the same rows: {cause}.")
 
 
@@ -41,6 +44,7 @@ class Comparison:
         """The two must be on the same classes and rows."""
         self._old, self._new = old, replace(new, order=old.order, focus=old.focus)
         self._rows = _rows(new.source)
+        self._clusters = self._rows.clusters or _rows(old.source).clusters
         self._weight_kind = new.source.weight_kind or old.source.weight_kind
 
     @property
@@ -100,7 +104,10 @@ class Comparison:
 
     @property
     def p_value(self) -> float:
-        """McNemar's exact two-sided test of whether the two are equally accurate."""
+        """McNemar's exact two-sided test of whether the two are equally accurate.
+
+        With clusters, the rows count only for as many as would vary as the clusters' net gains do.
+        """
         from scipy.special import betainc
 
         rows = self._rows
@@ -111,6 +118,12 @@ class Comparison:
             changed = [rows.weights[marked] for marked in self._changes.values()]
             sizes = np.array([each.sum() for each in changed])
             sizes *= sizes.sum() / (sum(each @ each for each in changed) or 1)
+        if self._clusters and sizes.any():
+            weights = 1.0 if rows.weights is None else rows.weights
+            fixed, broke = (marked * weights for marked in self._changes.values())
+            gains = np.bincount(self._clusters.codes, fixed - broke)
+            as_many = (fixed + broke).sum() ** 2 / (gains @ gains or 1e-300)
+            sizes *= min(1, as_many / sizes.sum())
         fewer, more = sorted(sizes)
         return 1.0 if fewer == more else min(1.0, 2 * float(betainc(more, fewer + 1, 0.5)))
 
@@ -125,7 +138,8 @@ class Comparison:
     def __repr__(self) -> str:
         old, new = (each.counts.correct[0] / each.counts.n[0] for each in (self._old, self._new))
         is_decided = self._weight_kind is not None
-        test = f" (McNemar p = {self.p_value:.3g})" if is_decided else ""
+        name = "Clustered McNemar" if self._clusters else "McNemar"
+        test = f" ({name} p = {self.p_value:.3g})" if is_decided else ""
         return (
             f"{self._new.subject}\n"
             f"Accuracy goes from {old:.3f} to {new:.3f}. The new model fixed {self.fixed:,} rows "

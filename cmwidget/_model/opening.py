@@ -5,6 +5,7 @@ from numbers import Real
 from typing import Any
 
 from .._core.messages import check_keywords, quoted, warn
+from .._read.clusters import with_clusters
 from .._read.count_table import read_counts
 from .._read.estimator import check_is_fitted, own_pos_label, read_estimator
 from .._read.frame import arguments_from_frame
@@ -28,6 +29,7 @@ class Arguments(ClassOptions):
 
     y_score: Any = None
     sample_weight: Any = None
+    cluster: Any = None
     data: Any = None
     multilabel: bool | None = None
     threshold: Any = None
@@ -45,11 +47,18 @@ KEYWORDS = [field.name for field in fields(Arguments) if field.name != "known"]
 def from_arrays(y_true: Any, y_pred: Any, given: Arguments) -> Run:
     columns = y_true, y_pred, given.y_score, given.sample_weight, given.data
     if is_multilabel(y_true, y_pred, given.multilabel, given.ignore_label):
-        return _opened(LabelStack(read_labelled_rows(*columns, given)), given)
-    return _opened(InMemory(read_predictions(*columns, given)), given)
+        sets = with_clusters(read_labelled_rows(*columns, given), given.cluster)
+        return _opened(LabelStack(sets), given)
+    return _opened(InMemory(with_clusters(read_predictions(*columns, given), given.cluster)), given)
 
 
 def from_counts(counts: Any, row_axis: str | None, given: Arguments) -> Run:
+    if given.cluster is not None:
+        raise ValueError(
+            "A table of counts does not say which rows belong together, so it takes no cluster. "
+            "For counts by cluster, use from_frame with the count as sample_weight, "
+            'weight_kind="repeats" and cluster.'
+        )
     return _opened(Counted.of(*read_counts(counts, row_axis, given)), given)
 
 
@@ -62,7 +71,7 @@ def from_estimator(estimator: Any, X: Any, y: Any, given: Arguments) -> Run:
         given = replace(given, pos_label=own_pos_label(estimator))
     has_threshold = given.threshold is not None
     rows = read_estimator(estimator, X, y, given.sample_weight, given.data, given, has_threshold)
-    return _opened(InMemory(rows), given)
+    return _opened(InMemory(with_clusters(rows, given.cluster)), given)
 
 
 def from_frame(frame: Any, y_true: Any, y_pred: Any, y_score: Any, options: dict[str, Any]) -> Run:
@@ -72,8 +81,8 @@ def from_frame(frame: Any, y_true: Any, y_pred: Any, y_score: Any, options: dict
         return from_arrays(named.pop("y_true"), named.pop("y_pred"), Arguments(**named))
     check_keywords(options, [name for name in KEYWORDS if name not in ("data", "multilabel")])
     given = Arguments(**options)
-    source = open_on_engine(frame, y_true, y_pred, y_score, given.sample_weight, given.costs, given)
-    return _opened(source, given)
+    roles = y_true, y_pred, y_score, given.sample_weight, given.cluster, given.costs
+    return _opened(open_on_engine(frame, *roles, given), given)
 
 
 def _opened(source: Source, given: Arguments) -> Run:

@@ -12,21 +12,16 @@ from .._core.chunks import Array, chunks, in_parallel
 from .._count.stacked import Stacked
 from .._metrics.counts import Counts
 from .._metrics.gaps import chance_of_gap
-from .._metrics.intervals import (
-    Bounds,
-    overall_bounds,
-    per_class_bounds,
-    read_confidence,
-    share_bounds,
-)
+from .._metrics.intervals import Bounds, read_confidence
 from .._metrics.metric import Metric
+from .._metrics.observed import table_bounds
 from .._metrics.registry import find_metric, overall_metrics, per_class_metrics
 from .._read.classes import label_index
 from .._read.weights import check_decided
 from .._sources.slicing import Parts
 from .evaluation import Evaluation
 from .frames import as_counts
-from .uncertainty import has_interval
+from .uncertainty import dependence_in, has_interval
 
 Model = TypeVar("Model")
 
@@ -76,21 +71,20 @@ class Sliced:
 
     def bounds(self, metric: Metric, code: int | None, confidence: float) -> Bounds:
         def of_counts(counts: Counts) -> Bounds:
-            if metric.per_class and code is not None:
-                own = counts.of_class(code)
-                squares = own if counts.squares is counts else counts.squares.of_class(code)
-                return per_class_bounds([metric], own, squares, confidence)[0]
-            return share_bounds(metric, counts, counts.squares, confidence)
+            return table_bounds([metric], counts, code, confidence)[metric]
 
         if not has_interval(metric):
             return self.values(metric, code), self.values(metric, code)
         check_decided(self.whole.source.weight_kind)
-        if metric.per_class or metric.parts:
+        _ = self.of_whole(metric, code)
+        if (metric.per_class or metric.parts) and not self.whole.source.is_clustered:
             low, high = self.each(of_counts)
             return low, high
         draws = 8_000_000 // len(self.parts)
         each = [
-            overall_bounds([metric], self.whole.counts_of(part.table), confidence, draws)[0]
+            table_bounds([metric], part.counts, code, confidence, dependence_in(part), draws)[
+                metric
+            ]
             for part in self.parts.values()
         ]
         low, high = np.array(each)[..., 0].T
@@ -103,8 +97,17 @@ class Sliced:
         """
         usual = ["accuracy", *["recall", "precision"] * (code is not None)]
         shares = [metric] if metric.parts else list(map(find_metric, usual))
-        whole = self.whole.counts
-        chances = self.each(lambda own: [chance_of_gap(each, code, own, whole) for each in shares])
+        whole, in_whole = self.whole.counts, dependence_in(self.whole)
+
+        def chances_of(own: Counts, in_own: Any = None) -> list[Array]:
+            both = (in_own, in_whole) if in_whole else None
+            return [chance_of_gap(each, code, own, whole, both) for each in shares]
+
+        if in_whole:
+            parts = self.parts.values()
+            chances = np.hstack([chances_of(part.counts, dependence_in(part)) for part in parts])
+        else:
+            chances = self.each(chances_of)
         return chances.min(axis=0) * chances.size < _FALSE_ALARMS
 
     def worst_first(self, metric: Metric, code: int | None, confidence: float) -> Array:

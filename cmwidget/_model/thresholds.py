@@ -1,6 +1,7 @@
 """Choosing a model's threshold."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from .._metrics.search import (
 )
 from .._read.costs import NamedCosts
 from .evaluation import Evaluation
-from .uncertainty import check_counts_are_rows
+from .uncertainty import check_counts_are_rows, dependence_along
 
 
 def best_thresholds(evaluation: Evaluation, sweep: Sweep, goals: list[Goal]) -> list[float | None]:
@@ -42,6 +43,7 @@ def best_threshold(
         evaluation.check_positive_is_known("The best threshold depends")
     if confidence is not None:
         check_counts_are_rows(evaluation)
+        goal = replace(goal, clusters=dependence_along(evaluation))
     sweep = _sweep_for(evaluation, goal)
     (threshold,) = best_thresholds(evaluation, sweep, [goal])
     if threshold is None:

@@ -7,13 +7,16 @@ import pandas as pd
 
 from .._core.chunks import Array
 from .._core.sentinels import OVERALL
-from .._metrics.counts import Counts
-from .._metrics.intervals import Bounds, overall_bounds, per_class_bounds, read_confidence
+from .._metrics.clustered import clustered_auc_bounds
+from .._metrics.dependence import AlongScores, InTable
+from .._metrics.intervals import Bounds, read_confidence
 from .._metrics.metric import Metric
+from .._metrics.observed import table_bounds
 from .._metrics.registry import find_metric, overall_metrics, per_class_metrics
 from .._metrics.scores import delong
 from .._read.classes import label_index
 from .._read.weights import check_decided
+from .._sources.engine.clusters import TooManyScores
 from .evaluation import Evaluation
 from .score_frames import scored_codes
 
@@ -33,19 +36,43 @@ def has_interval(metric: Metric) -> bool:
     return not metric.is_amount and metric.name != "baseline_accuracy"
 
 
-def bounds_by_metric(counts: Counts, metrics: list[Metric], confidence: float) -> dict[str, Bounds]:
+def dependence_in(evaluation: Evaluation) -> InTable | None:
+    """How the rows of a cluster go together at the model's threshold. None without clusters."""
+    source, cut = evaluation.source, evaluation.cut
+    if not source.is_clustered:
+        return None
+    return source.keep("dependence", cut, lambda: InTable(source.cluster_tables(cut)))
+
+
+def dependence_along(evaluation: Evaluation) -> AlongScores | None:
+    """The same at any other threshold."""
+    source, rule = evaluation.source, evaluation.rule
+    if not source.is_clustered:
+        return None
+    return source.keep("along", rule, lambda: AlongScores(source.cluster_scores(rule)), most=1)
+
+
+def bounds_by_metric(
+    evaluation: Evaluation, metrics: list[Metric], confidence: float
+) -> dict[str, Bounds]:
     """Bounds with a value for each class, or a single one for an overall metric."""
-    per_class = [metric for metric in metrics if metric.per_class and has_interval(metric)]
-    overall = [metric for metric in metrics if not metric.per_class and has_interval(metric)]
-    bounds = per_class_bounds(per_class, counts.classes, counts.squares.classes, confidence)
-    bounds += overall_bounds(overall, counts, confidence)
-    return {
-        metric.name: (low.ravel(), high.ravel())
-        for metric, (low, high) in zip([*per_class, *overall], bounds, strict=True)
-    }
+    listed = sorted(filter(has_interval, metrics), key=lambda metric: not metric.per_class)
+    bounds = table_bounds(listed, evaluation.counts, None, confidence, dependence_in(evaluation))
+    return {metric.name: (low.ravel(), high.ravel()) for metric, (low, high) in bounds.items()}
 
 
 def auc_bounds(evaluation: Evaluation, code: int, confidence: float) -> tuple[float, float]:
+    low, high = _auc_bounds_by_row(evaluation, code, confidence)
+    if not evaluation.source.is_clustered:
+        return low, high
+    try:
+        least, most = clustered_auc_bounds(evaluation.source.cluster_ranking(code), confidence)
+    except TooManyScores:
+        return np.nan, np.nan
+    return float(np.fmin(low, least)), float(np.fmax(high, most))
+
+
+def _auc_bounds_by_row(evaluation: Evaluation, code: int, confidence: float) -> tuple[float, float]:
     source = evaluation.source
     errors = source.ranking_errors(code)
     check_decided(source.weight_kind)
@@ -73,7 +100,7 @@ def intervals_frame(evaluation: Evaluation, confidence: Any, *more: Metric) -> p
     check_counts_are_rows(evaluation)
     metrics = list(dict.fromkeys([*per_class_metrics(), *overall_metrics(with_cost=False), *more]))
     per_class = [metric.name for metric in metrics if metric.per_class and has_interval(metric)]
-    bounds = bounds_by_metric(evaluation.counts, metrics, confidence)
+    bounds = bounds_by_metric(evaluation, metrics, confidence)
     size, order = len(evaluation.classes), evaluation.order
     table = np.array([bounds.pop(name) for name in per_class]).transpose(2, 0, 1)
     is_listed = np.ones(table.shape[:2], bool)

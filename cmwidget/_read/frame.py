@@ -25,6 +25,8 @@ def arguments_from_frame(
     named["sample_weight"] = options.get("sample_weight")
     arguments = {"data": frame, **options}
     arguments |= {name: _columns(data, value, name) for name, value in named.items()}
+    if isinstance(cluster := options.get("cluster"), str | int | list):
+        arguments["cluster"] = _columns(data, cluster, "cluster")
     if isinstance(costs := options.get("costs"), Mapping):
         arguments["costs"] = {
             outcome: data.column(value, "costs") if isinstance(value, str) else value
@@ -62,7 +64,7 @@ def _columns(data: RowData, names: Any, argument: str) -> Any:
         names = list(names)
     if not isinstance(names, list | tuple | pd.Index) or len(names) > len(data.columns):
         return names
-    if argument == "sample_weight":
+    if argument == "sample_weight" or (argument == "cluster" and len(names) == len(data)):
         return names
     for name in names:
         data.column(name, argument)

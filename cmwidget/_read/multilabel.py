@@ -19,6 +19,7 @@ from .classes import (
     label_list,
     read_display_labels,
 )
+from .codes import Factor
 from .estimator import SCORE_METHODS
 from .factorize import factorize
 from .indicators import as_indicator, has_columns, indicator_names, is_one_hot
@@ -58,6 +59,7 @@ class LabelledRows:
     # Like `actual`, marking where a label was not measured.
     unknown: Any = None
     weight_kind: str | None = None
+    clusters: Factor | None = None
 
 
 def _is_table(values: Any) -> bool:

@@ -53,6 +53,8 @@ class Predictions:
     # The predictions as they were given, where some are no class.
     answers: Factor | None = None
     given: Given = field(default_factory=Given)
+    # Rows with the same value here are not independent.
+    clusters: Factor | None = None
 
     def __len__(self) -> int:
         return len(self.actual)
@@ -87,6 +89,7 @@ class Predictions:
             scores=self.scores and self.scores.take(rows),
             weights=None if self.weights is None else self.weights.take(rows),
             answers=self.answers and replace(self.answers, codes=self.answers.codes[rows]),
+            clusters=self.clusters and replace(self.clusters, codes=self.clusters.codes[rows]),
             positions=self.caller_positions(rows),
             left_out=0,
         )

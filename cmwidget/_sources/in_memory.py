@@ -8,14 +8,17 @@ from typing import Any, Self
 import numpy as np
 
 from .._core.chunks import Array
+from .._count.clusters import ClusterScores, tally_clusters
 from .._count.opening import Opening, reproducing
 from .._count.policies import Cut
 from .._count.ranking import Ranking, rank, ranking_of
 from .._count.rules import Decisions, Rule
+from .._count.stacked import Stacked
 from .._count.sweep import Amounts, Sweep, build_sweep
 from .._count.tables import Measure, Tables
 from .._count.tally import tally
 from .._read.classes import Classes
+from .._read.codes import Factor
 from .._read.costs import NamedCosts, row_costs, snapshot_amounts
 from .._read.predictions import Predictions
 from .._read.scores import Scores
@@ -37,6 +40,7 @@ class InMemory(Source):
         self.left_out, self.whole = predictions.left_out, predictions.whole
         self.scoring = predictions.scores and predictions.scores.scoring
         self.weighted = predictions.weights is not None
+        self.is_clustered = predictions.clusters is not None
         self.rows_in_memory = len(predictions)
 
     @property
@@ -83,6 +87,33 @@ class InMemory(Source):
             amounts,
             squares=self.weight_kind == "sampling",
         )
+
+    @property
+    def _clusters(self) -> Factor:
+        assert self.predictions.clusters is not None
+        return self.predictions.clusters
+
+    def cluster_tables(self, cut: Cut | None) -> Stacked:
+        predicted, clusters = self.predicted(cut), self._clusters
+        entries = clusters.codes, self.predictions.actual, predicted
+        amounts = self._amounts(lambda: predicted)
+        return tally_clusters(len(self.classes), len(clusters.values), *entries, amounts)
+
+    def cluster_scores(self, rule: Rule) -> ClusterScores:
+        decisions = self.decisions(rule)
+        return self._by_cluster(decisions.scores, *rule.outcomes(decisions.pick))
+
+    def cluster_ranking(self, code: int) -> ClusterScores:
+        return self._by_cluster(self._scores.of_class(code), code, len(self.classes))
+
+    def _by_cluster(self, scores: Array, above: Any, below: Any) -> ClusterScores:
+        rows = self.predictions
+        above, below, weights = (
+            np.broadcast_to(each, scores.shape)
+            for each in (above, below, 1.0 if rows.weights is None else rows.weights)
+        )
+        entries = self._clusters.codes, rows.actual, above, below, scores, weights
+        return ClusterScores(len(self.classes), self._scores.scoring.precision, *entries)
 
     def sweep(self, rule: Rule) -> Sweep:
         def build() -> Sweep:
@@ -138,7 +169,9 @@ class InMemory(Source):
         return type(self)(self.predictions, costs and snapshot_amounts(costs, self.predictions))
 
     def alone(self) -> Self:
-        return type(self)(*alone(self.predictions, self.amounts))
+        rows, amounts = alone(self.predictions, self.amounts)
+        clusters = rows.clusters and rows.clusters.keeping(rows.clusters.seen())
+        return type(self)(replace(rows, clusters=clusters), amounts)
 
     def _outcomes(self, cut: Cut | None) -> paging.Predicted:
         decisions = cut and self.decisions(cut.rule)

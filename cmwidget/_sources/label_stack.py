@@ -37,6 +37,7 @@ class LabelStack(Source):
         self.weighted, self.whole = rows.weights is not None, are_whole(rows.weights)
         self.weights = np.ones(rows.actual.shape[0]) if rows.weights is None else rows.weights
         self.weight_kind = read_weight_kind(rows.weight_kind, self.whole, self.weights.max() > 1)
+        self.is_clustered = rows.clusters is not None
         self.rows_in_memory = len(self.weights)
         self.left_out = rows.origin.length - self.rows_in_memory
         # The label of each score column.
@@ -126,7 +127,7 @@ class LabelStack(Source):
         own = self._binary(
             rows.classes.names[code], _column(rows.actual, code), given, rows.weights
         )
-        own = replace(own, origin=rows.origin, positions=rows.positions)
+        own = replace(own, origin=rows.origin, positions=rows.positions, clusters=rows.clusters)
         if rows.unknown is not None:
             own = own.take(np.flatnonzero(_column(rows.unknown, code) == 0))
         return InMemory(replace(own, left_out=rows.origin.length - len(own)))

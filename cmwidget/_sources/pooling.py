@@ -60,6 +60,8 @@ def pool(first: Source, second: Source) -> Source:
             "One model has scores and the other only predictions, so no threshold could apply to "
             "both. Build both from y_score, or both from y_pred."
         )
+    if first.is_clustered != second.is_clustered:
+        raise ValueError("One model has cluster and the other has not. Give it to both.")
     if first.predictions is not None and second.predictions is not None:
         other, amounts = second.predictions, first.amounts
         origin, more = other.origin, second.amounts.per_row if second.amounts else {}
@@ -76,6 +78,8 @@ def pool(first: Source, second: Source) -> Source:
         raise ValueError(
             "Scores on a query engine cannot be added here. Concatenate the frames instead."
         )
+    if first.is_clustered:
+        raise ValueError("Clusters can be added only in memory. Concatenate the frames instead.")
     both = Stacked.of([first.table(None), second.table(None)])
     if both.has("resized"):
         raise ValueError("A table of shares has no class sizes, so it cannot be added. Add counts.")
@@ -111,7 +115,19 @@ def _pool_rows(first: Predictions, second: Predictions) -> Predictions:
         positions,
         first.left_out + second.left_out,
         answers=_pool_answers(first, second) if first.answers or second.answers else None,
+        clusters=first.clusters
+        and second.clusters
+        and _pool_clusters(first.clusters, second.clusters),
     )
+
+
+def _pool_clusters(first: Factor, second: Factor) -> Factor:
+    """A value that both have is one cluster."""
+    places = {
+        value: place for place, value in enumerate(dict.fromkeys(first.values + second.values))
+    }
+    recoding = np.array([places[value] for value in second.values])
+    return Factor(np.concatenate([first.codes, recoding[second.codes]]), list(places))
 
 
 def _pool_answers(*both: Predictions) -> Factor:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .._core.chunks import Array, recode
 from .._read.multilabel import LabelledRows
@@ -27,12 +28,17 @@ def why_rows_differ(one: Predictions, other: Predictions) -> str | None:
     return f"y_true differs in {differing:,} of them" if differing else None
 
 
+def group_alike(one: Any, other: Any) -> bool:
+    """Whether the clusters hold the same rows, whatever they are called."""
+    return are_same(*(pd.factorize(each.clusters.codes)[0] for each in (one, other)))
+
+
 def are_same(one: Array | None, other: Array | None) -> bool:
     return one is other or (one is not None and other is not None and np.array_equal(one, other))
 
 
 def with_columns_of(new: Source, old: Source, given: Collection[str]) -> Source | None:
-    """New predictions with the old rows' weights, data and amounts, unless those were `given`.
+    """New predictions with the old rows' weights, clusters, data and amounts, unless `given`.
 
     None if they are not for the same rows.
     """
@@ -52,6 +58,8 @@ def with_columns_of(new: Source, old: Source, given: Collection[str]) -> Source 
 def _carried(new: Any, old: Any, given: Collection[str]) -> Any:
     if "sample_weight" not in given:
         new = replace(new, weights=old.weights, weight_kind=old.weight_kind)
+    if "cluster" not in given:
+        new = replace(new, clusters=old.clusters)
     index = old.origin.index if new.origin.index is None else new.origin.index
     data = new.origin.data if "data" in given else old.origin.data
     return replace(new, origin=replace(new.origin, index=index, data=data))

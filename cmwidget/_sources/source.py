@@ -9,11 +9,13 @@ import pandas as pd
 
 from .._core.chunks import Array
 from .._core.units import ROWS, Unit
+from .._count.clusters import ClusterScores
 from .._count.histogram import Histogram
 from .._count.opening import Opening, beside_as_many, flagging_as_many
 from .._count.policies import Cut, Policy
 from .._count.ranking import Ranking
 from .._count.rules import Rule, rule_for
+from .._count.stacked import Stacked
 from .._count.sweep import Sweep
 from .._count.tables import Tables
 from .._metrics.counts import Counts
@@ -92,6 +94,8 @@ class Source(ABC):
     is_multilabel = False
     # Whether its rows are pairs of a row and a label, and so depend on each other.
     is_pooled = False
+    # Whether its rows come in clusters that are not independent: see `cluster_tables`.
+    is_clustered = False
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_kept"}
@@ -128,6 +132,21 @@ class Source(ABC):
 
     def counts(self, cut: Cut | None, counts_of: Callable[[Tables], Counts]) -> Counts:
         return counts_of(self.table(cut))
+
+    def cluster_tables(self, cut: Cut | None) -> Stacked:
+        """A table for each cluster, which add up to `table`. Intervals and tests follow from it.
+
+        Sources on the same rows number their clusters alike. Some may have no rows.
+        """
+        self._refuse("clusters")
+
+    def cluster_scores(self, rule: Rule) -> ClusterScores:
+        """Counts by cluster, cell and score, for bounds at every threshold."""
+        self._refuse("clusters")
+
+    def cluster_ranking(self, code: int) -> ClusterScores:
+        """The same for one class against the rest, for the bounds of its ROC AUC."""
+        return self.cluster_scores(self.rule(code))
 
     def table_of(self, code: int | None, cut: Cut | None) -> "Source":
         """One label against its absence, or all labels pooled."""

@@ -53,6 +53,11 @@ def on_rows_of(old: Run, new: Run, given: Collection[str]) -> Run | None:
             "These are other rows than before, and those had weights. Pass sample_weight for "
             "the new rows, or sample_weight=None to count each once."
         )
+    if source is None and old.source.is_clustered and "cluster" not in given:
+        raise ValueError(
+            "These are other rows than before, and those came in clusters. Pass cluster for "
+            "the new rows, or cluster=None if they are independent."
+        )
     if source and new.options.weight_kind:
         source = source.with_weight_kind(new.options.weight_kind)
     return None if source is None else replace(new, source=source)

@@ -70,7 +70,7 @@ class Coding:
         _, above, below = self.outcomes(groups, rule, scoring, ~np.isnan(passes))
         return np.where(passes == 1, above, below)
 
-    def _sums(
+    def sums(
         self, groups: Totals, actual: Array, predicted: Array, squares: bool
     ) -> dict[Measure, Array]:
         sums: dict[Measure, Array] = {
@@ -104,14 +104,14 @@ class Coding:
         kept = actual < self.size
         sums = {
             name: values[kept, None]
-            for name, values in self._sums(groups, actual, predicted, squares).items()
+            for name, values in self.sums(groups, actual, predicted, squares).items()
         }
         return gather(self.size, actual[kept], predicted[kept], sums)
 
     def histogram(self, groups: Totals, rule: Rule, scoring: Scoring, squares: bool) -> Histogram:
         actual, low = self.of(groups, "actual"), groups.numbers("low")
         varying, *sides = self.outcomes(groups, rule, scoring, ~np.isnan(low))
-        above, below = (self._sums(groups, actual, side, squares) for side in sides)
+        above, below = (self.sums(groups, actual, side, squares) for side in sides)
         kept = actual < self.size
         return Histogram(
             rule,

@@ -9,6 +9,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from ..._count.rules import Reading
+from ..._read.clusters import check_none_missing
 from ..._read.codes import MAX_CLASSES, Factor, check_count
 from ..._read.model_output import check_some_prediction
 from ..._read.predictions import NO_TRUTH
@@ -35,15 +36,18 @@ def open_on_engine(
     y_pred: Any,
     y_score: Any,
     sample_weight: Any,
+    cluster: Any,
     costs: Any,
     options: ClassOptions,
 ) -> OnEngine:
     check_some_prediction(y_pred, y_score)
-    frame, files = with_paths_read(frame, [y_true, y_pred, y_score, sample_weight, costs])
+    frame, files = with_paths_read(frame, [y_true, y_pred, y_score, sample_weight, cluster, costs])
     lazy, names, columns, score_names = with_score_columns(*open_frame(frame), y_score)
     query = Query(lazy, names, lazy.collect_schema(), files).with_roles(
         y_true, y_pred, columns, sample_weight
     )
+    if cluster is not None:
+        query = query.with_cluster(cluster)
     if isinstance(costs, Mapping):
         query = query.with_costs(
             {name: cost for name, cost in costs.items() if isinstance(cost, str)}
@@ -66,6 +70,8 @@ def open_on_engine(
     kept = np.flatnonzero(actual.codes < len(actual.values))
     if not len(kept):
         raise ValueError(NO_TRUTH)
+    if query.is_clustered:
+        check_none_missing(groups.sums("unclustered")[kept].sum())
     predicted = None
     if y_pred is not None:
         predicted = _labels(groups, "predicted", query.dtype(y_pred, "y_pred"))

@@ -109,6 +109,12 @@ class Query:
         schema = {**self.schema, **dict.fromkeys(roles)}
         return self._of(self.frame.with_columns(**roles), score_count=len(y_score), schema=schema)
 
+    def with_cluster(self, name: Any) -> "Query":
+        column = self.column(name, "cluster")
+        roles = {"cluster": column, "unclustered": column.is_null().cast(nw.Int64)}
+        schema = {**self.schema, **dict.fromkeys(roles)}
+        return self._of(self.frame.with_columns(**roles), schema=schema)
+
     def with_costs(self, columns: Mapping[str, Any]) -> "Query":
         amounts = {
             name: self.number(column, f"costs[{name!r}]") for name, column in columns.items()
@@ -125,6 +131,10 @@ class Query:
     @property
     def is_weighted(self) -> bool:
         return "weight" in self.schema
+
+    @property
+    def is_clustered(self) -> bool:
+        return "cluster" in self.schema
 
     def scored(self, reading: Reading | None) -> LazyFrame:
         """The frame with `score`, and with `pick`, the place of the best rival column."""
@@ -151,7 +161,9 @@ class Query:
             return ["actual", "predicted"]
         return ["actual", "pick"] if reading and reading.rivals else ["actual"]
 
-    def grouped(self, frame: LazyFrame, keys: list[str], *more: nw.Expr) -> Totals:
+    def grouped(
+        self, frame: LazyFrame, keys: list[str], *more: nw.Expr, refusal: ValueError | None = None
+    ) -> Totals:
         """Everything that counting and the checks of weights and costs need, in one scan."""
         derived, sums = {}, [nw.len().alias("rows"), *more]
         weight = nw.col("weight") if self.is_weighted else nw.lit(1.0)
@@ -162,6 +174,8 @@ class Query:
             }
             sums += [weight.sum(), nw.col("square").sum(), nw.col("fraction").max()]
             sums.append(weight.max().alias("weight_max"))
+        if self.is_clustered:
+            sums.append(nw.col("unclustered").sum())
         for name in self.cost_columns:
             derived[f"{name}_sum"] = nw.col(name) * weight
             sums.append(nw.col(f"{name}_sum").sum())
@@ -173,7 +187,7 @@ class Query:
         frame = frame.with_columns(**derived) if derived else frame
         groups = self.collect(frame.group_by(keys).agg(*sums).head(MOST_GROUPS + 1))
         if len(groups) > MOST_GROUPS:
-            raise ValueError(
+            raise refusal or ValueError(
                 f"The counts have more than {MOST_GROUPS:,} groups, which is the limit. "
                 "Are the labels ids or scores?"
             )

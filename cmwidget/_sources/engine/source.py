@@ -8,11 +8,13 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from ..._core.chunks import Array
+from ..._count.clusters import ClusterScores
 from ..._count.histogram import Histogram
 from ..._count.opening import Opening, reproducing
 from ..._count.policies import Cut
 from ..._count.ranking import Ranking
 from ..._count.rules import Rule
+from ..._count.stacked import Stacked
 from ..._count.sweep import Sweep
 from ..._count.tables import Tables
 from ..._read.classes import Classes
@@ -22,6 +24,7 @@ from ..._read.scores import Scoring, as_compared
 from ..._read.weights import WeightKind, read_weight_kind
 from ..slicing import Parts
 from ..source import RowOrder, RowQuery, Rows, Source
+from . import clusters
 from . import rows as engine_rows
 from .coding import Coding
 from .query import Query, Totals
@@ -47,13 +50,15 @@ class OnEngine(Source):
     amounts: NamedCosts | None = None
     # For a slice: its table at a cut, from the one query that counts all slices.
     shared_table: Callable[[Cut | None], Tables] | None = None
+    # The same for its counts by cluster.
+    shared_clusters: Callable[[Cut | None], Totals] | None = None
     _histograms: dict[Rule, Histogram] = field(default_factory=dict, init=False)
 
     has_rows = True
     holds_every_score = False
 
     def __post_init__(self) -> None:
-        self.weighted = self.query.is_weighted
+        self.weighted, self.is_clustered = self.query.is_weighted, self.query.is_clustered
 
     def __reduce__(self) -> tuple[Any, ...]:
         raise TypeError("A model on a query engine cannot be pickled. Keep its matrix instead.")
@@ -141,6 +146,18 @@ class OnEngine(Source):
             return self.coding.table(self.query.cells(), None, None, self._squares)
         return cut.policy.table(self._exact_at(cut.rule, [cut.threshold]).sweep)
 
+    def cluster_tables(self, cut: Cut | None) -> Stacked:
+        # Whatever changes a slice's rows or classes ends its share in the common queries.
+        if self.shared_table and self.shared_clusters:
+            groups = self.shared_clusters(cut)
+        else:
+            groups = clusters.by_cluster(self.query, cut, self.scoring)
+        return clusters.cluster_tables(groups, self.coding, cut, self.scoring)
+
+    def cluster_scores(self, rule: Rule) -> ClusterScores:
+        assert self.scoring is not None
+        return clusters.cluster_scores(self.query, self.coding, rule, self.scoring)
+
     def sweep(self, rule: Rule) -> Sweep:
         return self.histogram(rule).sweep
 
@@ -219,8 +236,16 @@ class OnEngine(Source):
             groups = slices.groups(value, cut, self.scoring)
             return self.coding.table(groups, cut and cut.rule, self.scoring, self._squares)
 
+        def by_cluster(cut: Cut | None) -> Totals:
+            every = slices.query.remembered(
+                (slices, cut, "cluster"),
+                lambda: clusters.by_cluster(slices.query, cut, self.scoring, slice=slices.key),
+            )
+            return Totals(every.frame.filter(slices.condition(value, nw.col("slice"))))
+
         return replace(
             self,
+            shared_clusters=by_cluster,
             query=self.query.where(slices.condition(value, slices.key)),
             left_out=0,
             shared_table=table,

@@ -15,7 +15,7 @@ _MOST_SAVED = 2000
 def _intervals(view: View) -> Json:
     check_counts_are_rows(view.evaluation)
     listed = {metric.name: metric for metric in metrics_of(view) if metric.sentence}
-    bounds = bounds_by_metric(view.evaluation.counts, list(listed.values()), CONFIDENCE)
+    bounds = bounds_by_metric(view.evaluation, list(listed.values()), CONFIDENCE)
     return {name: pack_metric(listed[name], np.array(pair)) for name, pair in bounds.items()}
 
 

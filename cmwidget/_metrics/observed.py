@@ -1,0 +1,59 @@
+"""Bounds that go by the rows as they were observed: alone or in clusters, with any weights."""
+
+from collections.abc import Sequence
+
+from .clustered import jackknife_bounds
+from .counts import Counts, Outcomes
+from .dependence import Dependence, InTable
+from .intervals import DRAWS, Bounds, overall_bounds, per_class_bounds, share_bounds
+from .metric import Metric
+
+
+def observed_bounds(
+    share: Metric,
+    counts: Counts,
+    code: int | None,
+    confidence: float,
+    dependence: Dependence | None = None,
+) -> Bounds:
+    """A share's bounds in any number of tables. Without `code`, a per-class one has every class."""
+    products = dependence.products(share, code) if dependence else None
+    if not share.per_class:
+        return share_bounds(share, counts, counts.squares, confidence, products)
+    return share_bounds(share, *_outcomes(counts, code), confidence, products)
+
+
+def _outcomes(counts: Counts, code: int | None) -> tuple[Outcomes, Outcomes]:
+    """Of the weights, and of their squares."""
+    if code is None:
+        return counts.classes, counts.squares.classes
+    own = counts.of_class(code)
+    return own, own if counts.squares is counts else counts.squares.of_class(code)
+
+
+def table_bounds(
+    metrics: Sequence[Metric],
+    counts: Counts,
+    code: int | None,
+    confidence: float,
+    dependence: InTable | None = None,
+    budget: int = DRAWS,
+) -> dict[Metric, Bounds]:
+    """Any metrics' bounds in one table. Per-class metrics alone may have several tables."""
+    per_class = [metric for metric in metrics if metric.per_class and not metric.parts]
+    overall = [metric for metric in metrics if not metric.per_class and not metric.parts]
+
+    def resampled(own: Counts) -> list[Bounds]:
+        bounds = per_class_bounds(per_class, *_outcomes(own, code), confidence) if per_class else []
+        return bounds + overall_bounds(overall, own, confidence, budget) if overall else bounds
+
+    others = [*per_class, *overall]
+    if dependence and others:
+        found = jackknife_bounds(others, counts, dependence.clusters, confidence, resampled, code)
+    else:
+        found = resampled(counts)
+    bounds = dict(zip(others, found, strict=True))
+    return {
+        metric: bounds.get(metric) or observed_bounds(metric, counts, code, confidence, dependence)
+        for metric in metrics
+    }
