@@ -3,9 +3,13 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
 import pandas as pd
 
 from .._core.signatures import with_keywords
+from .._count.policies import Level
+from .._export.code.python import as_numpy
+from .._export.code.sql import as_sql
 from .._export.figure import as_figure
 from .._export.html_table import as_html
 from .._export.kinds import check_kind, curves_figure, named
@@ -19,6 +23,7 @@ from .._model.evaluation import Evaluation
 from .._model.net_benefit import decision_frame
 from .._model.opening import Arguments
 from .._model.run import Run
+from .._model.shipping import Shipped
 from .._model.slices import Slices, sliced
 from .._model.thresholds import best_threshold
 from .._model.uncertainty import intervals_frame, named_intervals
@@ -42,7 +47,7 @@ class ConfusionMatrix:
     from_logits
         True to turn logits into probabilities: a softmax, or the sigmoid of one column.
     threshold
-        A row is positive when `score >= threshold`.
+        A row is positive when `score >= threshold`. Anything that `at` takes.
     pos_label
         The positive class. With more than two classes, the class whose score is thresholded.
     labels
@@ -85,7 +90,7 @@ class ConfusionMatrix:
         *,
         y_score: Any = None,
         from_logits: bool = False,
-        threshold: float | None = None,
+        threshold: Any = None,
         pos_label: Any = None,
         labels: Any = None,
         display_labels: Any = None,
@@ -167,9 +172,14 @@ class ConfusionMatrix:
         return [self._evaluation.classes.names[code] for code in self._evaluation.order]
 
     @property
-    def threshold(self) -> float | None:
-        """None for a model without scores."""
+    def threshold(self) -> Level | None:
+        """A number, or `(low, high)` for a band. None for a model without scores."""
         return self._evaluation.threshold
+
+    @property
+    def thresholds(self) -> pd.Series:
+        """The threshold in use for each class: its own, or else the shared `threshold`."""
+        return frames.thresholds_series(self._evaluation)
 
     @property
     def pos_label(self) -> Any:
@@ -232,12 +242,66 @@ class ConfusionMatrix:
         )
         return frames.rows_frame(evaluation, evaluation.source.rows(evaluation.cut, query))
 
-    def at(self, threshold: float) -> Self:
-        """The model at another threshold. It shares this one's sorted scores."""
+    def at(self, threshold: Any) -> Self:
+        """The model at another threshold. It shares this one's sorted scores.
+
+        `(low, high)` is a review band between two classes: negative below `low`, positive from
+        `high`, and abstained between. `{label: threshold}` gives classes thresholds of their own.
+
+        >>> cm = ConfusionMatrix([0, 0, 1, 1], y_score=[0.1, 0.4, 0.6, 0.9])
+        >>> cm.at((0.3, 0.7)).matrix.to_numpy().tolist()
+        [[1, 0, 1], [0, 1, 1]]
+        """
         moved = self._run.at(threshold)
         if not moved.source.is_multilabel:
             _ = moved.whole.sweep
         return self._of(moved)
+
+    def predict(self, y_score: Any, y_pred: Any = None) -> "np.ndarray[Any, Any]":
+        """This model's decisions on new scores, given as its own were. None where it abstains.
+
+        `y_pred` is for a model of labels with their confidence. Multilabel gives a matrix of
+        booleans, whose columns are those of the model's scores.
+
+        >>> cm = ConfusionMatrix([0, 0, 1, 1], y_score=[0.1, 0.4, 0.6, 0.9])
+        >>> cm.at((0.3, 0.7)).predict([0.05, 0.5, 0.8]).tolist()
+        [0, None, 1]
+        """
+        return self._shipped.predict(y_score, y_pred)
+
+    @cached_property
+    def _shipped(self) -> Shipped:
+        return Shipped.of(self._run)
+
+    def to_estimator(self, estimator: Any) -> Any:
+        """A scikit-learn classifier that puts a fitted one's scores through `predict`.
+
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> X, y = [[0], [1], [2], [3]], [0, 0, 1, 1]
+        >>> clf = LogisticRegression().fit(X, y)
+        >>> cm = ConfusionMatrix.from_estimator(clf, X, y).at((0.3, 0.7))
+        >>> cm.to_estimator(clf).predict(X).tolist()
+        [0, None, None, 1]
+        """
+        from .._export.estimator import as_estimator
+
+        return as_estimator(self._shipped, estimator)
+
+    def to_code(self, language: str = "python") -> str:
+        """`predict` as code that needs only NumPy, or with "sql" as a CASE expression.
+
+        >>> cm = ConfusionMatrix([0, 0, 1, 1], y_score=[0.1, 0.4, 0.6, 0.9])
+        >>> print(cm.at((0.3, 0.7)).to_code("sql"))
+        CASE
+          WHEN "score" IS NULL OR CAST("score" AS DOUBLE PRECISION) = 'NaN' THEN NULL
+          WHEN "score" >= 0.7 THEN 1
+          WHEN "score" < 0.3 THEN 0
+        END
+        <BLANKLINE>
+        """
+        if language not in ("python", "sql"):
+            raise ValueError(f'language is "python" or "sql", not {language!r}.')
+        return (as_sql if language == "sql" else as_numpy)(self._shipped)
 
     def with_pos_label(self, pos_label: Any) -> Self:
         """The model with another positive class. A binary one keeps its predictions."""
@@ -422,11 +486,6 @@ class MultilabelMatrix(ConfusionMatrix):
     >>> cm.matrix.loc["cat"].tolist()
     [1, 0, 1, 1]
     """
-
-    @property
-    def thresholds(self) -> pd.Series:
-        """The threshold in use for each label."""
-        return label_frames.thresholds_series(self._evaluation)
 
     @property
     def matrix(self) -> pd.DataFrame:

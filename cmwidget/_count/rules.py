@@ -6,7 +6,6 @@ from typing import Any, final
 import numpy as np
 
 from .._core.chunks import Array, code_dtype, fill
-from .._core.literals import literal
 from .._read.scores import Scores, Scoring, as_compared
 
 
@@ -54,24 +53,6 @@ class Rule:
                     code_dtype(self.size)
                 )
         return Decisions(self, score, pick, scores.scoring.precision)
-
-    def code(self, scoring: Scoring, labels: tuple[Any, ...]) -> list[str]:
-        """`read` as NumPy code, from `scores` to `score`, `above` and `below`."""
-        own, rivals = list(self.reading.own), list(self.reading.rivals)
-        score = f"scores[:, {own[0]}]" if len(own) == 1 else f"scores[:, {own}].max(axis=1)"
-        lines, pick = [f"score = {score}"], "y_pred"
-        if self.picks and rivals:
-            classes = literal([labels[scoring.columns[each]] for each in rivals])
-            lines.append(f"classes = np.array({classes}, object)")
-            pick = f"classes[scores[:, {rivals}].argmax(axis=1)]"
-        if self.positive is None and scoring.method:
-            pick, lines[0] = "top", "top = clf.predict(X)"
-            lines.append("score = scores[top[:, None] == classes]")
-        above, below = (
-            pick if code is None else literal((*labels, None)[code])
-            for code in (self.positive, self.negative)
-        )
-        return [*lines, f"above, below = {above}, {below}"]
 
     def outcomes(self, pick: Any) -> tuple[Any, Any]:
         """The predictions at or above the threshold, and below it."""
@@ -124,14 +105,16 @@ class Decisions:
     pick: Array | None
     precision: np.dtype[Any]
 
-    def predict(self, threshold: float) -> Array:
+    def predict(self, threshold: Array | float) -> Array:
+        """At one threshold, or at one for each pick."""
         cut = as_compared(threshold, self.precision)
 
         def decide(rows: slice) -> Array:
-            above, below = self.rule.outcomes(None if self.pick is None else self.pick[rows])
+            pick = None if self.pick is None else self.pick[rows]
+            above, below = self.rule.outcomes(pick)
             # Arithmetic in place of `where`, which stalls on every branch that it cannot guess.
             # Unsigned codes wrap around, and so come out right where `below` is the higher.
-            passes = (self.scores[rows] >= cut).view(np.uint8)
+            passes = (self.scores[rows] >= (cut[pick] if cut.ndim else cut)).view(np.uint8)
             return passes * np.subtract(above, below) + below
 
         return fill(decide, len(self.scores), code_dtype(self.rule.size))

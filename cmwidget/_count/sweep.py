@@ -11,7 +11,7 @@ from .._core.chunks import Array
 from .._read.scores import as_compared
 from .rules import Decisions, Rule
 from .sorting import partition, sort_within
-from .tables import Measure, Tables, add_rows, cell_keys, cells_of, distinct_cells
+from .tables import Measure, Tables, add_rows, cell_keys, cells_of, distinct_cells, gather
 
 
 @final
@@ -85,13 +85,18 @@ class Sweep:
             cuts[group] = self.scores[starts[group] : starts[group + 1]].searchsorted(values, side)
         return cuts + self.starts[:-1, None]
 
+    def cuts_by_group(self, thresholds: Array) -> Array:
+        """`cuts` of one table, in which each group has a threshold of its own."""
+        return self._bisect(as_compared(thresholds, self.precision), True)[:, None]
+
     def _bisect(self, value: Any, passing_ties: bool) -> Array:
         """One binary search in all groups at once."""
         low, high = self.starts[:-1].copy(), self.starts[1:].copy()
-        active = np.arange(len(low))
+        active = np.flatnonzero(low < high)
         while len(active):
             middle = (low[active] + high[active]) >> 1
-            fails = self.scores[middle] < value if passing_ties else self.scores[middle] <= value
+            own = value[active] if value.ndim else value
+            fails = self.scores[middle] < own if passing_ties else self.scores[middle] <= own
             low[active[fails]] = middle[fails] + 1
             high[active[~fails]] = middle[~fails]
             active = active[low[active] < high[active]]
@@ -115,6 +120,18 @@ class Sweep:
             for measure in self.measures
         }
         return Tables(self.rule.size, actual, predicted, sums)
+
+    def tables_between(self, low: Array, high: Array) -> Tables:
+        """With the rows between two cuts abstained. Those keep the amounts of the side below."""
+
+        def three_ways(measure: Measure) -> Array:
+            (above, under_high), below = self.split(high, measure), self.split(low, measure)[1]
+            return np.concatenate([above, below, under_high - below])
+
+        size = self.rule.size
+        predicted = np.concatenate([self.above, self.below, np.full_like(self.above, size)])
+        sums = {measure: three_ways(measure) for measure in self.measures}
+        return gather(size, np.tile(self.actual, 3), predicted, sums)
 
     def ties(self, thresholds: Any) -> Array:
         """How many rows have exactly each threshold as their score."""

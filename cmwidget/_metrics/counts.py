@@ -139,5 +139,5 @@ class Counts:
         tables = self.tables
         cost = self.total(self.costs.rate(tables.actual, tables.predicted))
         if tables.has("cost"):
-            cost = cost + tables.total(np.ones(len(tables.actual)), "cost")
+            cost = cost + tables.total(self.costs.bears_amounts(tables.predicted), "cost")
         return cost

@@ -31,8 +31,10 @@ def pooled(one: Run, other: Run) -> Run:
     )
     notices = name_notices(source.classes.values)
     total = Run(source, choices, one.subject + other.subject, notices, one.options)
-    if first.threshold == second.threshold and first.positive == second.positive:
-        return total if first.threshold is None else total.at(first.threshold)
+    own, others = ((each.threshold, each.own_thresholds) for each in (first, second))
+    if own == others and first.positive == second.positive:
+        total = total if first.threshold is None else total.at(first.threshold)
+        return total.at(first.own_thresholds) if first.own_thresholds else total
     # Folds that each make their classifier's own decisions agree, whatever their thresholds are.
     if first.threshold is None or (
         first.is_at_opening
@@ -44,8 +46,9 @@ def pooled(one: Run, other: Run) -> Run:
         )
     ):
         return total
+    place = int(first.threshold == second.threshold)
     raise ValueError(
-        f"The models are at different thresholds, {first.threshold} and {second.threshold}. "
+        f"The models are at different thresholds, {own[place]} and {others[place]}. "
         "For one threshold, add a.at(t) + b.at(t). To keep each one's own decisions, add "
         "ConfusionMatrix.from_counts(a.matrix) and the same for b."
     )

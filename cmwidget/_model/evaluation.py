@@ -11,7 +11,7 @@ from .._core.chunks import Array
 from .._core.messages import listed
 from .._core.sentinels import OTHER
 from .._core.units import Unit
-from .._count.policies import Cut, Policy
+from .._count.policies import Cut, Level, Policy
 from .._count.rules import Rule
 from .._count.sweep import Sweep
 from .._count.tables import Summable, Tables
@@ -76,13 +76,18 @@ class Evaluation:
             return self.chosen
         return self.new_policy(self.source.opening(self.rule).threshold)
 
-    @property
+    @cached_property
     def cut(self) -> Cut | None:
-        return Cut(self.rule, self.policy) if self.policy else None
+        return Cut(self.rule, self.policy.among(self.classes)) if self.policy else None
 
     @property
-    def threshold(self) -> float | None:
-        return self.policy.threshold if self.policy else None
+    def threshold(self) -> Level | None:
+        return self.policy.level if self.policy else None
+
+    @property
+    def own_thresholds(self) -> Mapping[Any, float]:
+        """Of the classes that do not use the shared one."""
+        return self.cut.policy.handles if self.cut else {}
 
     @property
     def sweep(self) -> Sweep:
@@ -109,7 +114,8 @@ class Evaluation:
 
     @property
     def is_at_opening(self) -> bool:
-        return self.threshold == self.source.opening(self.rule).threshold
+        opening = self.source.opening(self.rule).threshold
+        return self.threshold == opening and not self.own_thresholds
 
     @property
     def given_costs(self) -> Any:

@@ -161,3 +161,11 @@ def rows_frame(evaluation: Evaluation, rows: Rows, **more: Any) -> pd.DataFrame:
         data = rows.data.rename(columns={name: f"{name} (data)" for name in frame.columns})
         frame = pd.concat([frame, data], axis=1)
     return frame.set_axis(rows.index)
+
+
+def thresholds_series(evaluation: Evaluation) -> pd.Series:
+    if evaluation.cut is None:
+        return pd.Series(np.nan, class_index(evaluation, evaluation.order), float, "threshold")
+    evaluation.cut.policy.check_can_be_per_class(evaluation.rule)
+    each = evaluation.cut.policy.of_classes(len(evaluation.classes))[evaluation.order]
+    return pd.Series(each, class_index(evaluation, evaluation.order), float, "threshold")

@@ -10,19 +10,13 @@ from .._metrics.label_sets import LabelErrors
 from .._metrics.registry import USUAL_AVERAGES
 from .choices import Choices
 from .evaluation import Evaluation
-from .frames import class_index, pairs_frame, series_of
+from .frames import pairs_frame, series_of
 from .run import Run
 
 
 def label_errors(evaluation: Evaluation) -> LabelErrors:
     source: Any = evaluation.source
     return source.errors(evaluation.cut)
-
-
-def thresholds_series(evaluation: Evaluation) -> pd.Series:
-    own = evaluation.policy.handles if evaluation.policy else {}
-    thresholds = [own.get(label, evaluation.threshold) for label in evaluation.labels]
-    return pd.Series(thresholds, class_index(evaluation, evaluation.order), float, "threshold")
 
 
 def summary_series(evaluation: Evaluation) -> pd.Series:
@@ -47,7 +41,7 @@ def binary_run(run: Run, code: int | None) -> Run:
         policy.handles.get(label, policy.threshold), True, policy.is_probability
     )
     choices = Choices(own, positive=True, zero_division=whole.zero_division)
-    apart = len(policy.handles_among(whole.classes)) if policy and code is None else 0
+    apart = len(whole.own_thresholds) if code is None else 0
     name = "all labels pooled" if code is None else f"label {whole.classes.names[code]}"
     return Run(
         whole.source.table_of(code, whole.cut),

@@ -5,10 +5,11 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, final
 
+import numpy as np
 import pandas as pd
 
 from .._core.messages import listed, quoted
-from .._count.policies import Cut
+from .._count.policies import Cut, PerClass, Policy
 from .._read.classes import Classes
 from .._read.codes import plain_label
 from .._read.costs import NamedCosts, read_costs
@@ -104,7 +105,12 @@ class Run:
         # A class that stays positive inside its closed group keeps the threshold when that opens.
         if policy.owner is not None and whole.merges.get(positive) == policy.owner:
             policy = replace(policy, owner=positive)
-        return self.choosing(policy=policy.moved(threshold, whole.classes))
+        return self.choosing(policy=policy.moved(threshold, whole.rule, whole.classes))
+
+    def at_only(self, threshold: Any) -> "Run":
+        """With no class at a threshold of its own, but for those named."""
+        policy = self.whole.policy
+        return self.choosing(policy=policy and policy.plain).at(threshold)
 
     def with_slice_if_any(self) -> "Run":
         """Without its slice, if these rows have no such slice."""
@@ -153,9 +159,15 @@ class Run:
             run = run.with_costs(before.costs.by_cell())
         if before.source.scoring is None or after.rule == before.rule:
             return run
-        if not before.scoring.is_binary or before.chosen is None:
+        if (chosen := before.chosen) is None or not before.scoring.is_binary:
             return run.choosing(policy=None)
-        return run.at(before.source.matching(after.rule, Cut(before.rule, before.chosen)))
+        ends = [
+            before.source.matching(
+                after.rule, Cut(before.rule, replace(chosen.plain, threshold=end))
+            )
+            for end in np.atleast_1d(chosen.level).tolist()
+        ]
+        return run.at(tuple(sorted(ends)) if len(ends) > 1 else ends[0])
 
     def for_score_of(self, label: Any) -> Evaluation:
         whole = self.whole
@@ -201,8 +213,26 @@ class Run:
             if group is None or group != group:
                 raise ValueError(f"The group of {quoted(label)} is missing. Leave it out instead.")
             merges[classes.values[classes.code(label, "The mapping")]] = plain_label(group)
-        whole = evaluate(self.source, replace(self.choices, focus=()), merges)
+        policy = _merged_policy(self.whole, merges) or self.choices.policy
+        whole = evaluate(self.source, replace(self.choices, focus=(), policy=policy), merges)
         return self.settled(replace(whole, subject=self.subject))
+
+
+def _merged_policy(whole: Evaluation, merges: Mapping[Any, Any]) -> Policy | None:
+    """Where classes have thresholds of their own, each group takes that of its members."""
+    if not (own := whole.own_thresholds) or whole.policy is None:
+        return None
+    thresholds: dict[Any, float] = {}
+    for label in whole.classes.values:
+        group, threshold = merges.get(label, label), own.get(label, whole.policy.threshold)
+        if thresholds.setdefault(group, threshold) != threshold:
+            raise ValueError(
+                f"The classes of {quoted(group)} have different thresholds, and a merged class has "
+                "one. Merge first, and then set the thresholds."
+            )
+    shared = whole.policy.threshold
+    kept = tuple(each for each in thresholds.items() if each[1] != shared)
+    return PerClass(shared, None, whole.policy.is_probability, kept)
 
 
 def _positive_code(source: Source, label: Any) -> int:

@@ -17,13 +17,17 @@ from .predictions import Predictions
 
 _MOST_TABLED = 2000
 OUTCOMES = ("tp", "fp", "fn", "tn")
-_SEEN_FROM_OTHER_CLASS = {"tp": "tn", "fp": "fn", "fn": "fp", "tn": "tp"}
+REVIEW = "abstained"
+_SEEN_FROM_OTHER_CLASS = {"tp": "tn", "fp": "fn", "fn": "fp", "tn": "tp", REVIEW: REVIEW}
 
 
 @final
 @dataclass(frozen=True, eq=False)
 class NamedCosts:
-    """Costs of the four outcomes of the class `label`. They stay with those cells for good."""
+    """Costs of the four outcomes of the class `label`. They stay with those cells for good.
+
+    Without a price for a review, a row that abstains costs as one that is not predicted `label`.
+    """
 
     classes: Classes
     label: Any
@@ -46,7 +50,12 @@ class NamedCosts:
 
     def rate(self, actual: Array, predicted: Array) -> Array:
         outcome = _outcome(actual, predicted, self.positive)
-        return np.array([self.rates.get(name, 0.0) for name in OUTCOMES])[outcome]
+        rates = np.array([self.rates.get(name, 0.0) for name in OUTCOMES])[outcome]
+        return np.where(self.bears_amounts(predicted), rates, self.rates.get(REVIEW, 0.0))
+
+    def bears_amounts(self, predicted: Array) -> Array:
+        """The cells that cost their rows' own amounts. A review's price takes their place."""
+        return (predicted < len(self.classes)) | (REVIEW not in self.rates)
 
     def as_given(self, positive: int | None) -> dict[str, Any]:
         """The `costs` argument that means these costs, with `positive` as the positive class."""
@@ -74,6 +83,9 @@ class TableCosts:
 
     def rate(self, actual: Array, predicted: Array) -> Array:
         return self.table[actual, predicted]
+
+    def bears_amounts(self, predicted: Array) -> Array:
+        return np.ones(len(predicted), bool)
 
     def among(self, classes: Classes) -> "TableCosts | None":
         try:
@@ -108,8 +120,11 @@ def read_costs(costs: Any, classes: Classes, positive: int | None) -> Costs:
         raise ValueError("Costs by name need a positive class. Pass pos_label, or a DataFrame.")
     rates, per_row = {}, {}
     for name, cost in costs.items():
-        if name not in OUTCOMES:
-            raise ValueError(f"costs has the key {quoted(name)}. {suggestion(name, OUTCOMES)}")
+        name = REVIEW if name is ABSTAINED else name
+        if name not in (names := (*OUTCOMES, REVIEW)):
+            raise ValueError(f"costs has the key {quoted(name)}. {suggestion(name, names)}")
+        if name == REVIEW and not isinstance(cost, Real):
+            raise TypeError(f"costs[{name!r}] is one price for every review, not {quoted(cost)}.")
         if not isinstance(cost, Real):
             per_row[name] = cost
         elif np.isfinite(float(cost)):

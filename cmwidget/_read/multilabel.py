@@ -121,7 +121,7 @@ def _check_not_batches(y_true: Any, y_pred: Any) -> None:
         )
 
 
-def _of_presence(y_score: Any) -> Any:
+def of_presence(y_score: Any) -> Any:
     """MultiOutputClassifier gives a matrix for each label, with columns for absent and present."""
     if not isinstance(y_score, list) or not y_score or getattr(y_score[0], "ndim", 0) != 2:
         return y_score
@@ -209,7 +209,7 @@ def read_labelled_rows(
 ) -> LabelledRows:
     from scipy.sparse import csr_array
 
-    y_pred, y_score, options = unwrapped(y_pred, _of_presence(y_score), options)
+    y_pred, y_score, options = unwrapped(y_pred, of_presence(y_score), options)
     if y_pred is not None and y_score is not None:
         raise ValueError("Multilabel input takes y_pred, or a score for every label, but not both.")
     known, unknown = _known_part(y_true, options.ignore_label)
@@ -235,7 +235,9 @@ def read_labelled_rows(
     scores = (
         None
         if matrix is None
-        else read_scores(matrix[rows], columns, options.from_logits, apart=True)
+        else read_scores(
+            matrix[rows], columns, options.from_logits, column_names(y_score), apart=True
+        )
     )
     if unknown is not None:
         unknown = indicator(_from_matrix(unknown, "y_true"), each_values[0])

@@ -114,7 +114,7 @@ def read_aligned(
     length, *other_lengths = lengths
     if not length:
         raise ValueError("y_true has no rows.")
-    matrix = None if y_score is None else _score_matrix(y_score)
+    matrix = None if y_score is None else score_matrix(y_score)
     weights = None if sample_weight is None else as_number_column(sample_weight, "sample_weight")
     row_data = None if data is None else read_data(data)
     for other_length in other_lengths:
@@ -153,7 +153,7 @@ def read_predictions(
 
     score_columns = None
     if matrix is not None:
-        width, names = matrix.shape[1], _names(y_score) or []
+        width, names = matrix.shape[1], names_in(y_score) or []
         # A column of vectors has one name, which is that of no class.
         score_columns = ScoreColumns(width, names if len(names) == width else None, matrix.view)
     problem = read_problem(actual, predicted, score_columns, options)
@@ -161,10 +161,10 @@ def read_predictions(
     labelled = predicted and recode(predicted.codes, classes.recoding(predicted.values))
     if matrix is not None:
         with_top = len(problem.columns) > 2 and options.pos_label is None
-        scores = read_scores(matrix, problem, options.from_logits, with_top)
+        scores = read_scores(matrix, problem, options.from_logits, names_in(y_score), with_top)
         scores, labelled = replace(scores, decisions=labelled), None
     first, second = (
-        _names(each) or [None] for each in (y_true, y_score if predicted is None else y_pred)
+        names_in(each) or [None] for each in (y_true, y_score if predicted is None else y_pred)
     )
     return Predictions(
         classes,
@@ -194,12 +194,12 @@ def _factorize_all(columns: list[tuple[str, Any]], options: ClassOptions) -> lis
     return in_parallel(read, columns, 4 * len(first) if is_text else 0)
 
 
-def _names(values: Any) -> list[Any] | None:
+def names_in(values: Any) -> list[Any] | None:
     name = getattr(values, "name", None)
     return column_names(values) or ([name] if isinstance(name, str) else None)
 
 
-def _score_matrix(y_score: Any) -> Array:
+def score_matrix(y_score: Any) -> Array:
     check_not_several_arrays(y_score, "y_score")
     scores = as_numbers(y_score, "y_score")
     if scores.ndim > 2 or 0 in scores.shape[1:]:

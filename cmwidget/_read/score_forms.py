@@ -37,39 +37,56 @@ def check_are_logits(sample: Array) -> None:
 
 
 def read_scores(
-    matrix: Array, problem: Problem, from_logits: bool, with_top: bool = False, apart: bool = False
+    matrix: Array,
+    problem: Problem,
+    from_logits: bool,
+    names: list[Any] | None,
+    with_top: bool = False,
+    apart: bool = False,
 ) -> Scores:
     """Columns stand `apart` where a row may have several labels."""
+    named = tuple(names) if names and len(names) == matrix.shape[1] else ()
 
-    def kept(values: Array, transform: Any = None) -> Scores:
+    def kept(values: Array) -> Scores:
         size, negative = len(problem.classes), problem.lone_negative
-        scores = snapshot(values, problem.columns, size, negative, with_top)
-        return replace(scores, scoring=replace(scores.scoring, transform=transform))
+        return snapshot(values, problem.columns, size, negative, with_top)
+
+    def noted(scores: Scores, **form: Any) -> Scores:
+        return replace(scores, scoring=replace(scores.scoring, names=named, **form))
 
     width = 1 if apart else matrix.shape[1]
     if from_logits:
-        from scipy.special import expit, softmax
-
         check_are_logits(matrix[:1000, :width])
-        with np.errstate(invalid="ignore"):
-            wide = matrix.astype(np.float64)
-            return kept(expit(wide) if width == 1 else softmax(wide, 1), "from_logits")
+        return noted(kept(as_probabilities(matrix, width)), transform="from_logits")
     scores = kept(matrix)
-    if width > 1 and scores.scoring.low == 0:
-        scores = _without_empty_rows(scores)
+    skips = width > 1 and scores.scoring.low >= 0
+    if skips and scores.scoring.low == 0:
+        scores = without_empty_rows(scores)
     if width == 2 and _pair_sums(scores.values).vary(scores.scoring.precision):
-        first, second = scores.values.astype(scores.scoring.precision, copy=False).T
-        with np.errstate(invalid="ignore", over="ignore"):
-            return kept(np.stack([first - second, second - first]).T, "difference")
-    return _counting_strays(scores)
+        return noted(kept(as_differences(scores)), transform="difference", skips_empty_rows=skips)
+    return noted(_counting_strays(scores), skips_empty_rows=skips)
 
 
-def _without_empty_rows(scores: Scores) -> Scores:
+def as_probabilities(logits: Array, width: int) -> Array:
+    from scipy.special import expit, softmax
+
+    with np.errstate(invalid="ignore"):
+        wide = logits.astype(np.float64)
+        return expit(wide) if width == 1 or not len(wide) else softmax(wide, 1)
+
+
+def as_differences(scores: Scores) -> Array:
+    first, second = scores.values.astype(scores.scoring.precision, copy=False).T
+    with np.errstate(invalid="ignore", over="ignore"):
+        return np.stack([first - second, second - first]).T
+
+
+def without_empty_rows(scores: Scores) -> Scores:
     """A row that gives every class nothing has no score."""
     highest = scores.known_top[1] if scores.known_top else scores.values.max(axis=1)
     if (highest != 0).all():
         return scores
-    scores.values[highest == 0] = np.nan
+    scores.values[(highest == 0) & ~scores.values.any(axis=1)] = np.nan
     return replace(scores, has_missing=True, known_top=None)
 
 

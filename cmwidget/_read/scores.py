@@ -1,6 +1,6 @@
 """A snapshot of the scores, and what their columns mean."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 from typing import Any, Literal, final
@@ -41,6 +41,9 @@ class Scoring:
     strays: int = 0
     # For rows with several labels, each of which has a lone score: the label of each column.
     stacked: tuple[int, ...] = ()
+    # For reading new scores: the user's names for the columns, and whether all zeros is no score.
+    names: tuple[Any, ...] = field(default=(), compare=False)
+    skips_empty_rows: bool = field(default=False, compare=False)
 
     @property
     def is_binary(self) -> bool:

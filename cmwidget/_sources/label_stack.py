@@ -56,8 +56,7 @@ class LabelStack(Source):
         return type(self)(replace(self.label_sets, weight_kind=kind))
 
     def _own_thresholds(self, cut: Cut | None) -> tuple[tuple[int, float], ...]:
-        own = cut.policy.handles_among(self.classes).items() if cut else ()
-        return tuple((self.classes.codes[label], at) for label, at in own)
+        return tuple(cut.policy.coded.items()) if cut else ()
 
     def errors(self, cut: Cut | None) -> LabelErrors:
         def find() -> LabelErrors:

@@ -33,7 +33,7 @@ class Predicted:
     def _selector(self, query: RowQuery) -> Callable[[slice], Array]:
         among = query.among
         if query.flipped_from is not None and self.decisions:
-            among = self.decisions.predict(query.flipped_from) != self.predicted
+            among = query.flipped_from.decide(self.decisions) != self.predicted
         tests = [(self.predictions.actual, query.actual), (self.predicted, query.predicted)]
 
         def select(rows: slice) -> Array:
@@ -85,12 +85,20 @@ class Predicted:
         if decisions and cut and by == "score":
             return decisions.scores.__getitem__
         if decisions and cut and by == NEAREST:
-            return lambda found: np.abs(decisions.scores[found] - np.float64(cut.threshold))
+            return self._distance
         if by == CONFIDENTLY_WRONG:
             return self._confidence_key
         if rows.origin.index is None:
             return lambda found: found
         return self._column_key(rows.origin.index)
+
+    def _distance(self, found: Array) -> Array:
+        """From each row's score to the threshold that would change its prediction."""
+        assert self.decisions is not None
+        assert self.cut is not None
+        scores, pick = self.decisions.scores[found].astype(np.float64), self.decisions.pick
+        pick = None if pick is None else pick[found]
+        return np.abs(scores - self.cut.policy.nearest(scores, pick, self.cut.rule.size))
 
     def _confidence_key(self, found: Array) -> Array:
         """Wrong rows, the surest first; then the others, the least sure first."""
@@ -101,10 +109,10 @@ class Predicted:
         scores = self.predictions.scores
         if not (self.decisions and self.cut and scores):
             return ~is_wrong
-        own = self.decisions.scores[found].astype(np.float64, copy=False)
         if not self.cut.rule.picks:
-            sureness = np.abs(own - self.cut.threshold)
+            sureness = self._distance(found)
         else:
+            own = self.decisions.scores[found].astype(np.float64, copy=False)
             top = np.where(predicted == self.cut.rule.positive, own, scores.top[1][found])
             sureness = top - (
                 scores.scoring.low if np.isfinite(scores.scoring.low) else top.min(initial=0)

@@ -37,8 +37,8 @@ class RowQuery:
 
     actual: list[int] | None = None
     predicted: list[int] | None = None
-    # Only rows whose prediction is another at this threshold.
-    flipped_from: float | None = None
+    # Only rows whose prediction is another under this policy.
+    flipped_from: Policy | None = None
     # Only the marked rows. For sources in memory.
     among: Array | None = None
 

@@ -121,7 +121,9 @@ class Drawing:
         wanted = [*[pin] * (pin is not None), *marks, every[-1], *every[:: -(-len(every) // most)]]
         # Pooled labels share their rows, so no second threshold is safe beside the present one.
         wanted = [] if table.whole.source.is_pooled else wanted
-        kept = spacing.kept([table.whole.threshold or 0], np.array(wanted))
+        kept = spacing.kept(
+            table.whole.policy.levels if table.whole.policy else [], np.array(wanted)
+        )
         scene, stops = self._at(view, kept)
         return scene | {
             "slider": evened_slider(scene["slider"], spacing, kept),

@@ -10,8 +10,8 @@ from ..._count.rules import Rule
 from ..._count.stacked import Stacked
 from ..._read.scores import Scoring
 from .coding import Coding
+from .deciding import Deciding
 from .query import MOST_GROUPS, Query, Totals
-from .rows import passes
 
 _TOO_MANY = (
     "With cluster, this needs the counts by cluster and {}, and the engine has more than "
@@ -23,11 +23,13 @@ class TooManyScores(ValueError):
     """The counts by cluster and score are too many to fetch."""
 
 
-def by_cluster(query: Query, cut: Cut | None, scoring: Scoring | None, **more: nw.Expr) -> Totals:
+def by_cluster(
+    query: Query, coding: Coding, cut: Cut | None, scoring: Scoring | None, **more: nw.Expr
+) -> Totals:
     """Counts by cluster and cell, and by `more` columns."""
     reading = cut and cut.rule.reading
     if cut and scoring:
-        more["passes"] = passes(cut, scoring)
+        more["passes"] = Deciding(cut, scoring, coding).passes()
     frame = query.scored(reading).with_columns(**more) if more else query.frame
     refusal = ValueError(_TOO_MANY.format("cell", "Use a sample of whole clusters."))
     return query.grouped(frame, [*query.cell_keys(reading), "cluster", *more], refusal=refusal)

@@ -63,7 +63,7 @@ class Coding:
         return varying, above, below
 
     def predicted(self, groups: Totals, rule: Rule | None, scoring: Scoring | None) -> Array:
-        """From `predicted`, or from `passes`, which is missing where the score is."""
+        """From `predicted`, or from `passes`, which is missing where a row abstains."""
         if rule is None or scoring is None:
             return self.of(groups, "predicted")
         passes = groups.numbers("passes")

@@ -83,6 +83,7 @@ def open_on_engine(
     if columns:
         transform: Any = "from_logits" if options.from_logits else None
         plain = Scoring(tuple(problem.columns), precision, 0, 1, problem.lone_negative, transform)
+        plain = replace(plain, names=tuple(score_names or ()))
         query, scoring = _in_their_form(query, plain, Totals(groups.frame[kept]))
     predictions = (score_names or [None])[0] if y_pred is None else y_pred
     return OnEngine(
@@ -137,6 +138,7 @@ def _in_their_form(query: Query, scoring: Scoring, groups: Totals) -> tuple[Quer
     if width == 1:
         is_outside = (lows < LOWEST_PROBABILITY) | (highs > HIGHEST_PROBABILITY)
         return query, scoring.with_strays(rows[is_outside].sum(), rows.sum())
+    scoring = replace(scoring, skips_empty_rows=low >= 0 and not scoring.transform)
     if low == 0 and groups.sums("empty").any():
         query = query.changed(partial(without_empty_rows, width=width))
     if width == 2 and _pair_sums(groups).vary(scoring.precision):

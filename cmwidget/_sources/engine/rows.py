@@ -1,6 +1,6 @@
 """Rows from an engine, by a filtered and limited query."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
 
@@ -8,12 +8,13 @@ import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 
-from ..._count.policies import Cut, Policy
+from ..._count.policies import Cut
 from ..._count.tables import Tables
 from ..._read.row_data import RowData
 from ..._read.scores import Scoring
 from ..source import CONFIDENTLY_WRONG, NEAREST, RowOrder, RowQuery, Rows
 from .coding import Coding
+from .deciding import Deciding
 from .query import Query, Totals
 from .running import LazyFrame
 
@@ -21,12 +22,6 @@ MOST_ROWS = 1_000_000
 # A page is the end of a sorted and limited query, so a late one costs all those before it.
 DEEPEST_ROW = 10_000
 _MOST_TIE_BREAKERS = 8
-
-
-def passes(cut: Cut, scoring: Scoring) -> nw.Expr:
-    """1 or 0, and missing where the score is."""
-    score = nw.col("score")
-    return nw.when(~score.is_null()).then(cut.policy.passes(score, scoring).cast(nw.Int32))
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,16 +32,18 @@ class Selection:
     cut: Cut | None
     wanted: RowQuery
 
+    @property
+    def deciding(self) -> Deciding:
+        assert self.cut is not None
+        assert self.scoring is not None
+        return Deciding(self.cut, self.scoring, self.coding)
+
     def is_predicted(self, codes: list[int]) -> nw.Expr:
         if self.cut is None or self.scoring is None:
             return self.coding.is_one_of("predicted", codes)
         rule, size = self.cut.rule, self.coding.size
         side = nw.col("passes").fill_null(-1)
-        places = [place for place, code in enumerate(self.scoring.columns) if code in codes]
-        never = side == 2
-        picked = nw.col("pick").is_in(places) if places and rule.picks else never
-        if not self.scoring.columns:
-            picked = self.coding.is_one_of("predicted", codes)
+        never, picked = side == 2, self.deciding.is_picked(codes)
         above, below = (
             picked if fixed is None else ~never if fixed in codes else never
             for fixed in (rule.positive, rule.negative)
@@ -78,10 +75,12 @@ class Selection:
             self.coding.is_one_of("actual", self.wanted.actual)
         )
         if self.cut and self.scoring:
-            frame = frame.with_columns(passes=passes(self.cut, self.scoring))
+            frame = frame.with_columns(passes=self.deciding.passes())
             if self.wanted.flipped_from is not None:
-                before = passes(Cut(self.cut.rule, Policy(self.wanted.flipped_from)), self.scoring)
-                frame = frame.filter(~nw.col("score").is_null(), before != nw.col("passes"))
+                before = replace(self.deciding, cut=Cut(self.cut.rule, self.wanted.flipped_from))
+                frame = frame.filter(
+                    before.passes().fill_null(-1) != nw.col("passes").fill_null(-1)
+                )
         predicted = self.wanted.predicted
         return frame if predicted is None else frame.filter(self.is_predicted(predicted))
 
@@ -146,12 +145,12 @@ def _sort_key(selection: Selection, order: RowOrder) -> nw.Expr:
         if cut is None or selection.scoring is None:
             return sign
         if not cut.rule.picks:
-            return sign * ((score - cut.threshold).abs() + 1e-300)
+            return sign * (selection.deciding.distance() + 1e-300)
         best = nw.col("best") if selection.scoring.columns else score
         top = nw.when(nw.col("passes") == 1).then(score).otherwise(best)
         return sign * (top - max(selection.scoring.low, -1e300) + 1e-300)
     if cut and order.by == NEAREST:
-        return (score - cut.threshold).abs()
+        return selection.deciding.distance()
     by_name = {"score": "score", "weight": "weight", "predicted": "passes" if cut else "predicted"}
     return nw.col(by_name.get(order.by, "actual"))
 

@@ -22,8 +22,8 @@ from ..slicing import (
     needs_bins,
 )
 from .coding import Coding
+from .deciding import Deciding
 from .query import Query, Totals
-from .rows import passes
 
 _EPOCH = pd.Timestamp(0)
 
@@ -38,12 +38,15 @@ class EngineSlices:
     def condition(self, value: Any, key: nw.Expr) -> nw.Expr:
         return key.is_null() if value is None else key == nw.lit(self.keys[value])
 
-    def groups(self, value: Any, cut: Cut | None, scoring: Scoring | None) -> Totals:
+    def groups(
+        self, value: Any, cut: Cut | None, scoring: Scoring | None, coding: Coding
+    ) -> Totals:
         def run() -> Totals:
             reading = cut and cut.rule.reading
             frame, keys = self.query.scored(reading), self.query.cell_keys(reading)
             if cut and scoring:
-                frame, keys = frame.with_columns(passes=passes(cut, scoring)), [*keys, "passes"]
+                passes = Deciding(cut, scoring, coding).passes()
+                frame, keys = frame.with_columns(passes=passes), [*keys, "passes"]
             return self.query.grouped(frame.with_columns(slice=self.key), [*keys, "slice"])
 
         counted = self.query.remembered((self, cut), run)

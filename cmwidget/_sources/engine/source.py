@@ -27,6 +27,7 @@ from ..source import RowOrder, RowQuery, Rows, Source
 from . import clusters
 from . import rows as engine_rows
 from .coding import Coding
+from .deciding import Deciding
 from .query import Query, Totals
 from .slices import EngineSlices, slices_of
 
@@ -134,24 +135,39 @@ class OnEngine(Source):
         )
 
     def prepare(self, cut: Cut | None) -> None:
-        if cut:
-            self._exact_at(cut.rule, [cut.threshold])
+        if cut and not cut.policy.coded:
+            self._exact_at(cut.rule, cut.policy.levels)
         else:
-            self.table(None)
+            self.table(cut)
 
     def table(self, cut: Cut | None) -> Tables:
         if self.shared_table and (cut is None or cut.rule not in self._histograms):
             return self.shared_table(cut)
         if cut is None:
             return self.coding.table(self.query.cells(), None, None, self._squares)
-        return cut.policy.table(self._exact_at(cut.rule, [cut.threshold]).sweep)
+        levels = cut.policy.levels
+        if cut.policy.coded and len(self._inexact(cut.rule, np.array(levels))) > 1:
+            return self._table_by_query(cut)
+        return cut.policy.table(self._exact_at(cut.rule, levels).sweep)
+
+    def _table_by_query(self, cut: Cut) -> Tables:
+        """One query, however many thresholds fall inside bins."""
+
+        def run() -> Totals:
+            assert self.scoring is not None
+            passes, reading = Deciding(cut, self.scoring, self.coding).passes(), cut.rule.reading
+            rows = self.query.scored(reading).with_columns(passes=passes)
+            return self.query.grouped(rows, [*self.query.cell_keys(reading), "passes"])
+
+        groups = self.query.remembered((self.coding, cut), run)
+        return self.coding.table(groups, cut.rule, self.scoring, self._squares)
 
     def cluster_tables(self, cut: Cut | None) -> Stacked:
         # Whatever changes a slice's rows or classes ends its share in the common queries.
         if self.shared_table and self.shared_clusters:
             groups = self.shared_clusters(cut)
         else:
-            groups = clusters.by_cluster(self.query, cut, self.scoring)
+            groups = clusters.by_cluster(self.query, self.coding, cut, self.scoring)
         return clusters.cluster_tables(groups, self.coding, cut, self.scoring)
 
     def cluster_scores(self, rule: Rule) -> ClusterScores:
@@ -233,13 +249,15 @@ class OnEngine(Source):
 
     def _slice(self, slices: EngineSlices, value: Any) -> Self:
         def table(cut: Cut | None) -> Tables:
-            groups = slices.groups(value, cut, self.scoring)
+            groups = slices.groups(value, cut, self.scoring, self.coding)
             return self.coding.table(groups, cut and cut.rule, self.scoring, self._squares)
 
         def by_cluster(cut: Cut | None) -> Totals:
             every = slices.query.remembered(
                 (slices, cut, "cluster"),
-                lambda: clusters.by_cluster(slices.query, cut, self.scoring, slice=slices.key),
+                lambda: clusters.by_cluster(
+                    slices.query, self.coding, cut, self.scoring, slice=slices.key
+                ),
             )
             return Totals(every.frame.filter(slices.condition(value, nw.col("slice"))))
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from functools import partial
 
 from ..._core.literals import literal, with_imports
-from ..._model.evaluation import evaluate
+from ..._export.code.python import as_numpy
+from ..._model.shipping import Shipped
 from ..._read.costs import NamedCosts
 from ..contract import Feature, Setting, is_same
 from ..packing import Json, text
@@ -53,11 +54,10 @@ def _rival_threshold(view: View) -> list[str]:
 
 def _shipping(view: View) -> str | None:
     """For the classes themselves, which a positive group is not one of."""
-    whole, run = view.whole, view.run
-    own = evaluate(run.source, run.choosing(groups=None).choices)
-    if whole.policy is None or own.pos_label != whole.pos_label:
+    whole, run = view.whole, view.run.choosing(groups=None)
+    if whole.policy is None or run.whole.pos_label != whole.pos_label:
         return None
-    return whole.policy.code(own.rule, own.scoring, own.classes)
+    return as_numpy(Shipped.of(run))
 
 
 def _code(settings: Mapping[str, Setting], view: View) -> Json:

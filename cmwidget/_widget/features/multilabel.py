@@ -50,7 +50,7 @@ def label_state(view: View) -> Json:
 
 
 def _thresholds(view: View) -> dict[Any, float]:
-    return view.whole.policy.handles_among(view.whole.classes) if view.whole.policy else {}
+    return dict(view.whole.own_thresholds)
 
 
 def _set_thresholds(view: View, own: Any) -> View:
@@ -58,8 +58,7 @@ def _set_thresholds(view: View, own: Any) -> View:
         raise ValueError("thresholds is for the labels of a multilabel model. Set threshold.")
     if not hasattr(own := {} if own is None else own, "items"):
         raise TypeError(f"thresholds must be {{label: threshold}}, but it is {quoted(own)}.")
-    shared = view.whole.new_policy(view.whole.threshold or 0)
-    return view.with_run(view.run.choosing(policy=shared).at(own))
+    return view.with_run(view.run.at_only(own))
 
 
 def _open_label(view: View, shown: Shown, code: int | None) -> View:

@@ -74,7 +74,8 @@ def _rows(view: View, page: int, size: int, change: str | None) -> Json:
     if query.actual is None and view.whole.focus is not None:
         query = replace(query, actual=list(view.whole.focus))
     if change == "flipped":
-        query = replace(query, flipped_from=view.pinned_threshold)
+        pin = view.pinned_threshold
+        query = replace(query, flipped_from=None if pin is None else view.run.at(pin).whole.policy)
     elif change:
         query = comparison_of(view).query(change, query)
     return _page(view, query, _order(view), max(0, int(page)) * size, size)

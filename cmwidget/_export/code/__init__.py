@@ -1,0 +1,1 @@
+"""A policy as source code that needs nothing of this package."""
