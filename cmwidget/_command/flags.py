@@ -1,0 +1,145 @@
+"""The command's flags, and the model's messages in their words."""
+
+import argparse
+import re
+from importlib.metadata import version
+from typing import NoReturn
+
+from .._export.kinds import KINDS
+
+PRINTED = ("text", "markdown", "latex", "json", "csv")
+_EXAMPLES = """examples:
+  cmwidget predictions.csv --true label --score p --pos-label fraud --threshold 0.3
+  cmwidget predictions.csv --true label --pred predicted --by region -o report.html
+  cmwidget predictions.csv --true label --score p --require "recall>=0.9"
+  cmwidget table.csv --counts -o matrix.pdf
+
+exit status: 0 done, 1 a requirement is not met, 2 the run failed"""
+
+
+class Refusal(ValueError):
+    """A message that is in the command's words already."""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        if message.startswith("unrecognized") and "--" not in message:
+            message += ". Join several values by commas, and quote a name that has a space"
+        raise Refusal(f"{message[0].upper()}{message[1:]}. See cmwidget --help.")
+
+
+def parser() -> argparse.ArgumentParser:
+    flags = _Parser(
+        prog="cmwidget",
+        usage="cmwidget [FILE] (--true COLUMN (--pred COLUMN | --score COLUMNS) | --counts) [options]",
+        description="Print a classifier's confusion matrix and metrics, or save them.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    flags.add_argument(
+        "file",
+        nargs="?",
+        metavar="FILE",
+        help="CSV or TSV, also compressed, or Parquet; standard input if it is - or left out",
+    )
+    flags.add_argument("--version", action="version", version=f"cmwidget {version('cmwidget')}")
+    _add_columns(flags.add_argument_group("what is in the file"))
+    _add_model(flags.add_argument_group("how it is counted"))
+    _add_results(flags.add_argument_group("what comes out"))
+    _add_dialect(flags.add_argument_group("how the file was saved"))
+    return flags
+
+
+def _add_columns(group: argparse._ArgumentGroup) -> None:
+    add = group.add_argument
+    add("--true", metavar="COLUMN", help="the actual classes; for multilabel, several columns of 0 and 1")
+    add("--pred", metavar="COLUMN", help="the predicted classes")
+    add("--score", metavar="COLUMNS", help="one score, or one for each class: a,b,c or 'p_*'")
+    add("--weight", metavar="COLUMN", help="a weight for each row")
+    add("--counts", action="store_true", help="the file is a table of counts")
+    add("--row-axis", choices=("actual", "predicted"), help="what the rows of the counts are")
+
+
+def _add_model(group: argparse._ArgumentGroup) -> None:
+    add = group.add_argument
+    add("--pos-label", metavar="CLASS", help="the positive class")
+    add("--threshold", metavar="T", help="0.3, a review band 0.2,0.8, or by class cat=0.6,dog=0.8")
+    add("--labels", metavar="CLASSES", help="the classes in order; other predictions abstain")
+    add("--score-labels", metavar="CLASSES", help="the class of each score column")
+    add("--ignore-label", metavar="CLASS", help="a truth that marks rows to leave out")
+    add("--from-logits", action="store_true", help="turn the scores into probabilities")
+    add("--weight-kind", choices=("repeats", "sampling"), help="what whole weights mean to intervals")
+    add("--costs", metavar="PRICES", help="numbers or columns, as in fp=5,fn=amount")
+    add("--by", metavar="COLUMN", help="also count each value of this column apart")
+    add("--every", metavar="PERIOD", help="with --by on dates: D, W, M, Q or Y")
+
+
+def _add_results(group: argparse._ArgumentGroup) -> None:
+    add = group.add_argument
+    add(
+        "-o",
+        "--output",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="also write .html .png .svg .pdf .csv .json .md .tex or .txt; may be repeated",
+    )
+    add(
+        "--require",
+        action="append",
+        default=[],
+        metavar="LIMIT",
+        help='such as "recall>=0.9", "f1[cat]>0.8" or "recall[*]>=0.5"; may be repeated',
+    )
+    add("--each-slice", action="store_true", help="every slice of --by must meet them too")
+    add("--format", choices=PRINTED, default="text", help="of what is printed")
+    add("--metrics", metavar="NAMES", help="those to report, as in recall,f2,mcc")
+    add("--intervals", action="store_true", help="add confidence intervals")
+    add("--confidence", type=float, metavar="LEVEL", help="of the intervals; 0.95 unless given")
+    add("--digits", type=int, default=3, metavar="N", help="decimals in the report")
+    add("--kind", choices=KINDS, default="matrix", metavar="KIND", help=f"of figure: {', '.join(KINDS)}")
+    add("--normalize", choices=("true", "pred", "all"), help="shares in the matrix figure")
+    add("--table", choices=("metrics", "matrix"), default="metrics", help="which one a CSV holds")
+    add("--title", metavar="TEXT", help="of the page or the figure")
+
+
+def _add_dialect(group: argparse._ArgumentGroup) -> None:
+    add = group.add_argument
+    add("--sep", metavar="CHAR", help="between the columns, such as ';' or tab")
+    add("--decimal", choices=(".", ","), default=".", metavar="CHAR", help="the decimal mark")
+    add("--thousands", metavar="CHAR", help="the mark between thousands")
+    add("--skip", type=int, default=0, metavar="N", help="lines above the header")
+    add("--skip-last", type=int, default=0, metavar="N", help="lines below the table")
+    add("--encoding", default="utf-8", help="such as cp1252 or utf-16")
+    add("--missing", action="append", default=[], metavar="TEXT", help="stands for no value, as NA may")
+
+
+_FLAGS = {"y_true": "--true", "y_pred": "--pred", "y_score": "--score", "sample_weight": "--weight"}
+_SAME = "pos_label score_labels ignore_label weight_kind row_axis from_logits labels threshold every"
+_FLAGS |= {name: f"--{name.replace('_', '-')}" for name in _SAME.split()}
+_PHRASES = {
+    ", or use with_pos_label()": "",
+    "from_logits=True": "--from-logits",
+    "a missing value, pass None": "a missing value, pass it as --missing",
+    "read the file with thousands=": "pass --thousands ",
+    "Build it from y_score": "Pass --score",
+    "Pass label for": "Pass --pos-label for",
+    " For a pipeline’s records, pass score_labels=model.config.label2id.": "",
+}
+# What is in quotes is the user's own text. The three plain words are arguments only after a verb.
+_ARGUMENT = re.compile(
+    r"(?<!\w)'[^']*'|\b(?P<name>y_true|y_pred|y_score|\w+_(?:labels?|weight|kind|axis|logits)"
+    r"|(?:labels|threshold|every)(?==)|(?:(?<=[Pp]ass )|(?<= in )|(?<= to ))labels)\b(?P<sign>=?)"
+)
+
+
+def in_flags(message: str) -> str:
+    """A message of the model's, with each argument named as its flag."""
+    for phrase, own in _PHRASES.items():
+        message = message.replace(phrase, own)
+
+    def flag(found: re.Match[str]) -> str:
+        return _FLAGS[found["name"]] + " " * len(found["sign"]) if found["name"] in _FLAGS else found[0]
+
+    return _ARGUMENT.sub(flag, message)

@@ -1,0 +1,105 @@
+"""`--require`: limits on metrics, which set the exit status."""
+
+import operator
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from .._api.confusion_matrix import ConfusionMatrix
+from .._core.messages import quoted, suggestion
+from .._export.markup import Table
+from .._export.numbers import UNDEFINED
+from .flags import Refusal
+from .values import as_one_of, read_number
+
+_SIGNS = {">=": operator.ge, "<=": operator.le, "==": operator.eq, ">": operator.gt, "<": operator.lt}
+_FORM = re.compile(r"\s*([^[<>=]+?)\s*(?:\[(.*)\])?\s*(>=|<=|==|>|<)\s*([^<>=\s]+)\s*")
+
+
+@dataclass(frozen=True)
+class Requirement:
+    text: str
+    metric: str
+    # None for the positive class or an overall metric, and * for every class.
+    label: str | None
+    sign: str
+    limit: float
+
+    @classmethod
+    def read(cls, text: str) -> "Requirement":
+        found = _FORM.fullmatch(text.replace("≥", ">=").replace("≤", "<="))
+        if not found:
+            raise Refusal(
+                f'--require {quoted(text)} is not of the form "recall>=0.9". It needs those quotes, '
+                "or the shell takes the > for itself."
+            )
+        return cls(text.strip(), found[1], found[2], found[3], read_number(found[4], "--require"))
+
+    def values(self, model: ConfusionMatrix) -> dict[Any, float]:
+        """By class, or under None for an overall metric."""
+        found = model.metric(self.metric)
+        if not isinstance(found, pd.Series):
+            if self.label is not None:
+                raise Refusal(f"--require {quoted(self.text)}: {self.metric} is not of one class.")
+            return {None: found}
+        if self.label == "*":
+            return found.to_dict()
+        if self.label is not None:
+            label = as_one_of(model.labels)(self.label)
+        elif model.pos_label is None:
+            raise Refusal(
+                f"--require {quoted(self.text)} does not say of which class. Write "
+                f"{self.metric}[{model.labels[0]}], {self.metric}[*] for each, or pass --pos-label."
+            )
+        else:
+            model._evaluation.check_positive_is_known(f"--require {quoted(self.text)} depends")
+            label = model.pos_label
+        by_label = found.to_dict()
+        if label not in by_label:
+            raise Refusal(f"--require {quoted(self.text)} names no class. {suggestion(label, by_label)}")
+        return {label: by_label[label]}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    requirement: Requirement
+    label: Any
+    slice: str | None
+    value: float
+
+    @property
+    def is_met(self) -> bool:
+        """Undefined meets nothing. An average's last digits depend on the order of adding."""
+        return _SIGNS[self.requirement.sign](float(f"{self.value:.13g}"), self.requirement.limit)
+
+    @property
+    def subject(self) -> str:
+        parts = [self.label is not None and f"of {self.label}", self.slice and f"in {self.slice}"]
+        return " ".join([self.requirement.text, *filter(None, parts)])
+
+    @property
+    def shown(self) -> str:
+        """With as many digits as tell it from the limit."""
+        if self.value != self.value:
+            return UNDEFINED
+        texts = [f"{self.value:.{digits}f}" for digits in range(3, 14)]
+        apart = (text for text in texts if float(text) != self.requirement.limit)
+        return next(apart, texts[0]).removesuffix(".000" * (abs(self.value) > 1))
+
+
+def outcomes(
+    requirements: list[Requirement], models: list[tuple[str | None, ConfusionMatrix]]
+) -> Iterator[Outcome]:
+    """`models` is the whole under None, and any slices by name."""
+    for requirement in requirements:
+        for name, model in models:
+            for label, value in requirement.values(model).items():
+                yield Outcome(requirement, label, name, float(value))
+
+
+def outcome_table(found: list[Outcome]) -> Table:
+    rows = ([each.subject, each.shown, "met" if each.is_met else "NOT MET"] for each in found)
+    return [["Requirement", "Value", "Result"], *rows]
