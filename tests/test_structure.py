@@ -21,6 +21,7 @@ LAYERS = [
     "_export",
     "_api",
     "_widget",
+    "_command",
 ]
 
 

@@ -22,7 +22,7 @@ def _blanked(column: Any, words: list[str]) -> Any:
 
 
 def _with_point(column: Any, given: Namespace) -> Any:
-    """Numbers as Arrow reads them. Beside a decimal comma a point is no number: it may be thousands."""
+    """As Arrow reads numbers. Beside a decimal comma a point is refused: it may be thousands."""
     if given.thousands:
         mark = re.escape(given.thousands)
         grouped = pc.match_substring_regex(column, rf"^[-+]?[1-9]\d{{0,2}}({mark}\d{{3}})+(\D|$)")
@@ -39,7 +39,9 @@ def as_numbers(column: Any, name: str, given: Namespace) -> Any:
         return pc.cast(plain, pa.float64())
     except pa.ArrowInvalid:
         row = pc.index(pc.match_substring_regex(plain, _NUMBER), False).as_py()
-        raise Refusal(not_a_number(text[row].as_py(), f"Row {row + 1:,} of {name!r}", given)) from None
+        raise Refusal(
+            not_a_number(text[row].as_py(), f"Row {row + 1:,} of {name!r}", given)
+        ) from None
 
 
 def not_a_number(text: str, where: str, given: Namespace) -> str:
@@ -62,7 +64,9 @@ def number_or_text(texts: list[str], given: Namespace) -> list[Any]:
     """Each as a float if it is one, and None if it is empty."""
     column = _blanked(pa.array(texts, pa.string()), given.missing)
     plain = _with_point(column, given)
-    numbers = pc.cast(pc.if_else(pc.match_substring_regex(plain, _NUMBER), plain, None), pa.float64())
+    numbers = pc.cast(
+        pc.if_else(pc.match_substring_regex(plain, _NUMBER), plain, None), pa.float64()
+    )
     return [
         text if number is None else number
         for number, text in zip(numbers.to_pylist(), column.to_pylist(), strict=True)
@@ -87,8 +91,12 @@ def spelled(columns: list[list[str]], decimal: str = ".") -> dict[str, Any]:
 
 def as_classes(columns: dict[str, Any], given: Namespace) -> dict[str, Any]:
     """The truth and the predictions together, so that both spell a class alike."""
-    coded = {name: pc.dictionary_encode(column).combine_chunks() for name, column in columns.items()}
-    texts = {name: _blanked(own.dictionary, given.missing).to_pylist() for name, own in coded.items()}
+    coded = {
+        name: pc.dictionary_encode(column).combine_chunks() for name, column in columns.items()
+    }
+    texts = {
+        name: _blanked(own.dictionary, given.missing).to_pylist() for name, own in coded.items()
+    }
     present = [list(dict.fromkeys(filter(None, own))) for own in texts.values()]
     _check_missing_words(dict(zip(texts, present, strict=True)), given)
     values = spelled(present, given.decimal)
@@ -108,13 +116,13 @@ def _check_missing_words(columns: dict[str, list[str]], given: Namespace) -> Non
         if words := [text for text in own if text in MISSING_WORDS and text not in listed]:
             raise Refusal(
                 f"The column {name!r} holds {quoted(words[0])} among classes such as {others[0]}. "
-                f"Pass --missing {quoted(words[0])} if it stands for no value, or name it in --labels."
+                f"Pass --missing {quoted(words[0])} if that is no value, or name it in --labels."
             )
 
 
 def as_groups(column: Any, given: Namespace) -> Any:
     """For slices: numbers, which are binned where there are many, or else text."""
-    text = _blanked(column, given.missing)
+    text = as_text(column, given)
     plain = _with_point(_blanked(text, MISSING_WORDS), given)
     distinct = pc.unique(plain).drop_null()
 
@@ -126,12 +134,5 @@ def as_groups(column: Any, given: Namespace) -> Any:
     return pc.cast(plain, pa.float64()) if all_match(_NUMBER) and not all_match(r"^\d+$") else text
 
 
-def as_dates(column: Any, name: str, given: Namespace) -> Any:
-    try:
-        return pc.cast(_blanked(column, [*MISSING_WORDS, *given.missing]), pa.timestamp("us"))
-    except pa.ArrowInvalid as error:
-        found = str(error).partition("string: ")[2].partition(" as a scalar")[0]
-        raise Refusal(
-            f"--every needs dates such as 2026-01-31 or 2026-01-31 14:30, with no time zone, but "
-            f"the column {name!r} holds {found}."
-        ) from None
+def as_text(column: Any, given: Namespace) -> Any:
+    return _blanked(column, given.missing)

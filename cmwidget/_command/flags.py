@@ -31,7 +31,8 @@ class _Parser(argparse.ArgumentParser):
 def parser() -> argparse.ArgumentParser:
     flags = _Parser(
         prog="cmwidget",
-        usage="cmwidget [FILE] (--true COLUMN (--pred COLUMN | --score COLUMNS) | --counts) [options]",
+        usage="cmwidget FILE --true COLUMN (--pred COLUMN | --score COLUMNS) [options]\n"
+        "       cmwidget FILE --counts [options]",
         description="Print a classifier's confusion matrix and metrics, or save them.",
         epilog=_EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -53,10 +54,15 @@ def parser() -> argparse.ArgumentParser:
 
 def _add_columns(group: argparse._ArgumentGroup) -> None:
     add = group.add_argument
-    add("--true", metavar="COLUMN", help="the actual classes; for multilabel, several columns of 0 and 1")
+    add(
+        "--true",
+        metavar="COLUMN",
+        help="the actual classes; for multilabel, several columns of 0 and 1",
+    )
     add("--pred", metavar="COLUMN", help="the predicted classes")
     add("--score", metavar="COLUMNS", help="one score, or one for each class: a,b,c or 'p_*'")
     add("--weight", metavar="COLUMN", help="a weight for each row")
+    add("--cluster", metavar="COLUMN", help="such as a patient, whose rows are not independent")
     add("--counts", action="store_true", help="the file is a table of counts")
     add("--row-axis", choices=("actual", "predicted"), help="what the rows of the counts are")
 
@@ -69,10 +75,15 @@ def _add_model(group: argparse._ArgumentGroup) -> None:
     add("--score-labels", metavar="CLASSES", help="the class of each score column")
     add("--ignore-label", metavar="CLASS", help="a truth that marks rows to leave out")
     add("--from-logits", action="store_true", help="turn the scores into probabilities")
-    add("--weight-kind", choices=("repeats", "sampling"), help="what whole weights mean to intervals")
+    add(
+        "--weight-kind",
+        choices=("repeats", "sampling"),
+        help="what whole weights mean to intervals",
+    )
     add("--costs", metavar="PRICES", help="numbers or columns, as in fp=5,fn=amount")
     add("--by", metavar="COLUMN", help="also count each value of this column apart")
     add("--every", metavar="PERIOD", help="with --by on dates: D, W, M, Q or Y")
+    add("--time-zone", metavar="ZONE", help="whose days those are, such as Europe/Paris")
 
 
 def _add_results(group: argparse._ArgumentGroup) -> None:
@@ -98,7 +109,13 @@ def _add_results(group: argparse._ArgumentGroup) -> None:
     add("--intervals", action="store_true", help="add confidence intervals")
     add("--confidence", type=float, metavar="LEVEL", help="of the intervals; 0.95 unless given")
     add("--digits", type=int, default=3, metavar="N", help="decimals in the report")
-    add("--kind", choices=KINDS, default="matrix", metavar="KIND", help=f"of figure: {', '.join(KINDS)}")
+    add(
+        "--kind",
+        choices=KINDS,
+        default="matrix",
+        metavar="KIND",
+        help=f"of figure: {', '.join(KINDS)}",
+    )
     add("--normalize", choices=("true", "pred", "all"), help="shares in the matrix figure")
     add("--table", choices=("metrics", "matrix"), default="metrics", help="which one a CSV holds")
     add("--title", metavar="TEXT", help="of the page or the figure")
@@ -112,11 +129,18 @@ def _add_dialect(group: argparse._ArgumentGroup) -> None:
     add("--skip", type=int, default=0, metavar="N", help="lines above the header")
     add("--skip-last", type=int, default=0, metavar="N", help="lines below the table")
     add("--encoding", default="utf-8", help="such as cp1252 or utf-16")
-    add("--missing", action="append", default=[], metavar="TEXT", help="stands for no value, as NA may")
+    add(
+        "--missing",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help="stands for no value, as NA may",
+    )
 
 
 _FLAGS = {"y_true": "--true", "y_pred": "--pred", "y_score": "--score", "sample_weight": "--weight"}
-_SAME = "pos_label score_labels ignore_label weight_kind row_axis from_logits labels threshold every"
+_SAME = "pos_label score_labels ignore_label weight_kind row_axis from_logits labels threshold"
+_SAME += " every time_zone cluster"
 _FLAGS |= {name: f"--{name.replace('_', '-')}" for name in _SAME.split()}
 _PHRASES = {
     ", or use with_pos_label()": "",
@@ -127,10 +151,11 @@ _PHRASES = {
     "Pass label for": "Pass --pos-label for",
     " For a pipeline’s records, pass score_labels=model.config.label2id.": "",
 }
-# What is in quotes is the user's own text. The three plain words are arguments only after a verb.
+# What is in quotes is the user's own text. A plain word is an argument only in some places.
 _ARGUMENT = re.compile(
-    r"(?<!\w)'[^']*'|\b(?P<name>y_true|y_pred|y_score|\w+_(?:labels?|weight|kind|axis|logits)"
-    r"|(?:labels|threshold|every)(?==)|(?:(?<=[Pp]ass )|(?<= in )|(?<= to ))labels)\b(?P<sign>=?)"
+    r"(?<!\w)'[^']*'|\b(?P<name>y_true|y_pred|y_score|\w+_(?:labels?|weight|kind|axis|logits|zone)"
+    r"|(?:labels|threshold|every|cluster)(?==)"
+    r"|(?:(?<=[Pp]ass )|(?<= in )|(?<= to ))labels)\b(?P<sign>=?)"
 )
 
 
@@ -140,6 +165,10 @@ def in_flags(message: str) -> str:
         message = message.replace(phrase, own)
 
     def flag(found: re.Match[str]) -> str:
-        return _FLAGS[found["name"]] + " " * len(found["sign"]) if found["name"] in _FLAGS else found[0]
+        return (
+            _FLAGS[found["name"]] + " " * len(found["sign"])
+            if found["name"] in _FLAGS
+            else found[0]
+        )
 
     return _ARGUMENT.sub(flag, message)

@@ -4,9 +4,7 @@ import os
 import sys
 import warnings
 from argparse import Namespace
-from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from .._core.messages import InputNotice, quoted
 from .._export.full_report import Style
@@ -19,7 +17,7 @@ from .results import Results
 
 DONE, NOT_MET, FAILED, INTERRUPTED = 0, 1, 2, 130
 # Flags that mean nothing without another.
-_NEEDS = {"every": "by", "each_slice": "by", "weight_kind": "weight"}
+_NEEDS = {"every": "by", "time_zone": "every", "each_slice": "by", "weight_kind": "weight"}
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -29,7 +27,7 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("once", InputNotice)
-            warnings.showwarning = lambda message, *_: _say(f"note: {in_flags(str(message))}")  # type: ignore[assignment]
+            warnings.showwarning = lambda message, *_: _say(f"note: {in_flags(str(message))}")
             return _run(parser().parse_args(arguments))
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -41,7 +39,9 @@ def main(arguments: list[str] | None = None) -> int:
 
 def _run(given: Namespace) -> int:
     _check(given)
-    style = Style.read(given.digits, given.intervals if given.confidence is None else given.confidence)
+    style = Style.read(
+        given.digits, given.intervals if given.confidence is None else given.confidence
+    )
     requirements = list(map(Requirement.read, given.require))
     results = Results(given, open_model(given), style, requirements)
     # In a terminal the notices have been printed already.
@@ -51,13 +51,16 @@ def _run(given: Namespace) -> int:
     _print(printed)
     unmet = [each for each in results.outcomes if not each.is_met]
     for each in unmet:
-        _say(f"not met: {each.subject}: it is {each.shown if each.value == each.value else 'undefined'}")
+        value = each.shown if each.value == each.value else "undefined"
+        _say(f"not met: {each.subject}: it is {value}")
     return NOT_MET if unmet else DONE
 
 
 def _check(given: Namespace) -> None:
     if given.file is None and sys.stdin.isatty():
-        raise Refusal("Name a file, as in: cmwidget predictions.csv --true label --score p. See --help.")
+        raise Refusal(
+            "Name a file, as in: cmwidget predictions.csv --true label --score p. See --help."
+        )
     for flag, other in _NEEDS.items():
         if getattr(given, flag) and not getattr(given, other):
             raise Refusal(f"--{flag.replace('_', '-')} needs --{other}.")

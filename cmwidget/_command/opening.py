@@ -8,11 +8,12 @@ import pyarrow as pa
 from .._api.confusion_matrix import ConfusionMatrix
 from .._read.sheets.spelling import meaning
 from .cells import spelled
+from .counts import read_counts
 from .flags import Refusal
-from .tables import read_counts, read_predictions
+from .predictions import read_predictions
 from .values import Spelling, as_one_of, parts, read_by_class, read_costs
 
-_OF_ROWS = "true pred score weight weight_kind threshold score_labels ignore_label from_logits by"
+_OF_ROWS = "true pred score weight cluster threshold score_labels ignore_label from_logits by"
 
 
 def open_model(given: Namespace) -> ConfusionMatrix:
@@ -54,9 +55,12 @@ def _from_predictions(given: Namespace) -> ConfusionMatrix:
         named("pred"),
         y_score=named("score"),
         sample_weight=named("weight"),
+        cluster=named("cluster"),
         weight_kind=given.weight_kind,
         from_logits=given.from_logits,
-        threshold=None if given.threshold is None else read_by_class(given.threshold, "--threshold", spelling),
+        threshold=None
+        if given.threshold is None
+        else read_by_class(given.threshold, "--threshold", spelling),
         pos_label=label(given.pos_label),
         ignore_label=label(given.ignore_label),
         labels=labels(given.labels),

@@ -4,12 +4,10 @@ import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .._core.messages import quoted
-from .._export.figure import as_figure
-from .._export.full_report import slice_table
-from .._export.html_table import static_table
+from .._export.html_table import on_paper, table
 from .._export.kinds import curves_figure
 from .._export.markup import WRITERS
 from .._export.paper import PLAIN, new_figure, picture
@@ -22,7 +20,7 @@ if TYPE_CHECKING:
 
 _MOST_PANELS, _ACROSS = 12, 3
 # Text stays text, in fonts that journals accept, and the same run gives the same file.
-_STYLE = {"svg.fonttype": "none", "pdf.fonttype": 42, "svg.hashsalt": "cmwidget"}
+_STYLE: Any = {"svg.fonttype": "none", "pdf.fonttype": 42, "svg.hashsalt": "cmwidget"}
 _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
@@ -35,19 +33,22 @@ def as_text(results: Results, form: str) -> str:
 def _page(results: Results) -> str:
     from .._widget.page import page_of, view_of
 
-    more = results.document.tables[len(results.document.tables) - results.extra_tables :]
+    below = on_paper(list(map(table, results.appendices))) if results.appendices else ""
     title = results.given.title or "Confusion matrix"
-    return page_of(view_of(results.model._run), 0, title, None, below=static_table(more))
+    return page_of(view_of(results.model._run), 0, title, None, below=below)
 
 
 def _figure(results: Results) -> "Figure":
-    given, models = results.given, [part for _, part in results.parts] or [results.model]
+    filled = [part for _, part in results.parts if part._evaluation.counts.n[0]]
+    given, models = results.given, filled or [results.model]
     if given.kind != "matrix":
         return curves_figure([model._run for model in models], None, given.kind)
     if not results.parts:
         return results.model.to_figure(normalize=given.normalize)
     if len(models) > _MOST_PANELS:
-        raise Refusal(f"A figure holds {_MOST_PANELS} matrices, and --by has {len(models):,} values.")
+        raise Refusal(
+            f"A figure holds {_MOST_PANELS} matrices, and --by has {len(models):,} values."
+        )
     across = min(len(models), _ACROSS)
     down, side = -(-len(models) // across), min(2.6 + 0.3 * len(results.model.labels), 9)
     figure = new_figure(across * side, down * side)

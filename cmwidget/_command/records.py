@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from .._api.confusion_matrix import ConfusionMatrix
-from .._core.sentinels import ABSTAINED, OVERALL
+from .._core.sentinels import OVERALL
 from .._export.report import heading, name_in
-from .._metrics.registry import find_metric, overall_metrics
+from .._metrics.registry import overall_metrics
 from .._model.frames import SPARSE_ABOVE, grid_of
 from .flags import Refusal
 from .results import Results
@@ -31,12 +31,18 @@ def _numbers(model: ConfusionMatrix, confidence: float | None) -> Record:
         by_class = by_class.join(model.score_metrics)
         summary |= model.score_summary.to_dict()
     amounts = {each.name for each in overall_metrics(True) if each.is_amount} | {"left_out"}
-    summary |= {name: int(summary[name]) for name in amounts & set(summary) if summary[name] % 1 == 0}
+    summary |= {
+        name: int(summary[name]) for name in amounts & set(summary) if summary[name] % 1 == 0
+    }
     names = dict(zip(model.labels, model.display_labels, strict=True))
     metrics = dict(zip(names.values(), by_class.to_dict("records"), strict=True))
     if not confidence:
         return {"metrics": metrics, "summary": summary, "intervals": None}
-    bounds: Record = {"confidence": confidence, "metrics": {name: {} for name in metrics}, "summary": {}}
+    bounds: Record = {
+        "confidence": confidence,
+        "metrics": {name: {} for name in metrics},
+        "summary": {},
+    }
     for (label, metric), low, high in model.intervals(confidence).itertuples():
         own = bounds["summary"] if label is OVERALL else bounds["metrics"][names[label]]
         own[metric] = [low, high]
@@ -69,14 +75,14 @@ def _plain(value: Any) -> Any:
 
 def as_json(results: Results) -> str:
     model, confidence = results.model, results.style.confidence
-    policy, is_guess = model._evaluation.policy, "pos_label" in model._evaluation.undecided
+    is_guess = "pos_label" in model._evaluation.undecided
     record = {
         "layout": LAYOUT,
         "about": _about(model),
         "labels": model.labels,
         "pos_label": None if is_guess else model.pos_label,
         "threshold": model.threshold,
-        "thresholds": dict(policy.handles) if policy else {},
+        "thresholds": dict(model._evaluation.own_thresholds),
         **_counts(model),
         **_numbers(model, confidence),
         "by": results.given.by,
@@ -108,7 +114,9 @@ def as_csv(results: Results) -> str:
             for name, model in models
             for record in _metric_records(model, confidence)
         ]
-        header = [name for name in {name: 0 for each in records for name in each} if name != "about"]
+        header = [
+            name for name in {name: 0 for each in records for name in each} if name != "about"
+        ]
         header = [*header[0 if results.parts else 1 :], "about"]
         return _written([header, *([each.get(name) for name in header] for each in records)])
     if results.model._evaluation.source.is_multilabel:
@@ -126,7 +134,9 @@ def as_csv(results: Results) -> str:
 def _metric_records(model: ConfusionMatrix, confidence: float | None) -> list[Record]:
     numbers, about = _numbers(model, confidence), _about(model)
     bounds = numbers["intervals"] or {"metrics": {}, "summary": {}}
-    rows = [(name, own, bounds["metrics"].get(name, {})) for name, own in numbers["metrics"].items()]
+    rows = [
+        (name, own, bounds["metrics"].get(name, {})) for name, own in numbers["metrics"].items()
+    ]
     records = []
     for name, values, ends in [*rows, ("(overall)", numbers["summary"], bounds["summary"])]:
         record = {"class": name, "about": about}

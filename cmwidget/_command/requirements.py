@@ -15,7 +15,13 @@ from .._export.numbers import UNDEFINED
 from .flags import Refusal
 from .values import as_one_of, read_number
 
-_SIGNS = {">=": operator.ge, "<=": operator.le, "==": operator.eq, ">": operator.gt, "<": operator.lt}
+_SIGNS = {
+    ">=": operator.ge,
+    "<=": operator.le,
+    "==": operator.eq,
+    ">": operator.gt,
+    "<": operator.lt,
+}
 _FORM = re.compile(r"\s*([^[<>=]+?)\s*(?:\[(.*)\])?\s*(>=|<=|==|>|<)\s*([^<>=\s]+)\s*")
 
 
@@ -33,8 +39,8 @@ class Requirement:
         found = _FORM.fullmatch(text.replace("≥", ">=").replace("≤", "<="))
         if not found:
             raise Refusal(
-                f'--require {quoted(text)} is not of the form "recall>=0.9". It needs those quotes, '
-                "or the shell takes the > for itself."
+                f'--require {quoted(text)} is not of the form "recall>=0.9". It needs those '
+                "quotes, or the shell takes the > for itself."
             )
         return cls(text.strip(), found[1], found[2], found[3], read_number(found[4], "--require"))
 
@@ -59,7 +65,9 @@ class Requirement:
             label = model.pos_label
         by_label = found.to_dict()
         if label not in by_label:
-            raise Refusal(f"--require {quoted(self.text)} names no class. {suggestion(label, by_label)}")
+            raise Refusal(
+                f"--require {quoted(self.text)} names no class. {suggestion(label, by_label)}"
+            )
         return {label: by_label[label]}
 
 
@@ -77,8 +85,8 @@ class Outcome:
 
     @property
     def subject(self) -> str:
-        parts = [self.label is not None and f"of {self.label}", self.slice and f"in {self.slice}"]
-        return " ".join([self.requirement.text, *filter(None, parts)])
+        words = self.requirement.text + f" of {self.label}" * (self.label is not None)
+        return words + f" in {self.slice}" * (self.slice is not None)
 
     @property
     def shown(self) -> str:

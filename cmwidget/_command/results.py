@@ -6,7 +6,7 @@ from functools import cached_property
 
 from .._api.confusion_matrix import ConfusionMatrix
 from .._export.full_report import Style, full_report
-from .._export.markup import Document
+from .._export.markup import Document, Table
 from .._model.slices import Slices
 from .._model.subject import slice_name
 from .flags import in_flags
@@ -25,7 +25,7 @@ class Results:
     def slices(self) -> Slices[ConfusionMatrix] | None:
         if self.given.by is None:
             return None
-        return self.model.by(self.given.by, every=self.given.every)
+        return self.model.by(self.given.by, every=self.given.every, time_zone=self.given.time_zone)
 
     @cached_property
     def parts(self) -> list[tuple[str, ConfusionMatrix]]:
@@ -43,3 +43,9 @@ class Results:
         report = full_report(self.model._evaluation, self.style, metrics, sliced)
         more = [outcome_table(self.outcomes)] if self.outcomes else []
         return replace(report, tables=report.tables + more, notes=list(map(in_flags, report.notes)))
+
+    @property
+    def appendices(self) -> list[Table]:
+        """The slices and the requirements, which the report ends with and the view lacks."""
+        tables = self.document.tables
+        return tables[len(tables) - bool(self.slices) - bool(self.outcomes) :]

@@ -20,7 +20,7 @@ _HEAD_BYTES, _HEAD_LINES = 2**16, 50
 _SEPARATORS = {",": ",", ";": '";"', "\t": "tab", "|": '"|"'}
 # The first bytes of what is no text, for saying so.
 _OTHER_FILES = {
-    b"PK\x03\x04": "a workbook or an archive. Save the sheet as CSV, or end an archive's name in .zip",
+    b"PK\x03\x04": "a workbook or an archive. Save it as CSV, or end an archive’s name in .zip",
     b"\xd0\xcf\x11\xe0": "a workbook. Save the sheet as CSV",
     b"PAR1": "Parquet. Pass it as a file whose name ends in .parquet",
     b"\x1f\x8b": "compressed. Pass it as a file whose name ends in .gz, or unpack it",
@@ -65,7 +65,9 @@ class TextFile:
                 arrow_csv.ReadOptions(
                     skip_rows=self._given.skip, autogenerate_column_names=True, block_size=2**23
                 ),
-                arrow_csv.ParseOptions(self._separator, newlines_in_values=b'"' in self._data),
+                arrow_csv.ParseOptions(
+                    delimiter=self._separator, newlines_in_values=b'"' in self._data
+                ),
                 arrow_csv.ConvertOptions(column_types=as_text),
             )
         except pa.ArrowInvalid as error:
@@ -85,7 +87,7 @@ class TextFile:
         widths, _, line = rest.partition(": ")
         expected, found = map(int, widths.split(" columns, got "))
         if found > expected:
-            fix = f"Quote any value that holds a {quoted(self._separator)}, or save with another --sep."
+            fix = f"Quote any value that holds a {self._separator!r}, or save with another --sep."
         elif self._is_near_end(line):
             fix = "For notes below the table, pass --skip-last with their number of lines."
         else:
@@ -93,7 +95,9 @@ class TextFile:
         return f"The line {quoted(line)} has {found} columns, and the header has {expected}. {fix}"
 
     def _is_near_end(self, line: str) -> bool:
-        return any(each.startswith(line[:40].encode()) for each in self._data[-2000:].splitlines()[-5:])
+        return any(
+            each.startswith(line[:40].encode()) for each in self._data[-2000:].splitlines()[-5:]
+        )
 
     def advice(self) -> str | None:
         """The flags with which the start of the file would be a table, if they are other ones."""
@@ -104,7 +108,9 @@ class TextFile:
         separators = dict.fromkeys([self._separator, *_SEPARATORS])
         for separator in separators:
             rows = [_cells(line, separator) for line in lines]
-            skip = next((at for at, row in enumerate(rows) if self._is_header(row, rows[at:])), None)
+            skip = next(
+                (at for at, row in enumerate(rows) if self._is_header(row, rows[at:])), None
+            )
             if skip is None:
                 continue
             causes, flags = [], []
@@ -115,7 +121,9 @@ class TextFile:
             if skip < self._given.skip or any(map(str.strip, above)):
                 causes.append(f"header is on line {skip + 1}")
                 flags.append(f"--skip {skip}")
-            return f"The file’s {' and its '.join(causes)}. Pass {' '.join(flags)}." if flags else None
+            return (
+                f"The file’s {' and its '.join(causes)}. Pass {' '.join(flags)}." if flags else None
+            )
         return None
 
     def _is_header(self, row: list[str], below: list[list[str]]) -> bool:

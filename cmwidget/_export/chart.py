@@ -71,7 +71,7 @@ class Chart:
     def points(self, trace: Trace, x: Array, y: Array) -> None:
         """Filled for thresholds on the curve, and hollow for predictions made in another way."""
         style: dict[str, Any] = {"marker": "o", "markersize": 6, "linestyle": "none"}
-        style |= {} if trace.marks else {"markerfacecolor": "white"}
+        style |= {} if trace.is_on_curve else {"markerfacecolor": "white"}
         last = self._curves[-1]
         last.marks = self.ax.plot(x, y, color=self._colour, zorder=4, clip_on=False, **style)
         last.mark_text = trace.mark_text

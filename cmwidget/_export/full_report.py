@@ -70,13 +70,20 @@ def full_report(
 ) -> Document:
     chosen = _usual(evaluation) if metrics is None else _named(evaluation, metrics)
     averages = {
-        how: [None if each.is_amount else find_metric(f"{how}_{each.name}") for each in chosen.per_class]
+        how: [
+            None if each.is_amount else find_metric(f"{how}_{each.name}")
+            for each in chosen.per_class
+        ]
         for how in _averages(evaluation)
     }
     bounds: dict[Any, Any] = {}
     lines = heading(evaluation)
     if style.confidence:
-        wanted = [*chosen.per_class, *chosen.overall, *(each for own in averages.values() for each in own if each)]
+        wanted = [
+            *chosen.per_class,
+            *chosen.overall,
+            *(each for own in averages.values() for each in own if each),
+        ]
         frame = intervals_frame(evaluation, style.confidence, *wanted)
         bounds = dict(zip(frame.index, frame.to_numpy(), strict=True))
         lines.append(f"In brackets: {style.confidence * 100:g}% confidence intervals.")
@@ -133,9 +140,15 @@ def _by_class(
     averages: dict[str, list[Metric | None]],
     bounds: dict[Any, Any],
 ) -> Table:
-    counts, classes, is_multilabel = evaluation.counts, evaluation.classes, evaluation.source.is_multilabel
+    counts, classes, is_multilabel = (
+        evaluation.counts,
+        evaluation.classes,
+        evaluation.source.is_multilabel,
+    )
     values = [metric.of(counts)[:, 0] for metric in metrics]
-    rows = [["Label" if is_multilabel else "Class", *(_title(evaluation, each) for each in metrics)]]
+    rows = [
+        ["Label" if is_multilabel else "Class", *(_title(evaluation, each) for each in metrics)]
+    ]
     for code in evaluation.order.tolist():
         cells = (
             style.cell(own[code], bounds.get((classes.values[code], each.name)), each.is_amount)
@@ -162,7 +175,9 @@ def _by_class(
     return rows
 
 
-def _overall(evaluation: Evaluation, style: Style, chosen: _Chosen, bounds: dict[Any, Any]) -> Table:
+def _overall(
+    evaluation: Evaluation, style: Style, chosen: _Chosen, bounds: dict[Any, Any]
+) -> Table:
     rows = [["Overall", "Value"]]
     for metric in chosen.overall:
         value, own = metric.of(evaluation.counts)[0], bounds.get((OVERALL, metric.name))
@@ -198,7 +213,9 @@ def slice_table(slices: Sliced, style: Style, chosen: _Chosen | None = None) -> 
             bounds = np.column_stack(slices.bounds(metric, code, style.confidence))
         owner = f" ({whole.classes.names[code]})" if metric.per_class and code is not None else ""
         header.append(_title(whole, metric) + owner)
-        columns.append([style.cell(*each, metric.is_amount) for each in zip(values, bounds, strict=True)])
+        columns.append(
+            [style.cell(*each, metric.is_amount) for each in zip(values, bounds, strict=True)]
+        )
     return [header, *map(list, zip(*columns, strict=True))]
 
 

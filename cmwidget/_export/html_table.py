@@ -33,6 +33,10 @@ def as_html(
     parts = paragraphs([*report.lines, *more])
     parts += [_matrix(evaluation, report.grid, normalize, transpose)] if report.grid else []
     parts += [*map(table, report.tables), *paragraphs(without_answers(evaluation.notices))]
+    return on_paper(parts)
+
+
+def on_paper(parts: list[str]) -> str:
     style = f"{_PAPER};display:inline-block;padding:8px 14px;border-radius:8px;font-size:13px"
     return f'<div class="{_NO_MATH}" style="{style}">{"".join(parts)}</div>'
 

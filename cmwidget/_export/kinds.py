@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from .._core.messages import listed, quoted, suggestion
+from .._metrics.registry import find_metric
 from .._model.evaluation import NO_SCORES
 from .._model.label_frames import binary_run
 from .._model.run import Run
@@ -66,6 +67,8 @@ def _traces(run: Run, kind: str, label: Any) -> list[Trace]:
     if label is not None and code not in own.source.positive_choices:
         scored = [own.classes.values[each] for each in own.source.positive_choices]
         raise ValueError(f"label is {quoted(label)}, but the scored classes are {listed(scored)}.")
+    if kind == "roc":
+        find_metric("fpr").checked_for(own.unit)
     if kind == "decision" and label is None:
         own.check_positive_is_known("Net benefit depends")
     if not own.scoring.columns:

@@ -110,7 +110,9 @@ def _latex_table(table: Table) -> str:
     header, *body = (f"{' & '.join(row)} \\\\" for row in _padded(table, _latex))
 
     rules = [r"\toprule", header, r"\midrule", *body, r"\bottomrule"]
-    return "\n".join([f"\\begin{{tabular}}{{l{'r' * (len(table[0]) - 1)}}}", *rules, r"\end{tabular}"])
+    return "\n".join(
+        [f"\\begin{{tabular}}{{l{'r' * (len(table[0]) - 1)}}}", *rules, r"\end{tabular}"]
+    )
 
 
 def as_latex(document: Document) -> str:

@@ -12,10 +12,7 @@ PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 def new_figure(width: float, height: float, layout: Any = "compressed") -> "Figure":
     """Not through pyplot, which would hold on to the figure and show it a second time."""
-    try:
-        from matplotlib.figure import Figure
-    except ImportError:
-        raise ImportError("to_figure needs Matplotlib: pip install matplotlib") from None
+    from matplotlib.figure import Figure
 
     figure = Figure((width, height), layout=layout)
     figure._repr_png_ = lambda: picture(figure, "png")  # type: ignore[attr-defined]

@@ -10,15 +10,12 @@ from .._metrics.registry import find_metric
 from .._model.evaluation import Evaluation
 from .._model.frames import Grid, confusions_frame, grid_of
 from .._model.label_frames import label_errors
+from .markup import Table
 from .numbers import count_text, percent_text, rate_text
 
 MOST_CLASSES = 20
-_LABEL_METRICS = ("tp", "fp", "fn", "tn", "precision", "recall", "f1")
+LABEL_METRICS = ("tp", "fp", "fn", "tn", "precision", "recall", "f1")
 _LISTED = 10
-
-
-# Text in rows. The first row and the first column are headers.
-Table = list[list[str]]
 
 
 @dataclass(frozen=True)
@@ -29,16 +26,20 @@ class Report:
     tables: list[Table]
 
 
-def report_of(evaluation: Evaluation) -> Report:
+def heading(evaluation: Evaluation, figures: str = "") -> list[str]:
+    """Which model, rows, rule and prices the numbers are of."""
     lines = [shortened(str(evaluation.subject), 400), _size_sentence(evaluation)]
-    lines += [evaluation.opening_note or "", " · ".join(_figures(evaluation)), _prices(evaluation)]
-    lines = list(filter(None, lines))
+    return list(filter(None, [*lines, evaluation.opening_note, figures, _prices(evaluation)]))
+
+
+def report_of(evaluation: Evaluation) -> Report:
+    lines = heading(evaluation, " · ".join(_figures(evaluation)))
     if evaluation.source.is_multilabel:
-        return Report(lines, None, [_metric_table(evaluation, _LABEL_METRICS, "Label")])
+        return Report(lines, None, [_metric_table(evaluation, LABEL_METRICS, "Label")])
     metrics = _metric_table(evaluation, evaluation.unit.beside, "Class")
     if len(evaluation.focus or evaluation.classes) <= MOST_CLASSES:
         return Report(lines, grid_of(evaluation), [metrics])
-    return Report(lines, None, [_confusion_table(evaluation), metrics])
+    return Report(lines, None, [confusion_table(evaluation), metrics])
 
 
 def name_in(evaluation: Evaluation, label: Any) -> str:
@@ -128,7 +129,15 @@ def _metric_table(evaluation: Evaluation, names: tuple[str, ...], title: str) ->
     return [[title, *(evaluation.unit.worded(metric.title) for metric in metrics)], *rows]
 
 
-def _confusion_table(evaluation: Evaluation) -> Table:
+def matrix_table(evaluation: Evaluation, grid: Grid) -> Table:
+    rows = [
+        [name_in(evaluation, label), *map(count_text, counts)]
+        for label, counts in zip(grid.rows, grid.dense(), strict=True)
+    ]
+    return [["Actual \\ Predicted", *(name_in(evaluation, label) for label in grid.columns)], *rows]
+
+
+def confusion_table(evaluation: Evaluation) -> Table:
     rows = [
         [
             name_in(evaluation, actual),

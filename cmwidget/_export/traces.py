@@ -47,10 +47,14 @@ class Trace:
     @cached_property
     def marks(self) -> list[float]:
         """The model's thresholds on this score. It has none where it decides by another score."""
-        policy = self.model.policy
-        if policy is None or self.scored is not self.model:
+        if self.model.cut is None or self.scored is not self.model:
             return []
-        return sorted(set(policy.handles.values() or [policy.threshold]))
+        return self.model.cut.policy.levels
+
+    @property
+    def is_on_curve(self) -> bool:
+        """Whether the model's predictions are those of its marks, as they are not by class."""
+        return bool(self.marks) and not self.model.own_thresholds
 
     @cached_property
     def thresholds(self) -> Array:
@@ -76,7 +80,7 @@ class Trace:
 
     def marked(self, name: str) -> Array:
         """A metric at each mark, or else of the model's own predictions."""
-        if not self.marks:
+        if not self.is_on_curve:
             return self._measured(name, self.model.counts)
         return self.series(name)[self.thresholds.searchsorted(self.marks)]
 
@@ -117,6 +121,8 @@ class Trace:
     def mark_text(self) -> str:
         if not self.marks:
             return "As predicted"
+        if self.model.own_thresholds:
+            return "Thresholds by class"
         values = [f"{mark:.15g}" if float(f"{mark:.15g}") == mark else mark for mark in self.marks]
         return f"Threshold{'s' * (len(values) > 1)} {', '.join(map(str, values))}"
 
@@ -128,7 +134,9 @@ class Trace:
             found.append(Phrase(part, part.removeprefix("Only ").removeprefix("For label ")))
         if self.code is not None and not subject.label:
             found.append(self._class_phrase(self.code))
-        if not self.marks and model.policy and (model.rule.positive is not None or model.chosen):
+        # Whatever the marks alone do not say of the rule.
+        is_idle = model.policy is None or (model.rule.positive is None and model.is_at_opening)
+        if len(self.marks) != 1 and not is_idle:
             found.append(Phrase(rule_sentence(model).rstrip("."), ""))
         return [phrase for phrase in found if phrase.full]
 

@@ -28,6 +28,8 @@ def net_benefits(outcomes: Outcomes, thresholds: Array) -> dict[str, Array]:
 
 
 def why_no_net_benefit(evaluation: Evaluation) -> str | None:
+    if evaluation.unit.has_background:
+        return f"Net benefit needs true negatives, and there are none among {evaluation.unit.many}."
     if not evaluation.scoring.are_mostly_probabilities:
         return (
             "Net benefit is for probabilities, and these scores are not in [0, 1]. "

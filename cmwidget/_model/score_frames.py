@@ -25,8 +25,10 @@ def scored_codes(evaluation: Evaluation) -> Array:
     return evaluation.order[is_scored | evaluation.source.is_multilabel]
 
 
-def score_metrics_frame(evaluation: Evaluation) -> pd.DataFrame:
-    codes, source = scored_codes(evaluation), evaluation.source
+def score_metrics_frame(evaluation: Evaluation, only: Any = None) -> pd.DataFrame:
+    """Of every scored class, or `only` of these codes."""
+    codes = scored_codes(evaluation) if only is None else np.array(only)
+    source = evaluation.source
     # Many short rankings share the threads. A long one has them to itself.
     size = source.rows_in_memory * len(codes) if len(codes) > 2 else 0
     found = in_parallel(lambda code: rank_metrics(source.ranking(code)), codes.tolist(), size)

@@ -26,7 +26,7 @@ def as_plain_arrow(values: Any) -> Any:
 
 def _decoded(column: Any) -> Any:
     if hasattr(column.type, "run_end_type"):
-        from pyarrow.compute import run_end_decode  # type: ignore[import-untyped]
+        from pyarrow.compute import run_end_decode
 
         return run_end_decode(column)
     is_unordered = is_dictionary(column) and not column.type.ordered

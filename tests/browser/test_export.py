@@ -68,7 +68,7 @@ def test_the_page_opens_as_the_widget_is_and_works_alone(exported, page):
     expect(screen.root).to_contain_text(interval)
     assert screen.root.get_by_role("tab").all_inner_texts() == ["Metrics", "Curves"]
     assert screen.button("Find threshold").count() == 0
-    assert len(requests) == 1
+    assert len([url for url in requests if not url.startswith("blob:")]) == 1
 
 
 def test_examples_on_request(exported):

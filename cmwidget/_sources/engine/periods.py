@@ -78,7 +78,7 @@ def _saved_zone(query: Query, name: Any) -> str | None:
     """The zone that a Parquet file was written with. DuckDB shows times in the machine's."""
     if not query.files.stamps:
         return None
-    from pyarrow.parquet import read_schema  # type: ignore[import-untyped]
+    from pyarrow.parquet import read_schema
 
     schema = read_schema(next(iter(query.files.stamps)))
     return getattr(schema.field(name).type, "tz", None) if name in schema.names else None

@@ -1,4 +1,4 @@
-"""A file as the table that the model takes: predictions by column, or counts."""
+"""A file of predictions as a table of the columns that the flags name."""
 
 from argparse import Namespace
 from dataclasses import dataclass
@@ -6,20 +6,18 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from .._core.messages import listed, quoted, suggestion
-from .._read.sheets.rates import names_a_rate
-from .._read.sheets.spelling import meaning
+from .._read.sheets.margins import names_a_margin
 from . import cells
 from .flags import Refusal
 from .text_file import TextFile
 from .values import parts, read_costs
 
 # The flags that name columns, in the order in which a missing one is reported.
-_NAMING = ("true", "pred", "score", "weight", "by")
+_NAMING = ("true", "pred", "score", "weight", "cluster", "by")
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,9 @@ class Predictions:
 
 
 def is_parquet(file: str | None) -> bool:
-    return file is not None and (Path(file).suffix.lower() in (".parquet", ".pq") or Path(file).is_dir())
+    return file is not None and (
+        Path(file).suffix.lower() in (".parquet", ".pq") or Path(file).is_dir()
+    )
 
 
 def read_predictions(given: Namespace) -> Predictions:
@@ -63,7 +63,9 @@ def _columns(header: list[str], given: Namespace) -> dict[str, list[str]]:
         if len(names) > 1 and flag not in ("true", "pred", "score", "costs"):
             raise Refusal(f"--{flag} takes one column, but names {listed(names)}.")
     if shared := set(columns["true"]) & {*columns.get("pred", ()), *columns.get("score", ())}:
-        raise Refusal(f"The column {quoted(shared.pop())} cannot be both the truth and a prediction.")
+        raise Refusal(
+            f"The column {quoted(shared.pop())} cannot be both the truth and a prediction."
+        )
     return columns
 
 
@@ -72,7 +74,11 @@ def _matching(header: list[str], text: str, flag: str) -> list[str]:
     found = []
     for wanted in [text] if text in header else parts(text):
         pattern = wanted.replace("[", "[[]")
-        names = [wanted] if wanted in header else [each for each in header if fnmatchcase(each, pattern)]
+        names = (
+            [wanted]
+            if wanted in header
+            else [each for each in header if fnmatchcase(each, pattern)]
+        )
         if not names:
             raise Refusal(f"--{flag} {quoted(wanted)} is no column. {suggestion(wanted, header)}")
         found += names
@@ -90,11 +96,12 @@ def _typed(file: TextFile, columns: dict[str, list[str]], given: Namespace) -> d
     typed = cells.as_classes({name: text[name] for name in labels}, given)
     for name in (each for flag in ("score", "weight", "costs") for each in columns.get(flag, ())):
         typed[name] = cells.as_numbers(text[name], name, given)
-    for flag in ("by",):
-        for name in (each for each in columns.get(flag, ()) if each not in typed):
-            is_date = flag == "by" and given.every
-            own = text[name]
-            typed[name] = cells.as_dates(own, name, given) if is_date else cells.as_groups(own, given)
+    # The model reads dates from text, and a cluster's name is only compared with the others.
+    readers = {"by": cells.as_text if given.every else cells.as_groups, "cluster": cells.as_text}
+    for flag, read in readers.items():
+        typed |= {
+            name: read(text[name], given) for name in columns.get(flag, ()) if name not in typed
+        }
     return typed
 
 
@@ -104,41 +111,14 @@ def _check_rows_are_data(text: dict[str, Any], columns: dict[str, list[str]]) ->
     truth, predicted = (text[name] for name in names)
     row = pc.index(truth, names[0]).as_py()
     if row >= 0 and predicted[row].as_py().strip() == names[1]:
-        raise Refusal(f"Row {row + 1:,} repeats the header, as in files that were joined. Remove it.")
-    last = [column[-1].as_py().strip() for column in text.values()]
-    label = truth[-1].as_py()
-    is_lone = label.strip() and pc.index(truth, label).as_py() == len(truth) - 1
-    is_total = last[0].casefold().rstrip(":") in ("total", "totals", "sum", "grand total", "mean", "average")
-    if (is_total and (is_lone or not label.strip())) or (is_lone and not predicted[-1].as_py().strip() and sum(map(bool, last)) == 1):
+        raise Refusal(
+            f"Row {row + 1:,} repeats the header, as in files that were joined. Remove it."
+        )
+    last, label = [column[-1].as_py().strip() for column in text.values()], truth[-1].as_py()
+    is_no_class = not label.strip() or pc.index(truth, label).as_py() == len(truth) - 1
+    is_note = label.strip() and sum(map(bool, last)) == 1
+    if is_no_class and (is_note or names_a_margin(last[0])):
         raise Refusal(
             f"The last row, {listed(filter(None, last))}, looks like a note or a total. Pass "
             "--skip-last 1 to leave it out, or move it up if it is data."
         )
-
-
-def read_counts(given: Namespace) -> Any:
-    """A frame whose header and first column are left for the model to understand."""
-    if is_parquet(given.file):
-        return pd.read_parquet(Path(given.file).resolve())
-    file = TextFile(given, [])
-    if sum(map(bool, file.header)) < 2 and (advice := file.advice()):
-        raise Refusal(advice)
-    texts = [column.to_pylist() for column in file.columns]
-    rows = [
-        cells.number_or_text([title, *own], given)
-        for title, own in zip(file.header, texts, strict=True)
-    ]
-    if len(rows) == len(rows[0]) and all(isinstance(own[0], float) for own in rows):
-        return pd.DataFrame(rows).T
-    frame = pd.DataFrame({place: own[1:] for place, own in enumerate(rows)})
-    names = [text.strip() for text in texts[0]]
-    if not file.header[0] or any(isinstance(each, str) for each in rows[0][1:]):
-        # The first column names the rows. It is parsed only if all of it is numbers, as by pandas.
-        values = cells.spelled([list(filter(None, names))], given.decimal)
-        frame[0] = pd.Series([values.get(name) for name in names], dtype=object)
-    for title, own in list(zip(file.header, rows, strict=True))[1:]:
-        for name, cell in zip(names, own[1:], strict=True):
-            if isinstance(cell, str) and not names_a_rate(title) and not names_a_rate(name):
-                if isinstance(meaning(cell.strip()[0]), int):
-                    raise Refusal(cells.not_a_number(cell, f"The column {title!r}", given))
-    return frame.set_axis(file.header, axis=1)
