@@ -25,7 +25,8 @@ class Results:
     def slices(self) -> Slices[ConfusionMatrix] | None:
         if self.given.by is None:
             return None
-        return self.model.by(self.given.by, every=self.given.every, time_zone=self.given.time_zone)
+        periods = {"every": self.given.every, "time_zone": self.given.time_zone}
+        return self.model.by(self.given.by, **(periods if self.given.every else {}))
 
     @cached_property
     def parts(self) -> list[tuple[str, ConfusionMatrix]]:
