@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import samples as samples
 from ._api.confusion_matrix import ConfusionMatrix, MultilabelMatrix
+from ._api.leaderboard import leaderboard
 from ._core.messages import InputNotice
 from ._core.sentinels import ABSTAINED, BACKGROUND, OTHER, OVERALL
 from ._metrics.registry import register_metric, unregister_metric
@@ -26,6 +27,7 @@ __all__ = [
     "InputNotice",
     "MultilabelMatrix",
     "Slices",
+    "leaderboard",
     "register_metric",
     "unregister_metric",
 ]

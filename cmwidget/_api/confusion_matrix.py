@@ -18,13 +18,15 @@ from .._metrics.clustering import cluster
 from .._metrics.registry import find_metric
 from .._model import frames, label_frames, opening, score_frames
 from .._model.combining import on_same_classes, pooled
-from .._model.comparison import Comparison, check_same_rows
+from .._model.comparison import Comparison
 from .._model.evaluation import Evaluation
+from .._model.folds import from_cv_results
 from .._model.net_benefit import decision_frame
 from .._model.opening import Arguments
+from .._model.pairing import check_alike
 from .._model.run import Run
 from .._model.shipping import Shipped
-from .._model.slices import Slices, sliced
+from .._model.slices import Slices, read_bins, sliced
 from .._model.thresholds import best_threshold
 from .._model.uncertainty import intervals_frame, named_intervals
 from .._sources.source import RowQuery
@@ -145,6 +147,24 @@ class ConfusionMatrix:
     def from_estimator(cls, estimator: Any, X: Any, y: Any, **options: Any) -> Self:
         """From a fitted classifier. It opens on the decisions of `predict`, and `X` is its data."""
         return cls._of(opening.from_estimator(estimator, X, y, Arguments(**options)))
+
+    @classmethod
+    @with_keywords(__init__, only=set(opening.KEYWORDS) - {"y_score", "score_labels", "multilabel"})
+    def from_cv_results(cls, results: Any, X: Any, y: Any, **options: Any) -> Self:
+        """The out-of-fold predictions of `cross_validate`, with a `fold` column for `by`.
+
+        Where splits are repeated, a row counts once for each time that it was tested, and
+        intervals and tests take those for one cluster.
+
+        >>> from sklearn.model_selection import cross_validate
+        >>> from sklearn.naive_bayes import GaussianNB
+        >>> X, y = [[0], [1], [2], [3], [7], [8], [9], [10]], [0, 0, 0, 0, 1, 1, 1, 1]
+        >>> kept = {"return_estimator": True, "return_indices": True}
+        >>> results = cross_validate(GaussianNB(), X, y, cv=2, **kept)
+        >>> ConfusionMatrix.from_cv_results(results, X, y).by("fold").summary["n"].tolist()
+        [4, 4]
+        """
+        return cls._of(from_cv_results(results, X, y, Arguments(**options)))
 
     @classmethod
     @with_keywords(__init__)
@@ -396,19 +416,42 @@ class ConfusionMatrix:
         names = [metrics] if isinstance(metrics, str) else list(metrics)
         return named_intervals(self._evaluation, confidence, names)
 
-    def by(self, column: Any, *, bins: int | None = None) -> "Slices[Self]":
-        """A model for each value of a column of `data`, or of an array with a value per row."""
-        return Slices(
-            sliced(self._evaluation, column, bins), lambda part: self._of(self._run.settled(part))
-        )
+    def by(
+        self,
+        column: Any,
+        *,
+        bins: int | None = None,
+        every: str | None = None,
+        time_zone: Any = None,
+    ) -> "Slices[Self]":
+        """A model for each value of a column of `data`, or of an array with a value per row.
 
-    def compare(self, other: "ConfusionMatrix") -> Comparison:
-        """What changes from this model to another on the same rows."""
+        With `every`, such as "D", "W" or "M", there is one for each calendar period, in time
+        order and with the empty ones. Days are those of the column's zone, or of `time_zone`.
+
+        >>> days = ["2024-01-30", "2024-01-31", "2024-03-01"]
+        >>> cm = ConfusionMatrix([0, 1, 1], [0, 0, 1], data={"day": days})
+        >>> cm.by("day", every="M").summary["accuracy"].tolist()
+        [0.5, nan, 1.0]
+        """
+        slices = sliced(self._evaluation, column, read_bins(bins, every, time_zone))
+        return Slices(slices, lambda part: self._of(self._run.settled(part)))
+
+    def compare(self, other: "ConfusionMatrix", *, paired: bool | None = None) -> Comparison:
+        """What changes from this model to another, on the same rows or on different ones.
+
+        Rows with the same truth, in the same order, are taken for the same. `paired=False` says
+        that they are not, and `paired=True` refuses models whose rows do not line up.
+
+        >>> old, new = ConfusionMatrix([0, 1, 1], [0, 0, 0]), ConfusionMatrix([0, 1, 1], [0, 1, 1])
+        >>> old.compare(new).fixed
+        2
+        """
         if not isinstance(other, ConfusionMatrix):
             raise TypeError(f"compare takes a ConfusionMatrix, not {type(other).__name__}.")
-        check_same_rows(self._run.source, other._run.source)
+        check_alike(self._run.source, other._run.source)
         old, new = on_same_classes([self._run, other._run])
-        return Comparison(old.evaluation, new.evaluation)
+        return Comparison(old.evaluation, new.evaluation, paired)
 
     def __add__(self, other: "ConfusionMatrix") -> Self:
         """Folds or batches pooled. Their classes may differ."""

@@ -48,7 +48,7 @@ def sort_within(starts: Array, scores: Array, companions: Sequence[Array]) -> No
         if not companions:
             scores[rows].sort()
             return
-        order, scores[rows] = _order_and_values(scores[rows])
+        order, scores[rows] = order_and_values(scores[rows])
         for companion in companions:
             companion[rows] = companion[rows].take(order)
 
@@ -59,10 +59,10 @@ def sort_within(starts: Array, scores: Array, companions: Sequence[Array]) -> No
 
 def ordering(values: Array) -> Array:
     """A stable argsort."""
-    return _order_and_values(values)[0]
+    return order_and_values(values)[0]
 
 
-def _order_and_values(values: Array) -> tuple[Array, Array]:
+def order_and_values(values: Array) -> tuple[Array, Array]:
     length = len(values)
     if length < 2000:
         order = np.argsort(values, kind="stable")

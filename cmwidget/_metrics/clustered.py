@@ -15,17 +15,23 @@ from .intervals import Bounds, wilson
 from .metric import Metric
 
 
-def variance_between(influences: Array, confidence: float) -> Array:
+def spread_between(influences: Array) -> tuple[Array, Array]:
     """The variance of a sum of the clusters' influences, which lie along the last axis.
 
-    It is widened so that a normal interval on it is Student's. Where a few clusters hold most of
-    the variance, it has few degrees of freedom (Satterthwaite).
+    With it come its degrees of freedom: few, where a few clusters hold most of it (Satterthwaite).
     """
     count, squares = influences.shape[-1], np.square(influences)
     with np.errstate(divide="ignore", invalid="ignore"):
         total = squares.sum(axis=-1)
         excess = np.maximum(np.square(squares).sum(axis=-1) / total**2 - 1 / count, 0)
-        return total * count / (count - 1) / trust(np.minimum(2 / excess, count - 1), confidence)
+        return total * count / (count - 1), np.minimum(2 / excess, count - 1)
+
+
+def variance_between(influences: Array, confidence: float) -> Array:
+    """That variance, widened so that a normal interval on it is Student's."""
+    variance, degrees = spread_between(influences)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return variance / trust(degrees, confidence)
 
 
 def jackknife_influences(left_out: Array) -> Array:

@@ -1,76 +1,125 @@
-"""Two models on the same rows."""
+"""Two models, on the same rows or on different ones."""
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._core.chunks import Array
+from .._core.sentinels import OVERALL
+from .._metrics.intervals import read_confidence
+from .._metrics.registry import find_metric, overall_metrics, per_class_metrics
 from .._read.predictions import Predictions
 from .._read.weights import check_decided
-from .._sources.same_rows import are_same, group_alike, why_rows_differ
-from .._sources.source import RowQuery, Source
+from .._sources.source import RowQuery
 from . import frames
+from .differences import Paired, Unpaired
 from .evaluation import Evaluation
-
-
-def check_same_rows(first: Source, second: Source) -> None:
-    one, other = _rows(first), _rows(second)
-    cause = why_rows_differ(one, other)
-    if not cause and not are_same(one.weights, other.weights):
-        cause = "their sample weights differ"
-    if not cause and one.clusters and other.clusters and not group_alike(one, other):
-        cause = "their clusters differ"
-    if cause:
-        raise ValueError(f"The models are not on the same rows: {cause}.")
-
-
-def _rows(source: Source) -> Predictions:
-    if source.is_multilabel:
-        raise ValueError("Multilabel models are compared a label at a time. Use binary(label).")
-    if source.predictions is None:
-        raise ValueError("Comparing needs both models’ rows in memory, not only counts.")
-    return source.predictions
+from .pairing import why_unpaired
+from .uncertainty import asked_for, by_class_and_metric, codes_with_auc, has_interval, only_named
 
 
 class Comparison:
     """What changes from one model to another. Every difference is the new less the old.
 
-    `a.compare(b)` makes one, with `a` as the old model and `b` as the new.
+    `a.compare(b)` makes one, with `a` as the old model and `b` as the new. On different rows
+    the differences are in rates alone, and no row is fixed or broken.
     """
 
-    def __init__(self, old: Evaluation, new: Evaluation) -> None:
-        """The two must be on the same classes and rows."""
+    def __init__(self, old: Evaluation, new: Evaluation, paired: bool | None = None) -> None:
+        """The two must be on the same classes."""
+        if old.source.is_multilabel:
+            raise ValueError("Multilabel models are compared a label at a time. Use binary(label).")
+        self._apart = "paired=False was passed" if paired is False else why_unpaired(old, new)
+        if paired and self._apart:
+            raise ValueError(f"The models are not on the same rows: {self._apart}.")
         self._old, self._new = old, replace(new, order=old.order, focus=old.focus)
-        self._rows = _rows(new.source)
-        self._clusters = self._rows.clusters or _rows(old.source).clusters
         self._weight_kind = new.source.weight_kind or old.source.weight_kind
+        self._differences = (Unpaired if self._apart else Paired)(self._old, self._new)
+
+    @property
+    def paired(self) -> bool:
+        """Whether the two are on the same rows."""
+        return self._apart is None
+
+    @property
+    def _has_rows(self) -> bool:
+        return self.paired and self._new.source.predictions is not None
+
+    @property
+    def _rows(self) -> Predictions:
+        if (rows := self._new.source.predictions) is None or self._apart:
+            why = self._apart or f"{self._new.unit.many} are not matched one by one"
+            raise ValueError(f"Nothing is fixed or broken between these models: {why}.")
+        return rows
+
+    @property
+    def _clusters(self) -> Any:
+        return self._rows.clusters or self._old.source.predictions.clusters  # type: ignore[union-attr]
 
     @property
     def matrix(self) -> pd.DataFrame:
-        """The change in each cell."""
+        """The change in each cell: in its count, or on different rows in its share of its row."""
         old, new = frames.matrix_frame(self._old), frames.matrix_frame(self._new)
         columns = max(old.columns, new.columns, key=len)
         old, new = (each.reindex(columns=columns, fill_value=0) for each in (old, new))
+        if not self.paired:
+            old, new = (each.div(each.sum(axis=1), axis=0) for each in (old, new))
         return new - old
 
     @property
     def metrics(self) -> pd.DataFrame:
         """The change in each per-class metric."""
-        return frames.class_metrics(self._new) - frames.class_metrics(self._old)
+        return self._rates(frames.class_metrics(self._new) - frames.class_metrics(self._old))
 
     @property
     def summary(self) -> pd.Series:
         """The change in each overall metric that both models have."""
         old, new = (frames.summary_series(each.counts, 0) for each in (self._old, self._new))
         shared = old.index.intersection(new.index, sort=False).drop("left_out")
-        return new[shared] - old[shared]
+        return self._rates(new[shared] - old[shared])
+
+    def _rates(self, changes: Any) -> Any:
+        every = [*per_class_metrics(), *overall_metrics(True)]
+        amounts = {metric.name for metric in every if metric.is_amount and not self.paired}
+        return changes[[name for name in changes.keys() if name not in amounts]]  # noqa: SIM118
+
+    def intervals(
+        self, confidence: float = 0.95, *, metrics: str | list[str] | None = None
+    ) -> pd.DataFrame:
+        """`difference low high p_value` by (class, metric). Overall metrics are under OVERALL.
+
+        On the same rows the tests are paired: DeLong's for the ROC AUC, and a jackknife for the
+        rest. Each p-value is for one question that was asked in advance.
+
+        >>> from cmwidget import OVERALL, ConfusionMatrix
+        >>> truth = [0, 1] * 50
+        >>> old, new = ConfusionMatrix(truth, [1] * 30 + truth[30:]), ConfusionMatrix(truth, truth)
+        >>> old.compare(new).intervals().loc[(OVERALL, "accuracy")].round(2).tolist()
+        [0.15, 0.07, 0.23, 0.0]
+        """
+        confidence, asked = read_confidence(confidence), asked_for(metrics, self._old.unit)
+        listed = [*dict.fromkeys(each for each in asked.values() if each and has_interval(each))]
+        found = self._differences.of(listed, confidence) if listed else {}
+        if "accuracy" in found and self._has_rows:
+            found["accuracy"] = found["accuracy"]._replace(p_value=np.array([self.p_value]))
+        scored = set(codes_with_auc(self._old)) & set(codes_with_auc(self._new))
+        scored = scored if "roc_auc" in asked else set()
+        frame = by_class_and_metric(
+            self._old,
+            {metric: found[metric.name] for metric in listed},
+            {code: self._differences.of_auc(code, confidence) for code in scored},
+            ["difference", "low", "high", "p_value"],
+        )
+        return frame if metrics is None else only_named(frame, asked)
 
     @cached_property
     def _changes(self) -> dict[str, Array]:
+        actual = self._rows.actual
         was_right, is_right = (
-            each.source.predicted(each.cut) == self._rows.actual for each in (self._old, self._new)
+            each.source.predicted(each.cut) == actual for each in (self._old, self._new)
         )
         return {"fixed": is_right & ~was_right, "broke": was_right & ~is_right}
 
@@ -107,9 +156,12 @@ class Comparison:
         """McNemar's exact two-sided test of whether the two are equally accurate.
 
         With clusters, the rows count only for as many as would vary as the clusters' net gains do.
+        Without rows to match, it is the p-value of the usual metric in `intervals`.
         """
         from scipy.special import betainc
 
+        if not self._has_rows:
+            return float(self._usual["p_value"])
         rows = self._rows
         check_decided(self._weight_kind)
         sizes = np.array([self.fixed, self.broke], float)
@@ -135,7 +187,25 @@ class Comparison:
             self._new, self._new.source.rows(self._new.cut, query), before=before
         )
 
+    @cached_property
+    def _usual(self) -> pd.Series:
+        name = self._old.unit.usual_metric
+        return self.intervals(metrics=name).loc[(OVERALL, name)]
+
+    def _in_rates(self) -> str:
+        metric = find_metric(self._old.unit.usual_metric)
+        old, new = (metric.of(each.counts)[0] for each in (self._old, self._new))
+        try:
+            test = " ({:+.3f} to {:+.3f}, p = {:.3g})".format(*self._usual.iloc[1:])
+        except ValueError:
+            test = ""
+        apart = f" The models are taken as independent, since {self._apart}." * (not self.paired)
+        title = self._old.unit.worded(metric.title)
+        return f"{title} goes from {old:.3f} to {new:.3f}{test}.{apart}"
+
     def __repr__(self) -> str:
+        if not self._has_rows:
+            return f"{self._new.subject}\n{self._in_rates()}".lstrip()
         old, new = (each.counts.correct[0] / each.counts.n[0] for each in (self._old, self._new))
         is_decided = self._weight_kind is not None
         name = "Clustered McNemar" if self._clusters else "McNemar"

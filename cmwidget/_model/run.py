@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any, final
 
 import numpy as np
-import pandas as pd
 
 from .._core.messages import listed, quoted
 from .._count.policies import Cut, PerClass, Policy
@@ -15,7 +14,7 @@ from .._read.codes import plain_label
 from .._read.costs import NamedCosts, read_costs
 from .._read.problem import ClassOptions
 from .._sources.pooling import with_classes
-from .._sources.slicing import DEFAULT_BINS
+from .._sources.slicing import bins_behind
 from .._sources.source import Source
 from .choices import Choices, usual_positive
 from .evaluation import Evaluation, evaluate
@@ -56,7 +55,7 @@ class Run:
         if self.choices.slice is None:
             return whole
         column, value = self.choices.slice
-        bins = DEFAULT_BINS if value is None or isinstance(value, pd.Interval) else None
+        bins = bins_behind(value)
         return whole.on(
             whole.source.split(column, bins)[value], whole.subject.within(column, value)
         )

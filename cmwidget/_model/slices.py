@@ -17,8 +17,9 @@ from .._metrics.metric import Metric
 from .._metrics.observed import table_bounds
 from .._metrics.registry import find_metric, overall_metrics, per_class_metrics
 from .._read.classes import label_index
+from .._read.periods import read_calendar
 from .._read.weights import check_decided
-from .._sources.slicing import Parts
+from .._sources.slicing import Bins, Parts
 from .evaluation import Evaluation
 from .frames import as_counts
 from .uncertainty import dependence_in, has_interval
@@ -123,13 +124,22 @@ class Sliced:
 
 def _value(metric: Metric, code: int | None, counts: Counts) -> Array:
     if not metric.per_class:
-        return metric.of(counts)
+        # A period without rows has no rate, whatever `zero_division` is.
+        return np.where((counts.n > 0) | metric.is_amount, metric.of(counts), np.nan)
     if code is None:
         raise ValueError(f"{metric.name} belongs to one class. Pass label, or use an average.")
     return metric.of(counts.of_class(code))
 
 
-def sliced(evaluation: Evaluation, column: Any, bins: int | None) -> Sliced:
+def read_bins(bins: int | None, every: Any, time_zone: Any) -> Bins:
+    if every is None and time_zone is not None:
+        raise ValueError('time_zone is for periods. Pass every too, as every="D".')
+    if every is not None and bins is not None:
+        raise ValueError("Pass bins for slices of equal size or every for periods, not both.")
+    return bins if every is None else read_calendar(every, time_zone)
+
+
+def sliced(evaluation: Evaluation, column: Any, bins: Bins) -> Sliced:
     sources, within = evaluation.source.split(column, bins), evaluation.subject.within
     parts = Parts(sources, lambda value: evaluation.on(sources[value], within(column, value)))
     return Sliced(evaluation, parts)
@@ -138,7 +148,8 @@ def sliced(evaluation: Evaluation, column: Any, bins: int | None) -> Sliced:
 class Slices(Parts[Model]):
     """A model for each value of a column, all with the same labels and threshold.
 
-    Missing values are under None, and binned numbers under `pandas.Interval`s.
+    Missing values are under None, binned numbers under `pandas.Interval`s, and periods under
+    `pandas.Period`s, where any date inside one finds it too.
     """
 
     def __init__(self, slices: Sliced, wrap: Callable[[Evaluation], Model]) -> None:

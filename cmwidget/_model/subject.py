@@ -37,12 +37,20 @@ class Subject:
 def slice_name(value: Any) -> str:
     if value is None:
         return "(missing)"
+    if isinstance(value, pd.Period):
+        return _period_text(value)
     if not isinstance(value, pd.Interval):
         return _value_text(value)
     low, high = _bound_text(value.left), _bound_text(value.right)
     if low == high:
         low, high = str(value.left), str(value.right)
     return f"{'over ' * value.open_left}{low} to {'under ' * value.open_right}{high}"
+
+
+def _period_text(period: pd.Period) -> str:
+    """pandas prints only the first of several units."""
+    first, last = (str(period.asfreq(period.freq.base, end)).split("/") for end in ("S", "E"))
+    return " to ".join(dict.fromkeys([first[0], last[-1]]))
 
 
 def _value_text(value: Any) -> str:

@@ -1,12 +1,13 @@
 """A model's confidence intervals, as one frame."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .._core.chunks import Array
 from .._core.sentinels import OVERALL
+from .._core.units import Unit
 from .._metrics.clustered import clustered_auc_bounds
 from .._metrics.dependence import AlongScores, InTable
 from .._metrics.intervals import Bounds, read_confidence
@@ -85,40 +86,67 @@ def _auc_bounds_by_row(evaluation: Evaluation, code: int, confidence: float) -> 
     return (max(low - errors[0], 0), min(high + errors[0], 1)) if errors else (low, high)
 
 
+def asked_for(names: Any, unit: Unit) -> dict[str, Metric | None]:
+    """The metrics by the name that they were asked for by, or all. None is the ROC AUC."""
+    if names is None:
+        usual = filter(has_interval, [*per_class_metrics(unit), *overall_metrics(False, unit)])
+        return {metric.name: metric for metric in usual} | {"roc_auc": None}
+    names = [names] if isinstance(names, str) else names
+    return {name: None if name == "roc_auc" else find_metric(name) for name in names}
+
+
 def named_intervals(evaluation: Evaluation, confidence: Any, names: list[str]) -> pd.DataFrame:
     """The intervals of these metrics, each under the name that it was asked for by."""
-    found = {name: find_metric(name) for name in names if name != "roc_auc"}
-    called = {found[name].name if name in found else name: name for name in names}
-    frame = intervals_frame(evaluation, confidence, *found.values())
+    found = asked_for(names, evaluation.unit)
+    frame = intervals_frame(evaluation, confidence, *filter(None, found.values()))
+    return only_named(frame, found)
+
+
+def only_named(frame: pd.DataFrame, asked: dict[str, Metric | None]) -> pd.DataFrame:
+    called = {metric.name if metric else name: name for name, metric in asked.items()}
     if missing := [name for own, name in called.items() if own not in frame.index.unique("metric")]:
         raise ValueError(f"{missing[0]!r} has no interval here.")
     return frame[frame.index.isin(called, "metric")].rename(called, level="metric")
 
 
+def codes_with_auc(evaluation: Evaluation) -> list[int]:
+    has_columns = evaluation.source.scoring and evaluation.scoring.columns
+    return scored_codes(evaluation).tolist() if has_columns else []
+
+
 def intervals_frame(evaluation: Evaluation, confidence: Any, *more: Metric) -> pd.DataFrame:
     confidence = read_confidence(confidence)
     check_counts_are_rows(evaluation)
-    metrics = list(dict.fromkeys([*per_class_metrics(), *overall_metrics(with_cost=False), *more]))
-    per_class = [metric.name for metric in metrics if metric.per_class and has_interval(metric)]
+    usual = filter(None, asked_for(None, evaluation.unit).values())
+    metrics = list(filter(has_interval, dict.fromkeys([*usual, *more])))
     bounds = bounds_by_metric(evaluation, metrics, confidence)
-    size, order = len(evaluation.classes), evaluation.order
-    table = np.array([bounds.pop(name) for name in per_class]).transpose(2, 0, 1)
+    aucs = {code: auc_bounds(evaluation, code, confidence) for code in codes_with_auc(evaluation)}
+    found = {metric: bounds[metric.name] for metric in metrics}
+    return by_class_and_metric(evaluation, found, aucs, ["low", "high"])
+
+
+def by_class_and_metric(
+    evaluation: Evaluation, found: Mapping[Metric, Any], aucs: Mapping[int, Any], columns: list[str]
+) -> pd.DataFrame:
+    """`found` has each column's values, by class for a per-class metric."""
+    size, order, width = len(evaluation.classes), evaluation.order, len(columns)
+    per_class = {metric.name: own for metric, own in found.items() if metric.per_class}
+    overall = {metric.name: own for metric, own in found.items() if not metric.per_class}
+    if aucs:
+        per_class["roc_auc"] = np.full((width, size), np.nan)
+        per_class["roc_auc"][:, list(aucs)] = np.reshape(list(aucs.values()), (-1, width)).T
+    table = np.reshape(list(per_class.values()), (-1, width, size)).transpose(2, 0, 1)
     is_listed = np.ones(table.shape[:2], bool)
-    if evaluation.source.scoring and evaluation.scoring.columns:
-        scored = scored_codes(evaluation).tolist()
-        auc = np.full((size, 1, 2), np.nan)
-        auc[scored, 0] = [auc_bounds(evaluation, code, confidence) for code in scored]
-        table = np.concatenate([table, auc], axis=1)
-        is_listed = np.column_stack([is_listed, np.isin(np.arange(size), scored)])
-        per_class.append("roc_auc")
+    if aucs:
+        is_listed[:, -1] = np.isin(np.arange(size), list(aucs))
     place, metric = np.nonzero(is_listed[order])
-    overall: Array = np.array(list(bounds.values()))[..., 0]
     index = pd.MultiIndex(
-        levels=[label_index([*evaluation.labels, OVERALL]), [*per_class, *bounds]],
+        levels=[label_index([*evaluation.labels, OVERALL]), [*per_class, *overall]],
         codes=[
-            np.append(place, np.full(len(bounds), size)),
-            np.append(metric, len(per_class) + np.arange(len(bounds))),
+            np.append(place, np.full(len(overall), size)),
+            np.append(metric, len(per_class) + np.arange(len(overall))),
         ],
         names=["class", "metric"],
     )
-    return pd.DataFrame(np.vstack([table[order[place], metric], overall]), index, ["low", "high"])
+    rows = [table[order[place], metric], np.reshape(list(overall.values()), (-1, width))]
+    return pd.DataFrame(np.vstack(rows), index, columns)

@@ -36,7 +36,7 @@ def check_is_fitted(estimator: Any) -> None:
 
 
 def own_pos_label(estimator: Any) -> Any:
-    final = _final_step(estimator)
+    final = final_step(estimator)
     # A tuned classifier keeps its positive class only in its scorer.
     scorer_options = getattr(getattr(final, "scoring", None), "_kwargs", {})
     return getattr(final, "pos_label", scorer_options.get("pos_label"))
@@ -56,7 +56,7 @@ def read_estimator(
     A caller who `has_threshold` means the usual scores, whatever `predict` does.
     """
     classes = [plain_label(value) for value in estimator.classes_]
-    y_pred, final = estimator.predict(X), _final_step(estimator)
+    y_pred, final = estimator.predict(X), final_step(estimator)
     own = factorize(y_pred, "predict(X)")
     threshold = getattr(final, "best_threshold_", getattr(final, "threshold", None))
     if data is None and not is_sparse(X) and getattr(X, "ndim", 1) <= 2:
@@ -89,7 +89,7 @@ def _scores(
     estimator: Any, X: Any, class_count: int, as_logits: bool
 ) -> Iterator[tuple[str, Array]]:
     # A threshold classifier's threshold is in the units of the method that it names.
-    named = getattr(_final_step(estimator), "response_method", None)
+    named = getattr(final_step(estimator), "response_method", None)
     for method in dict.fromkeys([named, *SCORE_METHODS]):
         if method in SCORE_METHODS[as_logits:] and hasattr(estimator, method) and class_count > 1:
             matrix = as_numbers(getattr(estimator, method)(X), "y_score")
@@ -119,7 +119,7 @@ def _can_decide(estimator: Any, method: str, matrix: Array, predicted: Array) ->
     )
 
 
-def _final_step(estimator: Any) -> Any:
+def final_step(estimator: Any) -> Any:
     if hasattr(estimator, "best_estimator_"):
-        return _final_step(estimator.best_estimator_)
-    return _final_step(estimator.steps[-1][1]) if hasattr(estimator, "steps") else estimator
+        return final_step(estimator.best_estimator_)
+    return final_step(estimator.steps[-1][1]) if hasattr(estimator, "steps") else estimator

@@ -23,7 +23,7 @@ from .._read.costs import NamedCosts, row_costs, snapshot_amounts
 from .._read.predictions import Predictions
 from .._read.scores import Scores
 from . import paging
-from .slicing import Parts, alone, slice_rows
+from .slicing import Bins, Parts, alone, slice_rows
 from .source import RowOrder, RowQuery, Rows, Source
 
 _GLIMPSE_ROWS = 5000
@@ -192,7 +192,7 @@ class InMemory(Source):
         total, chosen = outcomes.page(query, key, start, stop)
         return total, outcomes.rows(chosen)
 
-    def split(self, column: Any, bins: int | None) -> Mapping[Any, Source]:
+    def split(self, column: Any, bins: Bins) -> Mapping[Any, Source]:
         def build() -> Parts[Source]:
             rows, places = self.predictions, slice_rows(self.predictions, column, bins)
             return Parts(places, lambda value: InMemory(rows.take(places[value]), self.amounts))

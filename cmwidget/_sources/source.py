@@ -25,6 +25,7 @@ from .._read.predictions import Predictions
 from .._read.problem import Given
 from .._read.scores import Scoring
 from .._read.weights import WeightKind
+from .slicing import Bins
 
 Kept = TypeVar("Kept")
 
@@ -238,7 +239,7 @@ class Source(ABC):
         """How many rows there are, and those from `start` to `stop`."""
         self._refuse("rows")
 
-    def split(self, column: Any, bins: int | None) -> Mapping[Any, "Source"]:
+    def split(self, column: Any, bins: Bins) -> Mapping[Any, "Source"]:
         self._refuse("rows")
 
     def with_amounts(self, costs: NamedCosts | None) -> Self:

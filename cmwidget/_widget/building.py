@@ -7,7 +7,8 @@ from typing import Any
 from .._api.confusion_matrix import ConfusionMatrix
 from .._core.messages import quoted
 from .._model.combining import on_same_classes
-from .._model.comparison import check_same_rows
+from .._model.comparison import Comparison
+from .._model.pairing import check_alike
 from .._model.run import Run
 from .._read.images import Images, read_images
 from .._read.model_output import check_not_a_result, holds_records
@@ -48,8 +49,10 @@ def aligned(runs: Runs) -> Runs:
         raise ValueError(f"Models are named by text, but the names are {quoted(list(runs))}.")
     first, *others = runs.values()
     for other in others:
-        check_same_rows(first.source, other.source)
+        check_alike(first.source, other.source)
     first, *others = on_same_classes([first, *others])
+    for other in others:
+        Comparison(first.whole, other.whole, paired=True)
     label = first.choices.positive
 
     def like_first(run: Run) -> Run:

@@ -101,12 +101,12 @@ def test_models_that_predict_different_classes_or_abstain():
         ("y_true differs in", ConfusionMatrix(TRUTH[::-1], y_score=SCORES)),
         ("indexes differ", ConfusionMatrix(pd.Series(TRUTH), y_score=SCORES)),
         ("weights differ", ConfusionMatrix(TRUTH, y_score=SCORES, sample_weight=SCORES)),
-        ("not only counts", ConfusionMatrix.from_counts(MODEL.matrix)),
+        ("not in memory", ConfusionMatrix.from_counts(MODEL.matrix)),
     ],
 )
 def test_other_rows_are_refused(cause, other):
     with pytest.raises(ValueError, match=cause):
-        MODEL.compare(other)
+        MODEL.compare(other, paired=True)
 
 
 def test_multiclass_slices_follow_the_threshold():

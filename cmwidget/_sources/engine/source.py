@@ -19,15 +19,17 @@ from ..._count.sweep import Sweep
 from ..._count.tables import Tables
 from ..._read.classes import Classes
 from ..._read.costs import NamedCosts
+from ..._read.periods import Calendar
 from ..._read.problem import Given
 from ..._read.scores import Scoring, as_compared
 from ..._read.weights import WeightKind, read_weight_kind
-from ..slicing import Parts
+from ..slicing import Bins, Parts
 from ..source import RowOrder, RowQuery, Rows, Source
 from . import clusters
 from . import rows as engine_rows
 from .coding import Coding
 from .deciding import Deciding
+from .periods import periods_of
 from .query import Query, Totals
 from .slices import EngineSlices, slices_of
 
@@ -238,11 +240,15 @@ class OnEngine(Source):
     def _selection(self, cut: Cut | None, query: RowQuery) -> engine_rows.Selection:
         return engine_rows.Selection(self.query, self.coding, self.scoring, cut, query)
 
-    def split(self, column: Any, bins: int | None) -> Mapping[Any, Source]:
+    def split(self, column: Any, bins: Bins) -> Mapping[Any, Source]:
         self.query.place(column, "by")
 
         def build() -> Parts[Source]:
-            slices = slices_of(self.query, self.coding, column, bins)
+            slices = (
+                periods_of(self.query, self.coding, column, bins)
+                if isinstance(bins, Calendar)
+                else slices_of(self.query, self.coding, column, bins)
+            )
             return Parts(slices.keys, lambda value: self._slice(slices, value))
 
         return self.keep("slices", (column, bins), build, most=32)

@@ -1,0 +1,98 @@
+"""Many models side by side, and which of them cannot be told from the best."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .._core.chunks import Array
+from .._metrics.differences import TEST_CONFIDENCE
+from .._metrics.metric import Metric
+from .._metrics.registry import find_metric
+from .._metrics.scores import rank_metrics
+from . import label_frames
+from .differences import differences_between
+from .evaluation import Evaluation
+from .frames import summary_series
+from .uncertainty import has_interval
+
+AUC = Metric("roc_auc", "ROC AUC", lambda *counts: np.nan * counts[0], "")
+
+
+class Standing(NamedTuple):
+    values: Array
+    best: int | None
+    # For each model against the best. NaN where there is no test.
+    chances: Array
+
+    @property
+    def like_best(self) -> Array:
+        return ~(self.chances < 1 - TEST_CONFIDENCE) & ~np.isnan(self.values)
+
+
+def summary_of(evaluation: Evaluation) -> pd.Series:
+    if evaluation.source.is_multilabel:
+        return label_frames.summary_series(evaluation)
+    return summary_series(evaluation.counts, evaluation.source.left_out)
+
+
+def summaries(models: Mapping[Any, Evaluation]) -> pd.DataFrame:
+    index = pd.Index(list(models), name="model", tupleize_cols=False)
+    return pd.DataFrame([summary_of(each) for each in models.values()], index)
+
+
+def ranked_by(name: Any) -> Metric:
+    return AUC if name == AUC.name else find_metric(name)
+
+
+def value_of(evaluation: Evaluation, metric: Metric, code: int | None) -> float:
+    if metric.per_class and code is None:
+        raise ValueError(f"{metric.name} belongs to one class. Pass label, or use an average.")
+    if metric is AUC:
+        scoring = evaluation.source.scoring
+        is_scored = code is not None and scoring is not None and code in scoring.columns
+        return rank_metrics(evaluation.source.ranking(code)).roc_auc if is_scored else np.nan  # type: ignore[arg-type]
+    if metric.name == "cost" and evaluation.costs is None:
+        return np.nan
+    return float(metric.of(evaluation.counts).ravel()[code if metric.per_class else 0])
+
+
+def standing(models: list[Evaluation], metric: Metric, code: int | None) -> Standing:
+    """The best was picked by its result, so each p-value allows for every pair of models."""
+    values = np.array([value_of(each, metric, code) for each in models])
+    if metric.better is None or np.isnan(values).all():
+        return Standing(values, None, np.full(len(models), np.nan))
+    best = int(np.nanargmax(values if metric.better == "higher" else -values))
+
+    def chance(place: int) -> float:
+        if not has_interval(metric) or np.isnan(values[place]):
+            return np.nan
+        if place == best:
+            return 1.0
+        between = differences_between(models[place], models[best])
+        if metric is AUC and code is not None:
+            return between.of_auc(code, TEST_CONFIDENCE).p_value[0]
+        found = between.of([metric], TEST_CONFIDENCE)[metric.name]
+        return float(found.p_value[code if metric.per_class and code else 0])
+
+    pairs = max(1, len(models) * (len(models) - 1) // 2)
+    return Standing(
+        values, best, np.minimum(np.array([*map(chance, range(len(models)))]) * pairs, 1)
+    )
+
+
+def ranked(models: Mapping[Any, Evaluation], name: Any, label: Any) -> pd.DataFrame:
+    """The models must be on the same classes."""
+    metric, first = ranked_by(name), next(iter(models.values()))
+    if metric.better is None:
+        raise ValueError(f"No value of {metric.name} is better than another. Name another metric.")
+    if metric.per_class and label is None:
+        first.check_positive_is_known(f"The ranking by {metric.name} depends")
+    code = first.positive if label is None else first.classes.code(label, "label")
+    found = standing(list(models.values()), metric, code)
+    columns = {metric.name: found.values}
+    if has_interval(metric):
+        columns |= {"p_value": found.chances, "like_best": found.like_best}
+    frame = summaries(models).assign(**columns)
+    return frame.sort_values(metric.name, ascending=metric.better == "lower", kind="stable")
