@@ -21,12 +21,14 @@ from .._model.combining import on_same_classes, pooled
 from .._model.comparison import Comparison
 from .._model.evaluation import Evaluation
 from .._model.folds import from_cv_results
+from .._model.found_slices import find_slices
 from .._model.net_benefit import decision_frame
 from .._model.opening import Arguments
 from .._model.pairing import check_alike
 from .._model.run import Run
 from .._model.shipping import Shipped
 from .._model.slices import Slices, read_bins, sliced
+from .._model.suspects import suspects_frame
 from .._model.thresholds import best_threshold
 from .._model.uncertainty import intervals_frame, named_intervals
 from .._sources.source import RowQuery
@@ -436,6 +438,68 @@ class ConfusionMatrix:
         """
         slices = sliced(self._evaluation, column, read_bins(bins, every, time_zone))
         return Slices(slices, lambda part: self._of(self._run.settled(part)))
+
+    def where(self, conditions: dict[Any, Any]) -> Self:
+        """The model on the rows that meet every condition, at the same threshold.
+
+        A column of `data` is given a value, a `pandas.Interval`, None for missing, or a list of
+        those.
+
+        >>> data = {"age": [20, 35, 50, 65], "city": ["Oslo", "Rome", "Rome", "Rome"]}
+        >>> cm = ConfusionMatrix([0, 1, 1, 0], [0, 1, 0, 0], data=data)
+        >>> cm.where({"city": "Rome", "age": pd.Interval(30, 60)}).matrix.to_numpy().tolist()
+        [[0, 0], [1, 1]]
+        """
+        return self._of(self._run.settled(self._evaluation.where(conditions)))
+
+    def find_slices(
+        self,
+        metric: Any = "accuracy",
+        *,
+        label: Any = None,
+        columns: Any = None,
+        depth: int = 2,
+        top: int = 10,
+    ) -> pd.DataFrame:
+        """The slices in which `metric` is worse than chance explains, the worst first.
+
+        It tries every column of `data`, or those in `columns`, up to `depth` at a time. A
+        per-class metric is that of `label`, or else of the positive class. The columns are
+        `where n value gap low high p_value`, and `p_value` allows for the number of slices tried.
+        `attrs["skipped"]` says which columns were passed over, and why.
+
+        >>> from cmwidget import samples
+        >>> cm = ConfusionMatrix.from_frame(samples.animals(), "label", y_score=samples.ANIMALS)
+        >>> cm.find_slices()["where"].tolist()
+        [{'light': 'night'}]
+        """
+        return find_slices(self._evaluation, metric, label, columns, depth, top)
+
+    def suspects(self) -> pd.DataFrame:
+        """The rows that the model disagrees with, the likeliest wrong label first.
+
+        The scores must be held out, as from a test set or `cross_val_predict`. `chance` is how
+        likely `actual` is wrong, and `suggested` the likeliest class in its place.
+        `attrs["estimate"]` is how many of these labels are wrong.
+
+        >>> from cmwidget import samples
+        >>> cm = ConfusionMatrix.from_frame(samples.animals(), "label", y_score=samples.ANIMALS)
+        >>> cm.suspects().columns[:4].tolist()
+        ['actual', 'suggested', 'chance', 'predicted']
+        """
+        return suspects_frame(self._evaluation)
+
+    def relabel(self, corrections: Any) -> Self:
+        """The model with other truths for some rows, and the same predictions.
+
+        It takes `{index value: label}`, a Series such as a widget's `corrections`, or the path of
+        a CSV file of those. Where the input had no index, rows go by their positions.
+
+        >>> cm = ConfusionMatrix(["cat", "dog", "dog"], ["cat", "cat", "dog"])
+        >>> cm.relabel({1: "cat"}).matrix.to_numpy().tolist()
+        [[2, 0], [0, 1]]
+        """
+        return self._of(self._run.relabelled(corrections))
 
     def compare(self, other: "ConfusionMatrix", *, paired: bool | None = None) -> Comparison:
         """What changes from this model to another, on the same rows or on different ones.

@@ -6,6 +6,7 @@ from typing import Any
 
 from .._count.policies import Policy
 from .._read.classes import sort_key
+from .._read.conditions import Where
 from .._read.costs import Costs
 from .._sources.source import Source
 from .groups import Groups, Path
@@ -28,8 +29,8 @@ class Choices:
     # The classes that keep a row and a column of their own. The rest are folded into OTHER.
     focus: tuple[Any, ...] = ()
     costs: Costs | None = None
-    # A column and one of its values.
-    slice: tuple[Any, Any] | None = None
+    # A column and one of its values, or conditions on several columns.
+    slice: tuple[Any, Any] | Where | None = None
     zero_division: float = 0.0
 
 

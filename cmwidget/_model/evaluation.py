@@ -17,12 +17,13 @@ from .._count.sweep import Sweep
 from .._count.tables import Summable, Tables
 from .._metrics.counts import Counts
 from .._read.classes import Classes
+from .._read.conditions import Where, read_where
 from .._read.costs import Costs, NamedCosts
 from .._read.scores import Scoring
 from .._sources.source import Source
 from .choices import Choices, is_plainly_positive, usual_positive
 from .groups import Groups, merged
-from .subject import Subject
+from .subject import Subject, where_name
 
 NO_SCORES = "This model has no scores, and so no threshold. Build it from y_score."
 _STARTING_POINT = (
@@ -164,6 +165,16 @@ class Evaluation:
     def on(self, part: Source, subject: Subject) -> "Evaluation":
         """On some of the rows, at the threshold of all."""
         return replace(self, source=part, chosen=self.policy, subject=subject)
+
+    def where(self, given: Where) -> "Evaluation":
+        """On the rows that meet every condition."""
+        if not (where := read_where(given, self.source.columns)):
+            return self
+        source = self.source.keep("where", repr(where), lambda: self.source.where(where), most=12)
+        part = self.on(source, self.subject.narrowed(where_name(where)))
+        if not part.counts.n[0]:
+            raise ValueError(f"There are no {self.unit.many} where {where_name(where)}.")
+        return part
 
     def new_policy(self, threshold: float) -> Policy:
         owner = None if self.rule.positive is None else self.pos_label

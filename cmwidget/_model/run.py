@@ -17,6 +17,7 @@ from .._sources.pooling import with_classes
 from .._sources.slicing import bins_behind
 from .._sources.source import Source
 from .choices import Choices, usual_positive
+from .corrections import Corrections, read_labels
 from .evaluation import Evaluation, evaluate
 from .groups import Groups, Path
 from .subject import Subject
@@ -33,6 +34,8 @@ class Run:
     notices: tuple[str, ...] = ()
     # How the input was read, so that a later batch can be read the same way.
     options: ClassOptions = ClassOptions()  # noqa: RUF009
+    # Those made in a view. The source keeps the truth that it was given.
+    corrections: Corrections | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         own = self
@@ -44,6 +47,8 @@ class Run:
     @cached_property
     def whole(self) -> Evaluation:
         """On all rows."""
+        if self.corrections:
+            return self._corrected(self.corrections).whole
         evaluation = evaluate(self.source, self.choices)
         notices = () if evaluation.merges else self.notices
         return replace(evaluation, subject=self.subject, notices=notices)
@@ -54,11 +59,30 @@ class Run:
         whole = self.whole
         if self.choices.slice is None:
             return whole
+        if isinstance(self.choices.slice, dict):
+            return whole.where(self.choices.slice)
         column, value = self.choices.slice
         bins = bins_behind(value)
         return whole.on(
             whole.source.split(column, bins)[value], whole.subject.within(column, value)
         )
+
+    @cached_property
+    def as_given(self) -> "Run":
+        return replace(self, corrections=None) if self.corrections else self
+
+    def _corrected(self, corrections: Corrections) -> "Run":
+        """The run whose source has these truths. Its predictions stay as they are."""
+        given, count = self.as_given, len(corrections.changes(self.source)[0])
+        subject = replace(self.subject, corrected=self.subject.corrected + count)
+        run = replace(given, source=corrections.applied(self.source), subject=subject)
+        # A threshold that nobody has moved may follow the number of positives.
+        policy = given.whole.policy
+        return run if run.whole.policy == policy else run.choosing(policy=policy)
+
+    def relabelled(self, given: Any) -> "Run":
+        labels = read_labels(given, self.source, "relabel")
+        return self._corrected(Corrections.on(self.source).after(labels))
 
     def settled(self, evaluation: Evaluation) -> "Run":
         """The run that is one of this one's evaluations for good: merged, sliced and cut so."""
@@ -115,7 +139,7 @@ class Run:
         """Without its slice, if these rows have no such slice."""
         try:
             _ = self.choices.slice and self.evaluation
-        except (KeyError, ValueError):
+        except (KeyError, TypeError, ValueError):
             return self.choosing(slice=None)
         return self
 

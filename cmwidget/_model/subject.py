@@ -1,6 +1,8 @@
 """Which model and which rows some numbers are of, so that a part never looks like the whole."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from math import inf
 from typing import Any
 
 import pandas as pd
@@ -13,25 +15,52 @@ class Subject:
     # Which table of a multilabel model, and how many of its labels do not follow the threshold.
     label: str = ""
     apart: int = 0
+    # How many rows have another truth than they were given.
+    corrected: int = 0
 
     def within(self, column: Any, value: Any) -> "Subject":
         """`column` is a name, or the values themselves."""
         name = column if isinstance(column, str | int) else getattr(column, "name", None)
         own = slice_name(value) if name in (None, "") else f"{name}: {slice_name(value)}"
-        return replace(self, slice=f"{self.slice}, {own}" if self.slice else own)
+        return self.narrowed(own)
+
+    def narrowed(self, words: str) -> "Subject":
+        return replace(self, slice=f"{self.slice}, {words}" if self.slice else words)
 
     def __add__(self, other: "Subject") -> "Subject":
         slices = dict.fromkeys([self.slice, other.slice])
         return Subject(
             self.model if self.model == other.model else "",
             " + ".join(slices) if all(slices) else "",
+            corrected=self.corrected + other.corrected,
         )
 
     def __str__(self) -> str:
         parts = [self.model and f"Model {self.model}", self.label and f"For {self.label}"]
         parts.append(f"{self.apart:,} at their own threshold" * bool(self.apart))
         parts.append(self.slice and f"Only {self.slice}")
+        labels = "label" if self.corrected == 1 else "labels"
+        parts.append(f"{self.corrected:,} {labels} corrected" * bool(self.corrected))
         return " · ".join(filter(None, parts))
+
+
+def where_name(where: Mapping[Any, Any]) -> str:
+    """Conditions as a phrase, such as "channel is app, amount under 900"."""
+    return ", ".join(f"{column} {_condition_text(value)}" for column, value in where.items())
+
+
+def _condition_text(value: Any) -> str:
+    if value is None:
+        return "is missing"
+    if isinstance(value, list):
+        return f"is {' or '.join(map(slice_name, value[:5]))}{' or …' * (len(value) > 5)}"
+    if not isinstance(value, pd.Interval):
+        return f"{'in' if isinstance(value, pd.Period) else 'is'} {slice_name(value)}"
+    if value.left == -inf:
+        return f"{'under' if value.open_right else 'at most'} {_bound_text(value.right)}"
+    if value.right == inf:
+        return f"{'over' if value.open_left else 'at least'} {_bound_text(value.left)}"
+    return slice_name(value)
 
 
 def slice_name(value: Any) -> str:

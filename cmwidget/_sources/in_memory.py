@@ -19,12 +19,16 @@ from .._count.tables import Measure, Tables
 from .._count.tally import tally
 from .._read.classes import Classes
 from .._read.codes import Factor
+from .._read.conditions import Where
 from .._read.costs import NamedCosts, row_costs, snapshot_amounts
 from .._read.predictions import Predictions
 from .._read.scores import Scores
 from . import paging
+from .row_survey import RowSurvey
 from .slicing import Bins, Parts, alone, slice_rows
 from .source import RowOrder, RowQuery, Rows, Source
+from .survey import Survey
+from .where import meeting
 
 _GLIMPSE_ROWS = 5000
 
@@ -199,3 +203,18 @@ class InMemory(Source):
 
         is_name = isinstance(column, str | int)
         return self.keep("slices", (column, bins), build) if is_name else build()
+
+    def where(self, where: Where) -> Source:
+        rows = self.predictions
+        assert rows.origin.data is not None
+        meets = rows.own_rows(meeting(rows.origin.data, where), "data")
+        return InMemory(rows.take(np.flatnonzero(meets)), self.amounts)
+
+    def survey(self, cut: Cut | None) -> Survey:
+        return RowSurvey(self._outcomes(cut))
+
+    def relabelled(self, places: Array, codes: Array) -> Source:
+        actual = self.predictions.actual.copy()
+        actual[places] = codes
+        # Amounts may be missing where they did not apply.
+        return InMemory(replace(self.predictions, actual=actual)).with_amounts(self.amounts)

@@ -76,8 +76,10 @@ class Predicted:
 
         return directed
 
-    def _own_key(self, by: str) -> SortKey:
+    def _own_key(self, by: str | SortKey) -> SortKey:
         rows, decisions, cut = self.predictions, self.decisions, self.cut
+        if callable(by):
+            return by
         if by in ("actual", "predicted"):
             return (rows.actual if by == "actual" else self.predicted).take
         if by == "weight" and rows.weights is not None:
@@ -146,7 +148,7 @@ class Predicted:
         )
 
 
-def _holds_collections(column: Any) -> bool:
+def holds_collections(column: Any) -> bool:
     """Lists and records have no order of their own, and are sorted by their text."""
     if (series := as_foreign(column)) is not None:
         return series.dtype.is_nested()  # type: ignore[union-attr]
@@ -159,7 +161,7 @@ def _holds_collections(column: Any) -> bool:
 
 
 def _ranks(column: object) -> Array:
-    values = as_array(column, "data") if _holds_collections(column) else None
+    values = as_array(column, "data") if holds_collections(column) else None
     if values is not None:
         column = [None if each is None else str(each) for each in values.tolist()]
     factor = factorize(column, "The column to sort by", most=None)

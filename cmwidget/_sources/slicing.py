@@ -153,7 +153,7 @@ def check_slice_count(count: int) -> None:
         )
 
 
-def _measurements(column: Any) -> Array | None:
+def measurements(column: Any) -> Array | None:
     """The column as numbers, times or durations, if that is what it holds."""
     series = as_foreign(column)
     dtype = getattr(column if series is None else series, "dtype", None)
@@ -185,7 +185,7 @@ def _binned(column: Any, bins: int | None) -> Factor | None:
     """Bins of about equal size. Without `bins`, only for measurements that are not whole."""
     if isinstance(getattr(column, "dtype", None), pd.CategoricalDtype):
         return None
-    values = _measurements(column)
+    values = measurements(column)
     if values is None or (bins is None and values.dtype.kind != "f"):
         return None
     sample = values[:: max(1, -(-len(values) // SAMPLE_ROWS))]

@@ -20,12 +20,14 @@ from .._count.sweep import Sweep
 from .._count.tables import Tables
 from .._metrics.counts import Counts
 from .._read.classes import Classes
+from .._read.conditions import Where
 from .._read.costs import NamedCosts
 from .._read.predictions import Predictions
 from .._read.problem import Given
 from .._read.scores import Scoring
 from .._read.weights import WeightKind
 from .slicing import Bins
+from .survey import Survey
 
 Kept = TypeVar("Kept")
 
@@ -46,7 +48,10 @@ class RowQuery:
 
 @dataclass(frozen=True)
 class RowOrder:
-    """By one of the two orders above, by an own column, or by a column of the user's data."""
+    """By one of the two orders above, by an own column, or by a column of the user's data.
+
+    Rows in memory can also go by a function from their places to a number for each.
+    """
 
     by: Any = CONFIDENTLY_WRONG
     in_data: bool = False
@@ -241,6 +246,36 @@ class Source(ABC):
 
     def split(self, column: Any, bins: Bins) -> Mapping[Any, "Source"]:
         self._refuse("rows")
+
+    def where(self, where: Where) -> "Source":
+        """The rows that meet every condition. Without a way of its own, by one slice at a time."""
+        part = self
+        for column, value in where.items():
+            part = part.split(column, None)[value]
+        return part
+
+    @property
+    def why_no_search(self) -> str | None:
+        """Or None, if it has a `survey`."""
+        return self._only_for_rows("A search for slices")
+
+    def survey(self, cut: Cut | None) -> Survey:
+        self._refuse("rows")
+
+    @property
+    def why_not_row_by_row(self) -> str | None:
+        """Or None, if its rows' labels can be judged and `relabelled`."""
+        return self._only_for_rows("Checking labels")
+
+    def relabelled(self, places: Array, codes: Array) -> "Source":
+        self._refuse("rows")
+
+    def _only_for_rows(self, what: str) -> str | None:
+        if self.is_multilabel or self.is_pooled:
+            return f"{what} is for one label at a time. Use binary(label), or open the label."
+        if self.unit != ROWS:
+            return f"{what} is for rows, and this model counts {self.unit.many}."
+        return None if self.has_rows else f"{what} needs rows, and this model has only counts."
 
     def with_amounts(self, costs: NamedCosts | None) -> Self:
         """This source with a snapshot of those costs' per-row amounts, or with none."""

@@ -11,7 +11,7 @@ from typing import Any
 
 import traitlets
 
-from .._sources.engine.running import progress
+from .._core.progress import progress
 from .bundle import BUNDLE
 from .contract import Setting, is_same
 from .drawing import Drawing

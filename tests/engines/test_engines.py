@@ -261,7 +261,7 @@ def interruptible():
 
 @pytest.mark.usefixtures("interruptible")
 def test_long_work_reports_and_can_be_interrupted(write, monkeypatch, capsys):
-    monkeypatch.setattr(running, "_QUIET_SECONDS", 0.05)
+    monkeypatch.setattr(running, "QUIET_SECONDS", 0.05)
     truth, scores = fraud(2 * 10**6)
     part = f"{write(pd.DataFrame({'y': truth, 'p': scores}))}/a.parquet"
     threading.Timer(1.5, signal.raise_signal, [signal.SIGINT]).start()

@@ -2,7 +2,6 @@
 
 import contextvars
 import os
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -13,21 +12,10 @@ from typing import Any
 import narwhals.stable.v2 as nw
 
 from ..._core.chunks import could_start
+from ..._core.progress import QUIET_SECONDS, progress
 
 LazyFrame = nw.LazyFrame[Any]
 Frame = nw.DataFrame[Any]
-
-_QUIET_SECONDS = 2.0
-
-
-def _print_progress(message: str) -> None:
-    print(f"\r{message:<60}", end="" if message else "\r", file=sys.stderr, flush=True)
-
-
-# Who hears of a long query. An empty message means that it is over.
-progress: contextvars.ContextVar[Callable[[str], None]] = contextvars.ContextVar(
-    "progress", default=_print_progress
-)
 
 
 class EngineError(RuntimeError):
@@ -95,7 +83,7 @@ def reporting() -> Iterator[None]:
     finished, started, report = threading.Event(), time.monotonic(), progress.get()
 
     def tick() -> None:
-        if finished.wait(_QUIET_SECONDS):
+        if finished.wait(QUIET_SECONDS):
             return
         while not finished.is_set():
             report(

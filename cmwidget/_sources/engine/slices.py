@@ -25,7 +25,7 @@ from .coding import Coding
 from .deciding import Deciding
 from .query import Query, Totals
 
-_EPOCH = pd.Timestamp(0)
+EPOCH = pd.Timestamp(0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,21 +53,27 @@ class EngineSlices:
         return Totals(counted.frame.filter(self.condition(value, nw.col("slice"))))
 
 
-def slices_of(query: Query, coding: Coding, name: Any, bins: int | None) -> EngineSlices:
-    column, dtype = query.column(name, "by"), query.dtype(name, "by")
+def comparable(query: Query, name: Any, argument: str) -> tuple[nw.Expr, Any]:
+    """A column in a type that every engine can compare and group by, and the type it stands for."""
+    column, dtype = query.column(name, argument), query.dtype(name, argument)
     if dtype == nw.Date:
         column = column.cast(nw.Datetime("us"))
     elif getattr(dtype, "time_zone", None):
         column = column.dt.replace_time_zone(None)
     elif dtype == nw.Duration:
         # As times, since DuckDB's own durations come back as calendar offsets.
-        column = column + nw.lit(_native(_EPOCH))
+        column = column + nw.lit(native(EPOCH))
     elif dtype == nw.Decimal:
         column, dtype = column.cast(nw.Float64), nw.Float64()
+    return column, dtype
+
+
+def slices_of(query: Query, coding: Coding, name: Any, bins: int | None) -> EngineSlices:
+    column, dtype = comparable(query, name, "by")
     is_measured = dtype.is_numeric() or dtype in (nw.Date, nw.Datetime, nw.Duration)
     ranges = _ranges(query, column, bins) if is_measured and (bins or dtype.is_float()) else None
     if ranges:
-        steps = [(column >= nw.lit(_native(each.left))).cast(nw.Int32) for each in ranges[1:]]
+        steps = [(column >= nw.lit(native(each.left))).cast(nw.Int32) for each in ranges[1:]]
         column = nw.when(~column.is_null()).then(reduce(add, steps))
     counted = query.frame.filter(coding.is_one_of("actual", None)).select(slice=column)
     found = query.collect(counted.group_by("slice").agg(nw.len()).head(MAX_SLICES + 2))["slice"]
@@ -82,11 +88,11 @@ def slices_of(query: Query, coding: Coding, name: Any, bins: int | None) -> Engi
 
 def _since_epoch(time: Any) -> Any:
     if isinstance(time, pd.Interval):
-        return pd.Interval(time.left - _EPOCH, time.right - _EPOCH, time.closed)
-    return time - _EPOCH
+        return pd.Interval(time.left - EPOCH, time.right - EPOCH, time.closed)
+    return time - EPOCH
 
 
-def _native(bound: Any) -> Any:
+def native(bound: Any) -> Any:
     return bound.to_pydatetime() if isinstance(bound, pd.Timestamp) else bound
 
 

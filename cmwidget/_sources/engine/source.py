@@ -18,6 +18,7 @@ from ..._count.stacked import Stacked
 from ..._count.sweep import Sweep
 from ..._count.tables import Tables
 from ..._read.classes import Classes
+from ..._read.conditions import Where
 from ..._read.costs import NamedCosts
 from ..._read.periods import Calendar
 from ..._read.problem import Given
@@ -25,6 +26,7 @@ from ..._read.scores import Scoring, as_compared
 from ..._read.weights import WeightKind, read_weight_kind
 from ..slicing import Bins, Parts
 from ..source import RowOrder, RowQuery, Rows, Source
+from ..survey import Survey
 from . import clusters
 from . import rows as engine_rows
 from .coding import Coding
@@ -32,6 +34,8 @@ from .deciding import Deciding
 from .periods import periods_of
 from .query import Query, Totals
 from .slices import EngineSlices, slices_of
+from .survey import EngineSurvey
+from .where import meeting
 
 # A stretch with no more rows than this is fetched score by score.
 _MOST_EXACT_ROWS = 500_000
@@ -252,6 +256,26 @@ class OnEngine(Source):
             return Parts(slices.keys, lambda value: self._slice(slices, value))
 
         return self.keep("slices", (column, bins), build, most=32)
+
+    def where(self, where: Where) -> Source:
+        query = self.query.where(meeting(self.query, where))
+        return replace(self, query=query, left_out=0, shared_table=None, shared_clusters=None)
+
+    @property
+    def why_no_search(self) -> str | None:
+        if not self.is_clustered:
+            return None
+        return (
+            "With cluster, a search for slices needs the rows in memory, since each slice is "
+            "tested by its clusters. Load the columns, or look at one with by()."
+        )
+
+    def survey(self, cut: Cut | None) -> Survey:
+        return EngineSurvey(self._selection(cut, RowQuery()), self._squares)
+
+    @property
+    def why_not_row_by_row(self) -> str:
+        return "Checking labels needs the rows in memory, with an index. These are on an engine."
 
     def _slice(self, slices: EngineSlices, value: Any) -> Self:
         def table(cut: Cut | None) -> Tables:
