@@ -2,11 +2,14 @@
 
 import re
 from argparse import Namespace
+from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from .._core.chunks import Array, chunks, in_parallel
 from .._core.messages import quoted
 from .._read.sheets.spelling import meaning
 from .flags import Refusal
@@ -21,6 +24,11 @@ def _blanked(column: Any, words: list[str]) -> Any:
     return pc.if_else(pc.is_in(text, pa.array(["", *words])), None, text)
 
 
+def _is_missing_word(text: str) -> bool:
+    """Also a spreadsheet's errors, and the marks of Stata and of people."""
+    return text in MISSING_WORDS or bool(re.fullmatch(r"#[A-Z/0]+[!?]|[.?]", text))
+
+
 def _with_point(column: Any, given: Namespace) -> Any:
     """As Arrow reads numbers. Beside a decimal comma a point is refused: it may be thousands."""
     if given.thousands:
@@ -32,16 +40,27 @@ def _with_point(column: Any, given: Namespace) -> Any:
     return column
 
 
-def as_numbers(column: Any, name: str, given: Namespace) -> Any:
-    text = _blanked(column, [*MISSING_WORDS, *given.missing])
-    plain = _with_point(text, given)
-    try:
-        return pc.cast(plain, pa.float64())
-    except pa.ArrowInvalid:
-        row = pc.index(pc.match_substring_regex(plain, _NUMBER), False).as_py()
-        raise Refusal(
-            not_a_number(text[row].as_py(), f"Row {row + 1:,} of {name!r}", given)
-        ) from None
+def as_numbers(column: Any, name: str, given: Namespace) -> Array:
+    """Block by block, since copies of a whole column of text cost more than parsing it."""
+    numbers, blocks = np.empty(len(column)), chunks(len(column))
+    is_plain = given.decimal == "." and not given.thousands and not given.missing
+
+    def parse(rows: slice) -> None:
+        text = column[rows]
+        if is_plain:
+            # Most blocks have no gap and no space, and need no cleaning.
+            with suppress(pa.ArrowInvalid):
+                numbers[rows] = pc.cast(text, pa.float64()).to_numpy()
+                return
+        text = _blanked(text, [*MISSING_WORDS, *given.missing])
+        plain = _with_point(text, given)
+        if (row := pc.index(pc.match_substring_regex(plain, _NUMBER), False).as_py()) >= 0:
+            where = f"Row {rows.start + row + 1:,} of {name!r}"
+            raise Refusal(not_a_number(text[row].as_py(), where, given))
+        numbers[rows] = pc.cast(plain, pa.float64()).to_numpy()
+
+    in_parallel(parse, blocks, len(column))
+    return numbers
 
 
 def not_a_number(text: str, where: str, given: Namespace) -> str:
@@ -53,7 +72,7 @@ def not_a_number(text: str, where: str, given: Namespace) -> str:
         is_grouped = re.match(rf"[-+]?[1-9]\d{{0,2}}(\{other}\d{{3}})+(\D|$)", text)
         fix = f'If "{other}" is the decimal mark, pass --decimal "{other}"'
         fix += f'; if it marks thousands, --thousands "{other}".' if is_grouped else "."
-    elif re.search(r"\d", text):
+    elif re.search(r"\d", text) and not _is_missing_word(text):
         fix = "Save the column as plain numbers, with no unit or sign such as %."
     else:
         fix = f"If it stands for no value, pass --missing {quoted(text)}."
@@ -73,17 +92,26 @@ def number_or_text(texts: list[str], given: Namespace) -> list[Any]:
     ]
 
 
+def _meaning(text: str, decimal: str) -> Any:
+    value = meaning(text.replace(decimal, "."))
+    return text if isinstance(value, str) else value
+
+
 def spelled(columns: list[list[str]], decimal: str = ".") -> dict[str, Any]:
     """The class behind each text: numbers or truth values if all are, and else the text itself.
 
-    So 1 and 1.0 in two columns are one class. Codes such as 007, and 1.1 beside 1.10, stay text.
+    Codes such as 007, and 1.1 beside 1.10, stay text. Either way, 1 in the first column and 1.0 in
+    another are one class.
     """
     texts = {text for column in columns for text in column}
-    values = {text: meaning(text.replace(decimal, ".")) for text in texts}
+    values = {text: _meaning(text, decimal) for text in texts}
     is_code = any(isinstance(values[text], str) or re.match(r"0\d", text) for text in texts)
     fractions = ([text for text in own if isinstance(values[text], float)] for own in columns)
     if is_code or any(len({values[text] for text in own}) < len(own) for own in fractions):
-        return {text: text for text in texts}
+        first = {values[text]: text for text in reversed(columns[0])}
+        return {text: first.get(values[text], text) for text in texts} | {
+            text: text for text in columns[0]
+        }
     kinds = set(map(type, values.values()))
     kind = float if float in kinds else int if int in kinds else bool
     return {text: kind(value) for text, value in values.items()}
@@ -95,25 +123,31 @@ def as_classes(columns: dict[str, Any], given: Namespace) -> dict[str, Any]:
         name: pc.dictionary_encode(column).combine_chunks() for name, column in columns.items()
     }
     texts = {
-        name: _blanked(own.dictionary, given.missing).to_pylist() for name, own in coded.items()
+        name: _blanked(pc.utf8_normalize(own.dictionary, "NFC"), given.missing).to_pylist()
+        for name, own in coded.items()
     }
     present = [list(dict.fromkeys(filter(None, own))) for own in texts.values()]
     _check_missing_words(dict(zip(texts, present, strict=True)), given)
     values = spelled(present, given.decimal)
     return {
-        name: pa.array([values.get(text) for text in texts[name]]).take(own.indices)
+        name: _narrow([values.get(text) for text in texts[name]]).take(own.indices)
         for name, own in coded.items()
     }
 
 
+def _narrow(values: list[Any]) -> Any:
+    is_small = all(type(each) is int and -128 <= each < 128 for each in values if each is not None)
+    return pa.array(values, pa.int8() if is_small else None)
+
+
 def _check_missing_words(columns: dict[str, list[str]], given: Namespace) -> None:
     """NA is a class among words. Among numbers it has two readings, and --labels settles them."""
-    others = [text for own in columns.values() for text in own if text not in MISSING_WORDS]
+    others = [text for own in columns.values() for text in own if not _is_missing_word(text)]
     if not others or any(isinstance(meaning(text.replace(",", ".")), str) for text in others):
         return
     listed = (given.labels or "").split(",")
     for name, own in columns.items():
-        if words := [text for text in own if text in MISSING_WORDS and text not in listed]:
+        if words := [text for text in own if _is_missing_word(text) and text not in listed]:
             raise Refusal(
                 f"The column {name!r} holds {quoted(words[0])} among classes such as {others[0]}. "
                 f"Pass --missing {quoted(words[0])} if that is no value, or name it in --labels."

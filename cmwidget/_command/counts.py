@@ -36,8 +36,9 @@ def read_counts(given: Namespace) -> pd.DataFrame:
 
 
 def _check_numbers(title: str, names: list[str], column: list[Any], given: Namespace) -> None:
-    """Name the flag for a count such as 1,500. Rates beside the counts are dropped later."""
+    """Name the flag for a count such as 1,500. The model knows rates, and columns of words."""
+    if names_a_rate(title) or all(isinstance(cell, str) and cell[0].isalpha() for cell in column):
+        return
     for name, cell in zip(names, column, strict=True):
-        is_count = not names_a_rate(title) and not names_a_rate(name)
-        if is_count and isinstance(cell, str) and cell[0].isdigit():
+        if isinstance(cell, str) and not names_a_rate(name):
             raise Refusal(cells.not_a_number(cell, f"The column {title!r}", given))

@@ -142,14 +142,24 @@ _FLAGS = {"y_true": "--true", "y_pred": "--pred", "y_score": "--score", "sample_
 _SAME = "pos_label score_labels ignore_label weight_kind row_axis from_logits labels threshold"
 _SAME += " every time_zone cluster"
 _FLAGS |= {name: f"--{name.replace('_', '-')}" for name in _SAME.split()}
+# Advice that is Python code, and what takes its place.
 _PHRASES = {
-    ", or use with_pos_label()": "",
+    r", or use with_pos_label\(\)": "",
     "from_logits=True": "--from-logits",
-    "a missing value, pass None": "a missing value, pass it as --missing",
+    "(?<=a missing value, )pass None": "pass it as --missing",
     "read the file with thousands=": "pass --thousands ",
     "Build it from y_score": "Pass --score",
-    "Pass label for": "Pass --pos-label for",
-    " For a pipeline’s records, pass score_labels=model.config.label2id.": "",
+    "Pass label(?= for)": "Pass --pos-label",
+    r" For a pipeline’s records, .*": "",
+    r"(?<= such as )(.*)\. Convert it first.*": r"\1. Remove it, or any line above the header.",
+    r"An empty cell is 0, .*": "Write 0 in an empty cell.",
+    r"it to from_frame\(.*?, (y_true=.*), (y_pred=.*), (.*)\)": r"\1 \2 \3 in place of --counts",
+    r"If the file has a title above its header, .*": "For a title above it, pass --skip 1.",
+    r"[;,]? merge_classes\(.*\) joins them": ". Spell them alike to join them",
+    r"(?<=Pass a column for each class), or make.*": ", or leave one out with --ignore-label.",
+    r"Recode y_pred, as with .*\), and mind": "Recode y_pred, and mind",
+    r"(?<=If that stands for no score), pass NaN there,": ", pass it as --missing,",
+    r"\b(score_labels|labels)=\[(.*?)\]": r'\1="\2"',
 }
 # What is in quotes is the user's own text. A plain word is an argument only in some places.
 _ARGUMENT = re.compile(
@@ -162,7 +172,7 @@ _ARGUMENT = re.compile(
 def in_flags(message: str) -> str:
     """A message of the model's, with each argument named as its flag."""
     for phrase, own in _PHRASES.items():
-        message = message.replace(phrase, own)
+        message = re.sub(phrase, own, message)
 
     def flag(found: re.Match[str]) -> str:
         return (

@@ -2,6 +2,7 @@
 
 import csv
 import lzma
+import re
 import sys
 import zipfile
 from argparse import Namespace
@@ -34,7 +35,7 @@ class TextFile:
         self._given, self._wanted = given, wanted
         path = None if given.file in (None, "-") else Path(given.file)
         self._separator = _separator(given.sep, path)
-        self._data = _without_last_lines(self._as_utf8(_unpacked(path)), given.skip_last)
+        self._data = _trimmed(self._as_utf8(_unpacked(path)), given.skip_last)
         grid = _without_empty_rows(self._parsed())
         if not len(grid):
             raise Refusal("The file is empty.")
@@ -63,7 +64,7 @@ class TextFile:
             grid = arrow_csv.read_csv(
                 pa.BufferReader(self._data),
                 arrow_csv.ReadOptions(
-                    skip_rows=self._given.skip, autogenerate_column_names=True, block_size=2**23
+                    skip_rows=self._given.skip, autogenerate_column_names=True, block_size=2**22
                 ),
                 arrow_csv.ParseOptions(
                     delimiter=self._separator, newlines_in_values=b'"' in self._data
@@ -163,8 +164,10 @@ def _unpacked(path: Path | None) -> bytes:
     return pa.input_stream(pa.py_buffer(data), codec).read() if codec else data
 
 
-def _without_last_lines(data: bytes, count: int) -> bytes:
-    return data.rstrip(b"\r\n").rsplit(b"\n", count)[0] + b"\n" if count else data
+def _trimmed(data: bytes, last_lines: int) -> bytes:
+    """With lines of spaces made empty, and without the last lines."""
+    data = re.sub(rb"\n +(?=\r?\n|\Z)", b"\n", data) if b" " in data else data
+    return data.rstrip(b"\r\n").rsplit(b"\n", last_lines)[0] + b"\n" if last_lines else data
 
 
 def _without_empty_rows(grid: Any) -> Any:
