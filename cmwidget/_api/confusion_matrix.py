@@ -11,8 +11,10 @@ from .._count.policies import Level
 from .._export.code.python import as_numpy
 from .._export.code.sql import as_sql
 from .._export.figure import as_figure
+from .._export.full_report import Style, full_report
 from .._export.html_table import as_html
 from .._export.kinds import check_kind, curves_figure, named
+from .._export.markup import writer_of
 from .._export.text import as_text
 from .._metrics.clustering import cluster
 from .._metrics.registry import find_metric
@@ -526,6 +528,38 @@ class ConfusionMatrix:
     def __radd__(self, other: int) -> Self:
         # `sum` starts from 0.
         return self if isinstance(other, int) and other == 0 else NotImplemented
+
+    def report(
+        self,
+        format: str = "text",
+        *,
+        intervals: bool | float = False,
+        metrics: str | list[str] | None = None,
+        by: Any = None,
+        digits: int = 3,
+    ) -> str:
+        """The matrix and the metrics of every class, as "text", "markdown" or "latex".
+
+        `intervals` is True for 95% intervals, or another confidence. `metrics` names those to give,
+        and `by` adds a table of slices: a column, or what `by()` returns.
+
+        >>> cm = ConfusionMatrix(["cat", "cat", "dog"], ["cat", "dog", "dog"], pos_label="cat")
+        >>> print(cm.report(metrics="recall", digits=2))
+        3 rows, 2 classes. The positive class is cat.
+        <BLANKLINE>
+        Actual \\ Predicted  cat  dog
+        cat                   1    1
+        dog                   0    1
+        <BLANKLINE>
+        Class             Recall
+        cat                 0.50
+        dog                 1.00
+        Macro average       0.75
+        Weighted average    0.67
+        """
+        write, style = writer_of(format), Style.read(digits, intervals)
+        slices = None if by is None else (by if isinstance(by, Slices) else self.by(by))._sliced
+        return write(full_report(self._evaluation, style, metrics, slices))
 
     def to_figure(
         self,

@@ -25,8 +25,7 @@ class Results:
     def slices(self) -> Slices[ConfusionMatrix] | None:
         if self.given.by is None:
             return None
-        periods = {"every": self.given.every, "time_zone": self.given.time_zone}
-        return self.model.by(self.given.by, **(periods if self.given.every else {}))
+        return self.model.by(self.given.by, every=self.given.every, time_zone=self.given.time_zone)
 
     @cached_property
     def parts(self) -> list[tuple[str, ConfusionMatrix]]:
