@@ -11,9 +11,20 @@ export type Outcome = "tp" | "fp" | "fn" | "tn";
 export type Undecided = "pos_label" | "weight_kind";
 type AxisName = "linear" | "logit";
 
+/** One threshold, or the two ends of a band. */
+export type Level = Num | [low: Num, high: Num];
+
+/** Where scores are cut. `thresholds` has the classes that have their own, by code. */
+export interface Policy {
+  threshold: Level;
+  thresholds: Record<string, Num>;
+}
+
 export interface Settings {
-  threshold: Num | null;
-  pinned_threshold: Num | null;
+  threshold: Level | null;
+  /** A change names only the classes that it is for, and null takes a threshold away. */
+  thresholds: Record<string, Num | null>;
+  pinned_threshold: Level | null;
   labels: number[];
   focus_labels: number[] | null;
   pos_label: number | null;
@@ -66,6 +77,8 @@ export interface WireStops extends WireSeries {
   costs: Packed | null;
   /** Where labels are pooled: each label's metrics at the same stops. */
   labels?: WireSeries;
+  /** Set on the one table of a policy that has several thresholds. */
+  policy?: Policy;
 }
 
 interface WireAxis {
@@ -80,6 +93,10 @@ export interface Slider {
   negative: number | null;
   axes: { linear: WireAxis; logit?: WireAxis };
   opensOn: AxisName;
+  /** Whether the cells of a predicted class follow from that class's own threshold alone. */
+  areColumnsApart: boolean;
+  /** What a row of each class costs if it abstains, where that is known beforehand. */
+  abstaining: Packed | null;
 }
 
 interface Group {
@@ -128,7 +145,7 @@ export interface Scene {
   columns: string[];
   unit: Unit;
   metrics: Metric[];
-  costs: { named?: Record<Outcome, number | null>; cells?: Packed } | null;
+  costs: { named?: Record<Outcome, number | null>; review?: number | null; cells?: Packed } | null;
   slider: Slider | null;
   stops: WireStops;
   /** Set where the stops and bars hide rows' weights or amounts. A live view asks for all. */
@@ -147,9 +164,11 @@ export interface Exact {
   revision: number;
   stops: WireStops | null;
   rival: WireStops | null;
-  rivalThreshold: Num | null;
-  /** The last search: its threshold, and its goal in words. */
-  found: { threshold: Num; goal: string } | null;
+  rivalPolicy: Policy | null;
+  /** The tables of the present and the pinned policy, where those have several thresholds. */
+  policies: WireStops[];
+  /** The last search: what it found, and its goal in words. */
+  found: { policy: Policy; goal: string } | null;
   /** Each label's metrics, unless they are among the scene's stops. */
   labels: WireSeries | null;
   stamp: number;
@@ -227,7 +246,7 @@ export interface Answers {
   search: null;
   /** With weights, the numbers of rows are given beside their sums. */
   changes: { fixed: number; broke: number; p: number; fixedRows: number; brokeRows: number };
-  code: { view: string; ship: string | null };
+  code: { view: string; ship: string | null; sql: string | null };
   set_cost: null;
   merge: null;
   order_clustered: null;
@@ -256,7 +275,7 @@ export interface Arguments {
     limits: Partial<Record<"at_least" | "at_most", Record<string, number>>>;
     confident: boolean;
   };
-  set_cost: { outcome: Outcome | Cell | null; cost: number };
+  set_cost: { outcome: Outcome | "abstained" | Cell | null; cost: number | null };
   merge: { codes: number[]; name: string | null };
   open_group: { group: number; open: boolean };
   open_label: { code: number | null };

@@ -76,6 +76,8 @@ def widgets():
     yield W(labels, y_score=chances)
     yield W(labels, y_score=chances, selected_class="news", thresholds={"news": 0.3})
     yield W(truth, y_score=scores, selected_class=1)
+    yield W(truth, y_score=scores, threshold=(0.1, 0.6), costs={"fn": 3, "abstained": 1})
+    yield W(names, y_score=many, thresholds={"cat": 0.7})
     frame = dict(zip(["truth", "score"], fraud(30_000), strict=True))
     yield W.from_frame(pytest.importorskip("polars").LazyFrame(frame), "truth", y_score="score")
 
@@ -97,7 +99,8 @@ def samples():
         found["Reply"] += [reply for reply in browser.replies if not reply.get("answer")]
         found["Batch"] += browser.sent
         w.close()
-    return found | {"WireStops": [each["_scene"]["stops"] for each in found["Traits"]]}
+    stops = [[each["_scene"]["stops"], *each["_exact"]["policies"]] for each in found["Traits"]]
+    return found | {"WireStops": [each for own in stops for each in own]}
 
 
 def traits_of(browser):
@@ -108,7 +111,11 @@ def merged(one, other):
     """A value with every field that either has filled."""
     if isinstance(one, dict) and isinstance(other, dict):
         return {key: merged(one.get(key), other.get(key)) for key in one | other}
-    if isinstance(one, list) and any(isinstance(each, dict) for each in [*one, *(other or [])]):
+    if (
+        isinstance(one, list)
+        and isinstance(other, list | None)
+        and any(isinstance(each, dict) for each in [*one, *(other or [])])
+    ):
         return [reduce(merged, [*one, *(other or [])])]
     return other if one is None else one
 

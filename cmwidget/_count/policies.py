@@ -56,6 +56,10 @@ class Policy:
         return sorted({self.low, self.threshold, *self.handles.values()})
 
     @property
+    def is_plain(self) -> bool:
+        return self.level == self.threshold and not self.handles
+
+    @property
     def plain(self) -> "Policy":
         """With one threshold for all."""
         return Policy(self.threshold, self.owner, self.is_probability)

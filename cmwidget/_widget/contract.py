@@ -8,7 +8,8 @@ import numpy as np
 
 from .._core.messages import quoted
 from .._core.sentinels import OTHER, Sentinel
-from .packing import Json, number
+from .._model.evaluation import Evaluation
+from .packing import Json, level, number
 from .view import View
 
 CONFIDENCE = 0.95
@@ -76,10 +77,16 @@ class Wire:
     read: Callable[[View, Shown, Any], Any] = lambda view, shown, value: value
 
 
+def _float(value: Any) -> Any:
+    return float(value) if isinstance(value, str) else value
+
+
 AS_IS = Wire()
-NUMBER = Wire(
-    lambda view, value: number(value),
-    lambda view, shown, value: float(value) if isinstance(value, str) else value,
+LEVEL = Wire(
+    lambda view, value: level(value),
+    lambda view, shown, value: (
+        tuple(map(_float, value)) if isinstance(value, list) else _float(value)
+    ),
 )
 CODE = Wire(code_of, lambda view, shown, code: shown.label(code))
 
@@ -173,5 +180,13 @@ class Feature:
 
 def here(view: View) -> Json:
     """The settings of a saved answer that holds only at the present threshold."""
-    threshold = view.whole.threshold
-    return {} if threshold is None else {"threshold": number(threshold)}
+    return policy_on_wire(view.whole) if view.whole.policy else {}
+
+
+def policy_on_wire(evaluation: Evaluation) -> Json:
+    return {"threshold": level(evaluation.threshold), "thresholds": own_on_wire(evaluation)}
+
+
+def own_on_wire(evaluation: Evaluation) -> Json:
+    own = evaluation.cut.policy.coded if evaluation.cut else {}
+    return {str(code): number(own[code]) for code in sorted(own)}

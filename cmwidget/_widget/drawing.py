@@ -8,13 +8,14 @@ import numpy as np
 
 from .._export.numbers import count_text
 from .._export.spacing import spacing_of
+from .._model.evaluation import Evaluation
 from .._model.notices import without_answers
-from .contract import Shown
+from .contract import Shown, policy_on_wire
 from .features import FEATURES, SETTINGS
 from .features.metrics import metrics_of
 from .features.multilabel import label_state, label_stops
-from .packing import Json, number, text
-from .stops import evened_slider, slider_payload, slider_stops, stops_payload
+from .packing import Json, text
+from .stops import evened_slider, policy_payload, slider_payload, slider_stops, stops_payload
 from .view import View
 
 Made = TypeVar("Made")
@@ -31,6 +32,8 @@ _BASIS = (
 # Thinned stops are sent again whenever the threshold moves.
 _MOST_IN_TRAITS = 50
 _MOST_REMEMBERED = 64
+# Between more thresholds than this, no other stop is looked for.
+_MOST_SPACED = 30
 
 
 class Drawing:
@@ -55,7 +58,7 @@ class Drawing:
         stops: set[float] = set()
         if table.whole.policy:
             is_thinned = bool(spacing_of(table.evaluation))
-            at = is_thinned and (table.whole.threshold, table.pinned_threshold)
+            at = is_thinned and (table.whole.policy, table.pinned_threshold)
             thinned = partial(self.thinned, view, [], _MOST_IN_TRAITS)
             make = thinned if is_thinned else partial(self._every, view)
             scene, stops = self._part("slider", (self.revision, at), make)
@@ -103,9 +106,7 @@ class Drawing:
 
     def _at(self, view: View, thresholds: Any) -> tuple[Json, set[float]]:
         evaluation, scene = view.table.evaluation, self._parts["scene"][1]
-        slider = self._part(
-            "bars", self.revision, lambda: slider_payload(evaluation.sweep, evaluation.scoring)
-        )
+        slider = self._part("bars", self.revision, lambda: slider_payload(evaluation))
         stops = stops_payload(evaluation, metrics_of(view.table), thresholds)
         if evaluation.source.is_pooled and view.detail:
             stops["labels"] = label_stops(view, thresholds)
@@ -117,13 +118,13 @@ class Drawing:
     def thinned(self, view: View, marks: list[float], most: int) -> tuple[Json, set[float]]:
         """The scene as it may be saved, around the present threshold, and the stops that it has."""
         table, every = view.table, self._thresholds(view)
-        spacing, pin = spacing_of(table.evaluation), table.pinned_threshold
-        wanted = [*[pin] * (pin is not None), *marks, every[-1], *every[:: -(-len(every) // most)]]
+        spacing, shown = spacing_of(table.evaluation), _levels(table.evaluation)
+        wanted = [*_levels(table.pinned), *marks, every[-1], *every[:: -(-len(every) // most)]]
         # Pooled labels share their rows, so no second threshold is safe beside the present one.
         wanted = [] if table.whole.source.is_pooled else wanted
-        kept = spacing.kept(
-            table.whole.policy.levels if table.whole.policy else [], np.array(wanted)
-        )
+        kept = every[-1:]
+        if len(shown) <= _MOST_SPACED:
+            kept = spacing.kept(shown, np.array(wanted))
         scene, stops = self._at(view, kept)
         return scene | {
             "slider": evened_slider(scene["slider"], spacing, kept),
@@ -133,32 +134,47 @@ class Drawing:
     def every_stop(self, view: View) -> Json:
         """What thinning left out, for a live view. An answer is a message, and is never saved."""
         (scene, _), table = self._every(view), view.table
-        pin = table.pinned_threshold
-        pinned = None
-        if pin is not None:
-            pinned = stops_payload(table.evaluation, metrics_of(table), np.array([pin]))
+        pins = np.array(_levels(table.pinned))
+        pinned = stops_payload(table.evaluation, metrics_of(table), pins) if len(pins) else None
         return {"stops": scene["stops"], "axes": scene["slider"]["axes"], "pinned": pinned}
 
     def _exact(self, view: View, stops: set[float], is_thinned: bool) -> Json:
         table, rival = view.table, view.table.rival
         found = table.found
         found = found if found and found[2] in (table.drawn_from, table.drawn_from[:-1]) else None
-        wanted = {table.whole.threshold, table.pinned_threshold, found and found[0]} - {None}
+        shown = [each for each in (table.evaluation, table.pinned) if each and each.cut]
+        wanted = {
+            at for each in shown if each.cut for at in (each.cut.policy.low, each.cut.threshold)
+        }
+        if found and not isinstance(found[0]["threshold"], list):
+            wanted.add(float(found[0]["threshold"]))
+        # A second table beside a thinned one could give away a row's weight.
+        several = [each for each in shown[: 1 if is_thinned else 2] if not _is_plain(each)]
         # A view keeps the first scene of a revision, so it reads thinned stops from here.
         wanted = wanted & stops if is_thinned else wanted - stops
         # The labels' metrics are among the stops only while the shared threshold is dragged.
         has_labels = view.detail and (wanted or not stops or view.selected_class is not None)
 
         def make() -> Json:
-            metrics, thresholds = metrics_of(table), np.array(sorted(wanted))  # type: ignore[type-var]
+            metrics, thresholds = metrics_of(table), np.array(sorted(wanted))
             return {
                 "revision": self.revision,
                 "stops": stops_payload(table.evaluation, metrics, thresholds) if wanted else None,
+                "policies": [policy_payload(each, metrics) for each in several],
                 "rival": rival and stops_payload(rival, metrics_of(table, rival), None),
-                "rivalThreshold": rival and number(rival.threshold),
-                "found": found and {"threshold": number(found[0]), "goal": found[1]},
+                "rivalPolicy": rival and rival.policy and policy_on_wire(rival),
+                "found": found and {"policy": found[0], "goal": found[1]},
                 "labels": label_stops(view, None) if has_labels else None,
             }
 
         others = rival and (rival.source, rival.cut), bool(has_labels) and view.whole.cut
-        return self._part("exact", (self.revision, wanted, found, others), make)
+        cuts = [each.cut for each in several]
+        return self._part("exact", (self.revision, wanted, found, others, cuts), make)
+
+
+def _levels(evaluation: Evaluation | None) -> list[float]:
+    return evaluation.cut.policy.levels if evaluation and evaluation.cut else []
+
+
+def _is_plain(evaluation: Evaluation) -> bool:
+    return evaluation.cut is None or evaluation.cut.policy.is_plain

@@ -43,6 +43,11 @@ def number(value: Any) -> float | str | None:
     return "NaN" if value != value else "Infinity" if value > 0 else "-Infinity"
 
 
+def level(value: Any) -> Any:
+    """A threshold, or the two ends of a band."""
+    return numbers(value) if isinstance(value, tuple) else number(value)
+
+
 def numbers(values: Any) -> list[float | str | None]:
     return [number(value) for value in np.asarray(values, np.float64).tolist()]
 

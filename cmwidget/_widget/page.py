@@ -150,7 +150,8 @@ def _thin(view: View, drawing: Drawing, state: Json, optima: Json) -> list[float
         marks = [mark for mark in marks if float(mark["threshold"]) in kept]
         optima["answer"] |= {"marks": marks, "stops": None}
     state |= {"_scene": state["_scene"] | scene, "_exact": state["_exact"] | {"stops": None}}
-    if view.table.pinned_threshold not in kept:
+    pinned = view.table.pinned
+    if pinned and pinned.policy and not kept.issuperset(pinned.policy.levels):
         settings = state["_state"]["settings"] | {"pinned_threshold": None}
         state["_state"] = state["_state"] | {"settings": settings}
     return sorted(kept)

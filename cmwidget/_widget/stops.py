@@ -12,7 +12,7 @@ from .._export.spacing import Spacing
 from .._metrics.counts import Counts
 from .._metrics.metric import Metric
 from .._model.evaluation import Evaluation
-from .._read.scores import Scoring
+from .contract import policy_on_wire
 from .packing import Json, pack, pack_metric
 from .view import View
 
@@ -55,8 +55,19 @@ def stops_payload(
     }
     if costs := evaluation.costs:
         cell_costs = costs.rate(tables.actual, tables.predicted)[:, None] * tables.counts
-        payload["costs"] = pack(cell_costs + tables.sums.get("cost", 0))
+        amounts = costs.bears_amounts(tables.predicted)[:, None] * tables.sums.get("cost", 0)
+        payload["costs"] = pack(cell_costs + amounts)
     return payload
+
+
+def policy_payload(evaluation: Evaluation, metrics: Sequence[Metric]) -> Json:
+    """The one table of a policy that has several thresholds, and so is none of the stops."""
+    assert evaluation.policy is not None
+    named = {
+        "thresholds": pack([evaluation.policy.threshold]),
+        "policy": policy_on_wire(evaluation),
+    }
+    return stops_payload(evaluation, metrics, None) | named
 
 
 def packed_metrics(metrics: Sequence[Metric], counts: Counts) -> dict[str, str]:
@@ -65,14 +76,27 @@ def packed_metrics(metrics: Sequence[Metric], counts: Counts) -> dict[str, str]:
     return {metric.name: values for metric, values in zip(metrics, packed, strict=True)}
 
 
-def slider_payload(sweep: Sweep, scoring: Scoring) -> Json:
-    axes, rule = axes_for(sweep, scoring), sweep.rule
+def slider_payload(evaluation: Evaluation) -> Json:
+    sweep, rule = evaluation.sweep, evaluation.rule
+    axes = axes_for(sweep, evaluation.scoring)
     return {
         "rule": rule.name,
         "negative": None if rule.picks else rule.negative,
         "axes": {name: _histogram(sweep, axis) for name, axis in axes.items()},
         "opensOn": opening_axis(sweep, axes),
+        "areColumnsApart": not evaluation.unit.has_background,
+        "abstaining": _abstaining(evaluation),
     }
+
+
+def _abstaining(evaluation: Evaluation) -> str | None:
+    """What a row of each class costs if it abstains, unless that is an amount of its own."""
+    costs, size = evaluation.costs, len(evaluation.classes)
+    if costs is None:
+        return None
+    abstained = np.full(size, size)
+    has_amounts = evaluation.source.amounts and costs.bears_amounts(abstained).any()
+    return None if has_amounts else pack(costs.rate(np.arange(size), abstained))
 
 
 def evened_slider(slider: Json, spacing: Spacing, kept: Array) -> Json:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from .._core.sentinels import OTHER
+from .._count.policies import Level
 from .._metrics.metric import Metric
 from .._metrics.registry import find_metric
 from .._model.evaluation import Evaluation
@@ -26,14 +27,14 @@ class View:
     compare_to: str | None = None
     selected_class: Any = None
     selected_cell: tuple[Any, Any] | None = None
-    pinned_threshold: float | None = None
+    pinned_threshold: Level | None = None
     # The metrics beside the classes, once somebody has chosen them.
     chosen_metrics: tuple[Metric, ...] | None = None
     images: Images | None = None
     # Choices that change no number, such as the theme.
     looks: dict[str, Any] = field(default_factory=dict)
-    # The last search: its threshold, its goal in words, and the `drawn_from` that it was for.
-    found: tuple[float, str, Any] | None = None
+    # The last search: its policy as on the wire, its goal in words, and its `drawn_from`.
+    found: tuple[dict[str, Any], str, Any] | None = None
     # How often `update` has brought other rows, whose slices are other slices.
     batch: int = 0
     # Of a multilabel model: the view of its selected label's table, or of all labels pooled.
@@ -69,6 +70,12 @@ class View:
     def rival(self) -> Evaluation | None:
         """The model that this one is compared with."""
         return None if self.compare_to is None else self.runs[self.compare_to].evaluation
+
+    @cached_property
+    def pinned(self) -> Evaluation | None:
+        """The chosen model at the pin, where no class has a threshold of its own."""
+        pin = self.pinned_threshold
+        return None if pin is None else self.run.at_only(pin).evaluation
 
     @property
     def table(self) -> "View":
@@ -120,8 +127,8 @@ class View:
             return view._with_detail()
         evaluation = view.evaluation
         evaluation.source.prepare(evaluation.cut)
-        if view.pinned_threshold is not None:
-            evaluation.source.prepare(view.run.at(view.pinned_threshold).whole.cut)
+        if view.pinned:
+            evaluation.source.prepare(view.pinned.cut)
         return view
 
     @property

@@ -48,8 +48,9 @@ class ConfusionMatrixWidget(SyncedWidget):
     array, a sequence of PIL images or paths, or a function of a row's position.
 
     Whatever can be set in the view is a trait, such as `threshold`, `labels`, `pos_label`,
-    `selected_cell` and `costs`. For multilabel input, `selected_class` is the label that is open,
-    and `thresholds` has the labels that do not use the shared `threshold`.
+    `selected_cell` and `costs`. `threshold` is a pair for a review band, and `thresholds` has the
+    classes that do not use the shared one. For multilabel input, `selected_class` is the label
+    that is open.
 
     >>> w = ConfusionMatrixWidget([0, 1, 1, 1], y_score=[0.2, 0.4, 0.6, 0.9])
     >>> w.threshold = 0.3
@@ -291,7 +292,7 @@ def _with_options(view: View, options: dict[str, Any]) -> View:
     view = with_settings(view.after(lambda own: own), options)
     if threshold is None:
         return view
-    if view.detail or not isinstance(threshold, Mapping):
+    if view.detail or None in view.runs or not isinstance(threshold, Mapping):
         scored = [name for name, run in view.runs.items() if run.source.scoring]
         threshold = dict.fromkeys(scored or view.runs, threshold)
     check_keywords(threshold, list(view.runs))  # type: ignore[arg-type]

@@ -13,14 +13,17 @@ import type {
   Traits,
 } from "../wire";
 import { Outbox } from "./outbox";
+import { changed } from "./policy";
 import { isSame } from "./same";
 
 const PARTS = ["_scene", "_exact", "_order"] as const;
 /** An answer is sent before the state that confirms its question, and is lost if it is this late. */
 const GRACE_MS = 1000;
+const DRAGGED = ["threshold", "thresholds"];
 /** These mean nothing in a scene of other classes, or of another score. */
 const OF_THE_SCENE = [
   "threshold",
+  "thresholds",
   "pinned_threshold",
   "labels",
   "focus_labels",
@@ -63,7 +66,7 @@ export class Link {
     this.#overlay();
     let isQueued = false;
     // One message changes several traits, and hosts announce them one by one.
-    const changed = () => {
+    const onChange = () => {
       if (!isQueued)
         queueMicrotask(() => {
           isQueued = false;
@@ -79,11 +82,11 @@ export class Link {
         this.news.value = reply.error ?? reply.news ?? "";
     };
     const events = [...PARTS, "_state"].map((name) => `change:${name}`);
-    for (const event of events) host.on(event, changed);
+    for (const event of events) host.on(event, onChange);
     host.on("msg:custom", replied);
     onDispose(() => {
       this.#outbox.close();
-      for (const event of events) host.off(event, changed);
+      for (const event of events) host.off(event, onChange);
       host.off("msg:custom", replied);
     });
   }
@@ -122,19 +125,19 @@ export class Link {
   }
 
   #overlay() {
-    const values: Record<string, unknown> = { ...this.state.peek().settings, labels: this.#order };
+    let values: Partial<Settings> = { ...this.state.peek().settings, labels: this.#order };
     let isHeld = this.grabbed?.about === this.scene.peek().about;
     for (const { ask, about, settings } of this.#outbox.pending.peek()) {
-      for (const [key, value] of Object.entries((!ask && settings) || {})) {
-        if (about !== this.scene.peek().about && OF_THE_SCENE.includes(key)) continue;
-        values[key] = value;
-        isHeld &&= key !== "threshold";
-      }
+      const fitting = Object.entries((!ask && settings) || {}).filter(
+        ([key]) => about === this.scene.peek().about || !OF_THE_SCENE.includes(key),
+      );
+      values = changed(values, Object.fromEntries(fitting));
+      isHeld &&= !fitting.some(([key]) => DRAGGED.includes(key));
     }
     const signals = this.settings as unknown as Record<string, Signal<unknown>>;
     for (const [key, value] of Object.entries(values)) {
       signals[key] ??= signal(value);
-      if (!(isHeld && key === "threshold") && !isSame(signals[key].peek(), value))
+      if (!(isHeld && DRAGGED.includes(key)) && !isSame(signals[key].peek(), value))
         signals[key].value = value;
     }
   }

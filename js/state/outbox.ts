@@ -79,12 +79,14 @@ export class Outbox {
   }
 }
 
+const subjectsOf = ({ settings }: Intent) => Object.keys({ ...settings, ...settings?.thresholds });
+
 /** A change to the same settings of the same subject leaves nothing of the one before it. */
 const replaces = (next: Intent, last: Intent) =>
   !next.ask &&
   !last.ask &&
   next.about === last.about &&
-  isSame(Object.keys(next.settings ?? {}), Object.keys(last.settings ?? {})) &&
+  isSame(subjectsOf(next), subjectsOf(last)) &&
   !RIPPLING.some((key) => key in (next.settings ?? {}));
 
 /** Each step of these changes other settings too. */

@@ -1,4 +1,5 @@
 import type { Host, Intent, Question, Reply, Traits } from "../wire";
+import { changed } from "./policy";
 import { isSame } from "./same";
 
 export interface SavedPage {
@@ -40,7 +41,7 @@ export function pageHost({ state, answers }: SavedPage): Host {
     send({ client, intents }) {
       for (const intent of intents) {
         const { labels, ...changes } = (!intent.ask && intent.settings) || {};
-        const settings = { ...state._state.settings, ...changes };
+        const settings = changed(state._state.settings, changes);
         state._order = { ...state._order, codes: labels ?? state._order.codes };
         state._state = { ...state._state, settings, done: { [client]: intent.number } };
         if (intent.ask)

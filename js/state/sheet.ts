@@ -1,6 +1,6 @@
 import type { Cell, Settings } from "../wire";
 import type { Floats } from "./packing";
-import type { Frame, Stops } from "./stops";
+import type { Frame, Table } from "./stops";
 
 export const CORRECT = 0;
 export const WRONG = 1;
@@ -47,7 +47,7 @@ export class Cells {
 
   constructor(
     readonly lines: Lines,
-    sources: Stops[],
+    sources: Table[],
   ) {
     this.targets = sources.map(({ actual, predicted }) =>
       Int32Array.from(actual, (code, cell) => this.#add(lines.of[code], lines.of[predicted[cell]])),

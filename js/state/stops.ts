@@ -1,6 +1,10 @@
 import { leastBy } from "../numbers";
-import type { Packed, WireSeries, WireStops } from "../wire";
-import { type Floats, unpack } from "./packing";
+import type { Packed, Policy, WireSeries, WireStops } from "../wire";
+import { type Floats, toWire, unpack } from "./packing";
+import { plain, thresholdOf } from "./policy";
+
+/** What a frame calls the threshold of a class, which no metric can be called. */
+export const OWN_THRESHOLD = "own threshold";
 
 /** Metrics at a run of thresholds. Each is unpacked when it is first read. */
 export class Series {
@@ -34,6 +38,7 @@ export class Stops extends Series {
   readonly counts: Floats;
   readonly costs: Floats | null;
   readonly labels?: Series;
+  readonly policy?: Policy;
 
   private constructor(wire: WireStops) {
     super(wire);
@@ -43,6 +48,7 @@ export class Stops extends Series {
     this.counts = unpack(wire.counts);
     this.costs = wire.costs ? unpack(wire.costs) : null;
     this.labels = wire.labels && new Series(wire.labels);
+    this.policy = wire.policy;
   }
 
   static of(wire: WireStops): Stops {
@@ -62,8 +68,11 @@ export class Stops extends Series {
   }
 }
 
+/** Stops, or a table that was put together from them, which `lacks` some figures. */
+export type Table = Omit<Stops, "at" | "nearest"> & { lacks?(name: string): boolean };
+
 /** One table with its metrics. */
-export class Frame<Of extends Series = Stops> {
+export class Frame<Of extends Pick<Table, "thresholds" | "series" | "policy"> = Table> {
   constructor(
     readonly stops: Of,
     readonly stop: number,
@@ -73,7 +82,12 @@ export class Frame<Of extends Series = Stops> {
     return this.stops.thresholds[this.stop];
   }
 
+  get policy(): Policy {
+    return this.stops.policy ?? plain(toWire(this.threshold));
+  }
+
   value(name: string, code = 0): number {
+    if (name === OWN_THRESHOLD) return thresholdOf(this.policy, code);
     return this.stops.series(name, code)[this.stop] ?? Number.NaN;
   }
 }

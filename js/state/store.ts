@@ -1,8 +1,12 @@
-import { computed, signal } from "@preact/signals-core";
+import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
+import { put } from "../scope";
 import type { Cell, Metric, Outcome, Settings } from "../wire";
+import { frames } from "./frames";
+import { handles, valueAt } from "./handles";
 import { labelList } from "./labels";
 import type { Link } from "./link";
-import { toWire, unpack } from "./packing";
+import { unpack } from "./packing";
+import { isBand, ownCount, plain } from "./policy";
 import { remote } from "./remote";
 import { isSame } from "./same";
 import { Cells, Lines, Sheet, Tally } from "./sheet";
@@ -31,35 +35,33 @@ export function createStore(link: Link) {
   );
   const optima = remote(link, () => (scene.value.slider ? { ask: "optima" } : null));
 
-  const frameAt = (threshold: number) =>
-    [
-      full.value?.stops,
-      scene.value.stops,
-      exact.value?.stops,
-      optima.answer.value?.stops,
-      full.value?.pinned,
-    ]
-      .map((wire) => wire && Stops.of(wire).at(threshold))
-      .find(Boolean);
+  const metrics = computed(() => new Map(scene.value.metrics.map((each) => [each.name, each])));
+  const everyStops = () => [
+    full.value?.stops,
+    scene.value.stops,
+    exact.value?.stops,
+    optima.answer.value?.stops,
+    full.value?.pinned,
+  ];
+  const { policy, frameAt, frameOf } = frames(link, stops, exact, everyStops, (name) =>
+    metrics.value.get(name),
+  );
   const wanted = computed(() =>
-    scene.value.slider ? frameAt(Number(settings.threshold.value)) : new Frame(stops.value, 0),
+    scene.value.slider ? frameOf(policy.value) : new Frame(stops.value, 0),
   );
   // Until Python has counted a new threshold, the last table stays, under its own threshold.
   let last: [number, Frame] | undefined;
   const frame = computed(() => {
     const { revision } = scene.value;
     const kept = last?.[0] === revision ? last[1] : undefined;
-    last = [
-      revision,
-      wanted.value ?? kept ?? stops.value.nearest(Number(settings.threshold.value)),
-    ];
+    last = [revision, wanted.value ?? kept ?? stops.value.nearest(valueAt(policy.value, "high"))];
     return last[1];
   });
   /** The table that changes are measured from: another model's, or a pinned threshold's. */
   const reference = computed(() => {
     const pin = settings.pinned_threshold.value;
     if (exact.value?.rival) return new Frame(Stops.of(exact.value.rival), 0);
-    return (pin !== null && frameAt(Number(pin))) || null;
+    return (pin !== null && scene.value.slider && frameOf(plain(pin))) || null;
   });
   const isPending = computed(
     () =>
@@ -71,11 +73,15 @@ export function createStore(link: Link) {
   );
 
   const size = computed(() => scene.value.names.length);
-  const ownStops = computed(() => frame.value.stops);
-  const referenceStops = computed(() => reference.value?.stops);
+  // Composed tables are new at every move, but their cells are not.
+  const cellsOf = (shown: ReadonlySignal<Frame | null>) => {
+    const same = computed(() => shown.value?.stops.actual);
+    return computed(() => same.value && shown.peek()?.stops);
+  };
+  const [ownStops, referenceStops] = [frame, reference].map(cellsOf);
   const hasBackground = computed(() => scene.value.unit.hasBackground);
   const hasAbstained = computed(() =>
-    [stops.value, referenceStops.value].some((each) => each?.predicted.includes(size.value)),
+    [stops, ownStops, referenceStops].some((each) => each.value?.predicted.includes(size.value)),
   );
   const order = computed(() =>
     settings.labels.value.length === size.value
@@ -93,7 +99,7 @@ export function createStore(link: Link) {
       ),
   );
   const cells = computed(
-    () => new Cells(lines.value, [ownStops.value, referenceStops.value ?? []].flat()),
+    () => new Cells(lines.value, [ownStops.value ?? [], referenceStops.value ?? []].flat()),
   );
   const sheet = computed(() => {
     const [now, before] = [frame.value, reference.value].map(
@@ -102,10 +108,8 @@ export function createStore(link: Link) {
     return new Sheet(now as Tally, before, settings.normalize.value);
   });
 
-  const metrics = computed(() => new Map(scene.value.metrics.map((each) => [each.name, each])));
   const offered = (names: string[]) => names.flatMap((name) => metrics.value.get(name) ?? []);
-  const atThreshold = (): Partial<Settings> =>
-    scene.value.slider ? { threshold: toWire(frame.value.threshold) } : {};
+  const atThreshold = (): Partial<Settings> => (scene.value.slider ? frame.value.policy : {});
   const intervals = remote(link, () =>
     settings.show_intervals.value ? { ask: "intervals", settings: atThreshold() } : null,
   );
@@ -116,8 +120,17 @@ export function createStore(link: Link) {
   const positive = computed(() => (size.value === 2 ? scene.value.positive : null));
   const selected = computed(() => settings.selected_cell.value ?? settings.selected_class.value);
   const message = signal("");
-  let grabbedAt = settings.threshold.peek();
-  let movedTo = grabbedAt;
+  const moving = handles(
+    link,
+    () => policy.value,
+    () => put(message, ""),
+  );
+  // The column of thresholds comes once a drag is over, since nothing may move during one.
+  let hadOwn = false;
+  const hasOwnThresholds = computed(() => {
+    if (!moving.isHeld.value) hadOwn = ownCount(frame.value.policy) > 0;
+    return hadOwn;
+  });
 
   return {
     link,
@@ -127,6 +140,11 @@ export function createStore(link: Link) {
     axes,
     frame,
     frameAt,
+    frameOf,
+    policy,
+    ...moving,
+    hasOwnThresholds,
+    isBand: computed(() => isBand(frame.value.policy)),
     reference,
     exact,
     isPending,
@@ -160,23 +178,6 @@ export function createStore(link: Link) {
     interval(name: string, code = 0): [number, number] | null {
       const both = bounds.value.get(name);
       return both ? [both[code], both[both.length / 2 + code]] : null;
-    },
-    setThreshold(threshold: number) {
-      message.value = "";
-      movedTo = toWire(threshold);
-      if (scene.value.slider) link.set({ threshold: movedTo }, link.grabbed);
-    },
-    /** The whole drag is for this model and label, even if another arrives before it ends. */
-    grabThreshold() {
-      link.grabbed = scene.value;
-      grabbedAt = movedTo = settings.threshold.value;
-    },
-    /** Sent again, since Python may have set another threshold during the drag. */
-    releaseThreshold(isCancelled: boolean) {
-      const { grabbed } = link;
-      link.grabbed = undefined;
-      if (grabbed?.slider && scene.value.slider)
-        link.set({ threshold: isCancelled ? grabbedAt : movedTo }, grabbed);
     },
     /** Selecting what is already selected clears it. */
     select(target: Cell | number | null) {

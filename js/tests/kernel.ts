@@ -29,7 +29,7 @@ export class Kernel {
       stamp: 1,
       stamps: { _scene: 1, _exact: 1, _order: 1 },
       done: {},
-      settings: { threshold: 0.5, transpose: false },
+      settings: { threshold: 0.5, thresholds: {}, transpose: false },
     },
   };
   touches = 0;

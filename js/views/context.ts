@@ -2,6 +2,7 @@ import type { ReadonlySignal, Signal } from "@preact/signals-core";
 import type { Store } from "../state/store";
 import type { Palette } from "../ui/colour";
 import type { Tip } from "../ui/tip";
+import type { Level } from "../wire";
 import type { Room } from "./room";
 
 /** Which changed rows the Rows tab lists, if it lists only those. */
@@ -14,5 +15,5 @@ export interface Context extends Store {
   room: Room;
   change: Signal<Change>;
   /** Where the threshold was before its last drag or jump. */
-  previousThreshold: ReadonlySignal<number | null>;
+  previousThreshold: ReadonlySignal<Level | null>;
 }

@@ -4,6 +4,7 @@ import * as format from "../ui/format";
 import type { Settings } from "../wire";
 import type { Context } from "./context";
 import { labelChips } from "./features/multilabel";
+import { levelName } from "./slider/words";
 
 /** Whatever narrows the view or changes what its numbers mean, each with a way out. */
 export function filters(store: Context): HTMLElement {
@@ -37,7 +38,7 @@ export function filters(store: Context): HTMLElement {
           { focus_labels: null },
         ),
       pin !== null &&
-        filter(`Change from threshold ${format.threshold(Number(pin))}`, "Clear the pin", {
+        filter(`Change from ${levelName(pin)}`, "Clear the pin", {
           pinned_threshold: null,
         }),
       open.length > 0 &&

@@ -2,12 +2,12 @@ import { watch } from "../scope";
 import { NO_ANSWER, overdue } from "../state/remote";
 import { troubleLine } from "../ui/controls";
 import { div, h, redraw } from "../ui/dom";
-import * as format from "../ui/format";
 import type { Context } from "./context";
 import { selectedCellCost } from "./features/costs";
 import { intervalsQuestion, intervalsTrouble } from "./features/intervals";
 import { positiveMenu } from "./questions";
 import { nextSteps, sentence } from "./sentence";
+import { policyName } from "./slider/words";
 
 /** One plain sentence on the selection. Word of any trouble takes its place. */
 export function footer(store: Context): HTMLElement {
@@ -21,9 +21,7 @@ export function footer(store: Context): HTMLElement {
     if (store.link.news.value) return store.link.news.value;
     if (!isLate.value)
       return store.message.value || (store.selected.value === null ? intervalsTrouble(store) : "");
-    const shown = store.scene.value.slider
-      ? `, at threshold ${format.threshold(store.frame.value.threshold)}`
-      : "";
+    const shown = store.scene.value.slider ? `, at ${policyName(store.frame.value.policy)}` : "";
     return `${NO_ANSWER} These numbers are from before your change${shown}.`;
   };
   return div(

@@ -1,7 +1,7 @@
 import type { Store } from "../state/store";
 import { named } from "../ui/controls";
 import { type Child, div, h, redraw, span } from "../ui/dom";
-import { count } from "../ui/format";
+import { count, percent } from "../ui/format";
 import type { Metric } from "../wire";
 import type { Context } from "./context";
 import { explaining } from "./explain";
@@ -16,6 +16,8 @@ export function headlineMetrics(store: Store): Metric[] {
   let names = ["precision", "recall", ...(costs ? [] : ["f1"]), "accuracy"];
   if (unit.holder) names = ["jaccard", "f1", "macro_jaccard", "macro_f1"];
   if (positive === null) names = unit.leading;
+  if (store.isBand.value)
+    names = ["precision", "recall", "abstained", ...(costs ? [] : ["covered_accuracy"])];
   if (!hasCounts(store)) {
     const isKnown = (name: string) =>
       !Number.isNaN(
@@ -38,6 +40,9 @@ export function headline(store: Context): HTMLElement {
   );
 }
 
+const toReview = ({ frame }: Context) =>
+  percent(frame.value.value("abstained") / frame.value.value("n"));
+
 /** Accuracy never stands without its baseline. */
 function figures(store: Context, metrics: Metric[]): Child {
   const { positive } = store.scene.value;
@@ -46,7 +51,12 @@ function figures(store: Context, metrics: Metric[]): Child {
     const code = metric.perClass ? positive : null;
     // An amount keeps the width of its longest value, so that a drag moves nothing.
     const longest = metric.isAmount
-      ? Math.max(...Array.from(store.stops.value.series(name), (each) => count(each).length))
+      ? Math.max(
+          ...Array.from(
+            store.stops.value.series(name === "abstained" ? "n" : name),
+            (each) => count(each).length,
+          ),
+        )
       : 6;
     return h(
       "div",
@@ -58,7 +68,7 @@ function figures(store: Context, metrics: Metric[]): Child {
       },
       div(
         "cmw-note cmw-clip",
-        metric.title,
+        name === "abstained" ? ["To review", () => ` (${toReview(store)})`] : metric.title,
         metric === metrics[0] && code !== null && [" · ", named(store.name(code))],
         name === "accuracy" &&
           span(

@@ -1,4 +1,5 @@
 import { computed } from "@preact/signals-core";
+import { isSamePolicy } from "../state/policy";
 import { link, strong } from "../ui/controls";
 import { type Child, span, when } from "../ui/dom";
 import * as format from "../ui/format";
@@ -47,7 +48,9 @@ export function cellSentence(store: Context, cell: Cell): Child {
     predicted === size
       ? hasBackground
         ? "were missed."
-        : "got no prediction."
+        : store.isBand.value
+          ? "go to review."
+          : "got no prediction."
       : actual > size && predicted > size
         ? "were predicted as a class out of focus, rightly or not."
         : [
@@ -86,7 +89,7 @@ function classSentence(store: Context, code: number): Child {
 function hint(store: Context): string {
   const { groups, basis } = store.scene.value;
   const found = store.exact.value?.found;
-  if (found && Number(found.threshold) === store.frame.value.threshold) return `${found.goal}.`;
+  if (found && isSamePolicy(found.policy, store.frame.value.policy)) return `${found.goal}.`;
   const { openingNote } = store.link.state.value;
   if (openingNote) return openingNote;
   if (isPooled(store) && store.hasPython) return "Click a label to open its own table.";

@@ -1,12 +1,18 @@
+import { OWN_THRESHOLD } from "../state/stops";
 import type { Store } from "../state/store";
 import { type Child, h, span } from "../ui/dom";
 import * as format from "../ui/format";
 import type { Metric } from "../wire";
 
-export const write = (metric: Metric) => (metric.isAmount ? format.count : format.rate);
+export const write = ({ name, isAmount }: Metric) =>
+  name === OWN_THRESHOLD ? format.threshold : isAmount ? format.count : format.rate;
 
-export const valueText = (store: Store, metric: Metric, code: number | null) =>
-  write(metric)(store.frame.value.value(metric.name, code ?? 0));
+/** A figure that only Python can work out is not undefined while it waits. */
+export function valueText(store: Store, metric: Metric, code: number | null): string {
+  const frame = store.frame.value;
+  const value = frame.value(metric.name, code ?? 0);
+  return Number.isNaN(value) && frame.stops.lacks?.(metric.name) ? "…" : write(metric)(value);
+}
 
 /** What goes with a value: its change from the reference, or else its interval. */
 export function aside(store: Store, metric: Metric, code: number | null): HTMLElement {
@@ -18,6 +24,7 @@ export function aside(store: Store, metric: Metric, code: number | null): HTMLEl
     return Number(((now as number) - (before as number)).toFixed(metric.isAmount ? 6 : 3));
   };
   const text = () => {
+    if (metric.name === OWN_THRESHOLD) return "";
     if (store.reference.value) return format.change(difference(), write(metric));
     const bounds = store.interval(metric.name, code ?? 0);
     return bounds && !Number.isNaN(bounds[0]) ? bounds.map(format.rate).join("–") : "";

@@ -112,7 +112,7 @@ def test_a_drag_after_a_search_wins_even_if_the_search_is_repeated():
     browser.send(search, browser.intent(settings={"threshold": 0.9}))
     browser.send(search, again=True)
     assert w.threshold == browser.settings["threshold"] == 0.9
-    assert browser.state["_exact"]["found"]["threshold"] == w.model.best_threshold("f1")
+    assert browser.state["_exact"]["found"]["policy"]["threshold"] == w.model.best_threshold("f1")
 
 
 def test_a_repeat_brings_what_was_lost(monkeypatch):

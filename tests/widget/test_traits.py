@@ -40,7 +40,10 @@ def test_few_scores_have_a_stop_for_every_matrix(case):
             has_score = [each is not ABSTAINED for each in case.predict(-np.inf)]
             assert stops.ties[stop] == ((scores == threshold) & has_score).sum()
     for threshold in {*scores[~np.isnan(scores)].tolist(), np.inf}:
-        assert table(w.model.at(threshold)) in at_stops
+        # Sums of fractional weights differ in their last digit with the order of adding.
+        assert (
+            np.round(table(w.model.at(threshold)), 12).tolist() in np.round(at_stops, 12).tolist()
+        )
     w.close()
 
 

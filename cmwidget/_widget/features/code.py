@@ -1,10 +1,11 @@
 """Copy as code: the Python that restores the view, and that which ships its threshold."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from ..._core.literals import literal, with_imports
 from ..._export.code.python import as_numpy
+from ..._export.code.sql import as_sql
 from ..._model.shipping import Shipped
 from ..._read.costs import NamedCosts
 from ..contract import Feature, Setting, is_same
@@ -49,20 +50,24 @@ def _rival_threshold(view: View) -> list[str]:
     if view.rival is None or view.rival.threshold is None:
         return []
     there, back = (f"w.model_name = {literal(name)}" for name in (view.compare_to, view.model_name))
-    return [there, f"w.threshold = {literal(view.rival.threshold)}", back]
+    own = [f"w.thresholds = {literal(dict(own))}" for own in [view.rival.own_thresholds] if own]
+    return [there, *own, f"w.threshold = {literal(view.rival.threshold)}", back]
 
 
-def _shipping(view: View) -> str | None:
+def _shipping(view: View, write: Callable[[Shipped], str]) -> str | None:
     """For the classes themselves, which a positive group is not one of."""
     whole, run = view.whole, view.run.choosing(groups=None)
     if whole.policy is None or run.whole.pos_label != whole.pos_label:
         return None
-    return as_numpy(Shipped.of(run))
+    try:
+        return text(write(Shipped.of(run)), 10**7)
+    except ValueError as refusal:
+        return text(f"-- {refusal}")
 
 
 def _code(settings: Mapping[str, Setting], view: View) -> Json:
-    ship = _shipping(view)
-    return {"view": text(_restoring(view, settings), 10**7), "ship": ship and text(ship, 10**7)}
+    restoring = text(_restoring(view, settings), 10**7)
+    return {"view": restoring, "ship": _shipping(view, as_numpy), "sql": _shipping(view, as_sql)}
 
 
 def feature_for(settings: Mapping[str, Setting]) -> Feature:

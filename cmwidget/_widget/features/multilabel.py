@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from ..._core.chunks import Array
-from ..._core.messages import quoted
 from ..._metrics.metric import Metric
 from ..._metrics.registry import USUAL_AVERAGES, find_metric, per_class_metrics
 from ..._model.label_frames import label_errors
-from ..contract import Feature, Setting, Shown, here, item
+from ..contract import Feature, Shown, here, item, own_on_wire
 from ..packing import Json, number, pack, rates
 from ..stops import packed_metrics
 from ..view import View
 from .classes import names_of
 from .metrics import AVERAGE_SPECIFICITIES
+from .per_class import own_thresholds, set_own_thresholds
 
 _MOST_MIX_UPS = 20
 
@@ -41,24 +41,11 @@ def label_stops(view: View, thresholds: Array | None) -> Json:
 def label_state(view: View) -> Json:
     """What changes too often to be part of the scene."""
     whole = view.whole
-    own = {whole.classes.codes[label]: at for label, at in _thresholds(view).items()}
     return {
         "order": whole.order.tolist(),
         "sharedThreshold": number(whole.threshold),
-        "ownThresholds": {str(code): number(at) for code, at in own.items()},
+        "ownThresholds": own_on_wire(whole),
     }
-
-
-def _thresholds(view: View) -> dict[Any, float]:
-    return dict(view.whole.own_thresholds)
-
-
-def _set_thresholds(view: View, own: Any) -> View:
-    if view.detail is None:
-        raise ValueError("thresholds is for the labels of a multilabel model. Set threshold.")
-    if not hasattr(own := {} if own is None else own, "items"):
-        raise TypeError(f"thresholds must be {{label: threshold}}, but it is {quoted(own)}.")
-    return view.with_run(view.run.at_only(own))
 
 
 def _open_label(view: View, shown: Shown, code: int | None) -> View:
@@ -67,8 +54,8 @@ def _open_label(view: View, shown: Shown, code: int | None) -> View:
 
 def _reset_label(view: View, shown: Shown, code: int) -> View:
     label = item(shown.labels, code)
-    return _set_thresholds(
-        view, {each: at for each, at in _thresholds(view).items() if each != label}
+    return set_own_thresholds(
+        view, {each: at for each, at in own_thresholds(view).items() if each != label}
     )
 
 
@@ -96,7 +83,6 @@ def _scene(view: View) -> Json:
 
 
 FEATURE = Feature(
-    {"thresholds": Setting(_thresholds, _set_thresholds, None, of_model=True)},
     scene=_scene,
     answers={"mix_ups": _mix_ups},
     commands={

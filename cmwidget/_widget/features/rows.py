@@ -74,8 +74,7 @@ def _rows(view: View, page: int, size: int, change: str | None) -> Json:
     if query.actual is None and view.whole.focus is not None:
         query = replace(query, actual=list(view.whole.focus))
     if change == "flipped":
-        pin = view.pinned_threshold
-        query = replace(query, flipped_from=None if pin is None else view.run.at(pin).whole.policy)
+        query = replace(query, flipped_from=view.pinned and view.pinned.policy)
     elif change:
         query = comparison_of(view).query(change, query)
     return _page(view, query, _order(view), max(0, int(page)) * size, size)
@@ -126,8 +125,7 @@ def _page(view: View, query: RowQuery, order: RowOrder, start: int, size: int) -
 
 def _before(view: View, rows: Rows) -> list[int] | None:
     """What the other model predicts, or this one at the pin."""
-    pin, earlier = view.pinned_threshold, view.rival
-    earlier = earlier if pin is None else view.run.at(pin).evaluation
+    earlier = view.pinned or view.rival
     if earlier is None or rows.places is None:
         return None
     return earlier.source.predicted(earlier.cut)[rows.places].tolist()
@@ -142,7 +140,8 @@ def _score(score: Any, evaluation: Evaluation) -> str:
     """Short, but never rounded onto or past the threshold, nor to a 1 that it is not."""
     if score != score:
         return ""
-    marks = as_compared([evaluation.threshold, 1], evaluation.scoring.precision)
+    assert evaluation.policy is not None
+    marks = as_compared([*evaluation.policy.levels, 1], evaluation.scoring.precision)
     for digits in range(4, 17):
         short = f"{score:.{digits}g}"
         rounded = as_compared(float(short), evaluation.scoring.precision)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ..._metrics.overall import COST
 from ..._model.thresholds import best_threshold
-from ..contract import CONFIDENCE, Feature, Shown
+from ..contract import CONFIDENCE, Feature, Shown, here
 from ..packing import Json, text
 from ..view import View
 from .metrics import metric_named
@@ -28,8 +28,9 @@ def _search(view: View, shown: Shown, metric: str, limits: Json, confident: bool
     sentence += f" with {conditions}" * bool(conditions) + " (95% confidence)" * confident
     # Costs come last there, and leave a goal that does not name them standing.
     uses_costs = COST in (goal, *at_least, *at_most)
-    found = threshold, text(sentence), view.drawn_from[: None if uses_costs else -1]
-    return replace(view.with_run(view.run.at(threshold)), found=found)
+    moved = view.with_run(view.run.at_only(threshold))
+    found = here(moved), text(sentence), view.drawn_from[: None if uses_costs else -1]
+    return replace(moved, found=found)
 
 
 FEATURE = Feature(commands={"search": _search})

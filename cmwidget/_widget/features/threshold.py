@@ -8,8 +8,7 @@ import numpy as np
 from ..._metrics.registry import find_metric
 from ..._metrics.search import Goal
 from ..._model.thresholds import best_thresholds
-from ..._read.scores import read_threshold
-from ..contract import NUMBER, Feature, Setting, choice
+from ..contract import LEVEL, Feature, Setting, choice
 from ..packing import Json, number
 from ..stops import stops_payload
 from ..view import View
@@ -24,8 +23,9 @@ def _set_threshold(view: View, threshold: Any) -> View:
 def _set_pin(view: View, threshold: Any) -> View:
     if threshold is None:
         return replace(view, pinned_threshold=None)
-    _ = view.whole.scoring
-    pin = read_threshold(threshold, "pinned_threshold")
+    if hasattr(threshold, "items"):
+        raise TypeError("pinned_threshold is one threshold, or a band as (low, high).")
+    pin = view.run.at_only(threshold).whole.threshold
     return replace(view, pinned_threshold=pin, compare_to=None)
 
 
@@ -59,11 +59,11 @@ FEATURE = Feature(
         "threshold": Setting(
             lambda view: view.whole.threshold,
             _set_threshold,
-            NUMBER,
+            LEVEL,
             of_model=True,
             always_writes=True,
         ),
-        "pinned_threshold": Setting(lambda view: view.pinned_threshold, _set_pin, NUMBER),
+        "pinned_threshold": Setting(lambda view: view.pinned_threshold, _set_pin, LEVEL),
         "score_axis": choice("score_axis", ("auto", "linear", "logit")),
     },
     answers={"optima": _optima},

@@ -27,7 +27,8 @@ export function codePanel(store: Context): Child {
       code,
       show(() => [
         block("Restore this view", code.answer.value?.view),
-        block("Ship this threshold", code.answer.value?.ship),
+        block("Ship it in NumPy", code.answer.value?.ship),
+        block("Ship it in SQL", code.answer.value?.sql),
       ]),
     ),
   );

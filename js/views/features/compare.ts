@@ -1,8 +1,9 @@
 // Measuring change: from another model, or from a pinned threshold.
 
 import { signal } from "@preact/signals-core";
-import { toWire } from "../../state/packing";
+import { isBand, ownCount } from "../../state/policy";
 import { remote } from "../../state/remote";
+import { isSame } from "../../state/same";
 import {
   answered,
   button,
@@ -16,10 +17,11 @@ import {
 import { type Child, div, h, redraw, show, span, when } from "../../ui/dom";
 import * as format from "../../ui/format";
 import { action, type Menu, menu, withCaret } from "../../ui/popover";
-import type { Settings } from "../../wire";
+import type { Level, Settings } from "../../wire";
 import type { Context } from "../context";
 import { explaining } from "../explain";
 import { isUndecided, onceDecided } from "../questions";
+import { levelText, policyName } from "../slider/words";
 import { aside, valueText, write } from "../values";
 
 const MOST_UNSEARCHED = 12;
@@ -66,33 +68,35 @@ export function openingComparison(store: Context): Partial<Settings> {
 const canPin = (store: Context) =>
   store.scene.value.slider && (store.hasPython || store.settings.compare_to.value === null);
 
-const pin = (store: Context, threshold: number) => () =>
-  store.set({ pinned_threshold: toWire(threshold) });
+const pin = (store: Context, threshold: Level) => () => store.set({ pinned_threshold: threshold });
 
-function previous(store: Context): number | null {
+function previous(store: Context): Level | null {
   const threshold = store.previousThreshold.value;
-  return threshold === store.frame.value.threshold ? null : threshold;
+  return isSame(threshold, store.frame.value.policy.threshold) ? null : threshold;
 }
 
 export function pinItems(store: Context, own: Menu): Child {
-  const before = previous(store);
+  const [before, { policy }] = [previous(store), store.frame.value];
+  const name = ownCount(policy)
+    ? "the shared threshold"
+    : `this ${isBand(policy) ? "band" : "threshold"}`;
   return (
     canPin(store) && [
-      action(own, "Pin this threshold", pin(store, store.frame.value.threshold)),
+      action(own, `Pin ${name}`, pin(store, policy.threshold)),
       before !== null &&
-        action(own, `Pin the previous one, ${format.threshold(before)}`, pin(store, before)),
+        action(own, `Pin the previous one, ${levelText(before)}`, pin(store, before)),
     ]
   );
 }
 
 /** After a move of the threshold, offers to show what the move changed. */
 export function pinLink(store: Context): Child {
-  const before = () => store.previousThreshold.value as number;
+  const before = () => store.previousThreshold.value as Level;
   return when(
     () => canPin(store) && !store.reference.value && store.previousThreshold.value !== null,
     () =>
       link(
-        () => `Show the change from ${format.threshold(before())}`,
+        () => `Show the change from ${levelText(before())}`,
         () => pin(store, before())(),
       ),
   );
@@ -139,7 +143,7 @@ export function compareTab(store: Context): Child {
   const controls = () => {
     const { models, basis } = store.scene.value;
     const others = [...models.entries()].filter(([place]) => place !== basis.model_name);
-    const threshold = store.exact.value?.rivalThreshold ?? null;
+    const policy = store.exact.value?.rivalPolicy;
     return [
       "From",
       store.hasPython
@@ -150,7 +154,7 @@ export function compareTab(store: Context): Child {
             (compare_to) => store.set({ compare_to }),
           )
         : strong(models[rival() ?? 0]),
-      threshold !== null && span("cmw-note", `(threshold ${format.threshold(Number(threshold))})`),
+      policy && span("cmw-note", `(${policyName(policy)})`),
       span("cmw-clip", "to ", strong(models[basis.model_name ?? 0])),
     ];
   };

@@ -5,24 +5,29 @@ import { OUTCOMES } from "../../state/store";
 import { button, entryField, parseNumber, troubleLine } from "../../ui/controls";
 import { type Child, div, h, show, span, when } from "../../ui/dom";
 import type { Menu } from "../../ui/popover";
-import type { Cell, Outcome } from "../../wire";
+import type { Arguments, Cell, Outcome } from "../../wire";
 import type { Context } from "../context";
 import { onceDecided } from "../questions";
 import { OUTCOME_NAMES } from "../words";
 
-function costField(store: Context, label: Child, outcome: Outcome | Cell, cost: number | null) {
+type Priced = Arguments["set_cost"]["outcome"];
+
+/** A null cost is one for each row, or for a review, none of its own. */
+function costField(store: Context, label: Child, outcome: Priced, cost: number | null) {
+  const isReview = outcome === "abstained";
   // The field only ever shows the cost that is in use.
-  const [taken, problem] = [signal(String(cost ?? "per row")), signal("")];
+  const [taken, problem] = [signal(String(cost ?? (isReview ? "" : "per row"))), signal("")];
   const enter = (text: string) => {
-    const typed = parseNumber(text || "0");
-    problem.value = Number.isFinite(typed) ? "" : `“${text}” is not a number.`;
+    const typed = isReview && !text.trim() ? null : parseNumber(text || "0");
+    problem.value = Number.isFinite(typed ?? 0) ? "" : `“${text}” is not a number.`;
     if (problem.value) return;
-    taken.value = String(typed);
+    taken.value = String(typed ?? "");
     command(store, { ask: "set_cost", with: { outcome, cost: typed } });
   };
   const field = entryField(() => taken.value, enter, {
     size: 7,
-    disabled: cost === null,
+    disabled: cost === null && !isReview,
+    placeholder: isReview && "as negative",
     "data-key": `cost-${outcome}`,
   });
   return [
@@ -51,12 +56,14 @@ function prices(store: Context, { close }: Menu): Child {
     command(store, { ask: "set_cost", with: { outcome: null, cost: 0 } });
     close();
   };
+  const review = costs?.review ?? null;
+  const canAbstain = review !== null || store.lines.peek().predicted.includes(store.size.peek());
   const isByCell = costs ? costs.cells : positive === null;
   return div(
     "cmw-form",
     div("cmw-note", "The cost of each row. A gain is negative."),
     !isByCell
-      ? OUTCOMES.map(byName)
+      ? [OUTCOMES.map(byName), canAbstain && costField(store, "Review", "abstained", review)]
       : cell
         ? cellField(store, cell.map(store.name).join(" → "), cell)
         : "First select the cell of the matrix that you want to price.",

@@ -36,7 +36,7 @@ function handleOf(
     return {
       pointed,
       current: () => leastBy(thresholds, (each) => Math.abs(each - store.frame.value.threshold)),
-      start: store.grabThreshold,
+      start: () => store.grabThreshold(),
       move: (place) => store.setThreshold(thresholds[place]),
       end: (place) => store.releaseThreshold(place === null),
     };

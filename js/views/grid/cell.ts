@@ -8,12 +8,15 @@ import { OUTCOME_TITLES } from "../words";
 
 /** The grid as it stands on screen, where the axes may be swapped. */
 export function layoutOf(store: Store) {
-  const { actual, predicted } = store.lines.value;
+  const { actual, predicted, of } = store.lines.value;
   const isSwapped = store.settings.transpose.value;
   /** Turns (down, across) into (row, column), and back. */
   const turn = <Item>(one: Item, other: Item): [Item, Item] =>
     isSwapped ? [other, one] : [one, other];
-  const [down, across] = turn(actual, predicted);
+  // Rows to review lie between the two classes, as their scores do.
+  const isBetween = store.isBand.value && predicted.length === 3;
+  const [down, across] = turn(actual, isBetween ? [0, 2, 1].map((at) => predicted[at]) : predicted);
+  const cellAt = (y: number, x: number): Cell => turn(down[y], across[x]);
   const titles = turn("Actual", "Predicted");
   return {
     down,
@@ -21,7 +24,9 @@ export function layoutOf(store: Store) {
     turn,
     titles,
     label: `${titles[0]} classes down, ${titles[1].toLowerCase()} classes across`,
-    cellAt: (y: number, x: number): Cell => turn(down[y], across[x]),
+    cellAt,
+    /** The row and the column of the sheet. */
+    linesAt: (y: number, x: number) => cellAt(y, x).map((code) => of[code]) as Cell,
   };
 }
 

@@ -1,5 +1,5 @@
 import { clamp } from "../../numbers";
-import type { Stops } from "../../state/stops";
+import { OWN_THRESHOLD, type Stops } from "../../state/stops";
 import type { Store } from "../../state/store";
 import * as format from "../../ui/format";
 import type { Metric } from "../../wire";
@@ -73,12 +73,25 @@ export function metricWidth(store: Store, metric: Metric): number {
   return Math.ceil(Math.max(values, Math.min(110, format.textWidth(metric.title, 12)))) + 8;
 }
 
+const THRESHOLD: Metric = {
+  name: OWN_THRESHOLD,
+  title: "Threshold",
+  sentence: "This class is predicted where its score is the highest, and at least this.",
+  formula: "",
+  aliases: [],
+  perClass: true,
+  better: null,
+  isAmount: false,
+  isShare: false,
+  isBounded: false,
+};
+
 // The usual metrics give way in this order, before any that the user added.
 const SPARE = ["specificity", "support", "f1", "precision", "recall"];
 
 /** The metrics to put beside the rows, in the room that there is. */
 export function fitMetrics(store: Store, room: number): Metric[] {
-  let metrics = store.shownMetrics.value;
+  let metrics = [...(store.hasOwnThresholds.value ? [THRESHOLD] : []), ...store.shownMetrics.value];
   const width = () => metrics.reduce((total, metric) => total + metricWidth(store, metric), 0);
   while (metrics.length && width() > room) {
     const spare = SPARE.map((name) => metrics.find((each) => each.name === name));

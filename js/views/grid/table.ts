@@ -16,7 +16,7 @@ import * as format from "../../ui/format";
 import type { Cell } from "../../wire";
 import type { Context } from "../context";
 import { hasCounts } from "../values";
-import { counted, OUTCOME_MEANINGS, OUTCOME_TITLES } from "../words";
+import { counted, OUTCOME_MEANINGS, OUTCOME_NAMES, OUTCOME_TITLES } from "../words";
 import { cellLabel, layoutOf, painter, screenLook } from "./cell";
 import { classHeader, dropTarget } from "./headers";
 import { type Cursor, gridKeys, KEY_HELP } from "./keys";
@@ -33,6 +33,7 @@ interface Slot {
 export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Cursor>): HTMLElement {
   const { down, across, cellAt, titles, label } = layoutOf(store);
   const { isLarge, totalWidth, pitch, rowPitch, gap } = sizes;
+  const isTight = pitch < 140;
   const drop = dropTarget();
   const slots: Slot[] = [];
   const here = (y: number, x: number): Attributes => ({
@@ -59,7 +60,8 @@ export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Curs
         onclick: () => store.select(cell),
         ...here(y, x),
       },
-      outcome && div("cmw-small", OUTCOME_TITLES[outcome]),
+      outcome && div("cmw-small", (isTight ? OUTCOME_NAMES : OUTCOME_TITLES)[outcome]),
+      isLarge && !outcome && store.isBand.value && div("cmw-small", "To review"),
       texts.map(
         (text, line) =>
           (!line || (line === 1 ? isLarge : sizes.showsCosts)) &&
@@ -69,13 +71,13 @@ export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Curs
     slots.push({ element, cell, texts });
     return element;
   };
-  const total = (line: number | null, isRow: boolean) =>
+  const total = (code: number | null, isRow: boolean) =>
     h("div", { role: "gridcell", class: "cmw-total" }, () => {
       if (!hasCounts(store)) return "–";
       const [now, before] = [store.sheet.value.now, store.sheet.value.before].map((tally) => {
         const totals =
           isRow !== store.settings.transpose.value ? tally?.rowTotals : tally?.columnTotals;
-        return line === null ? tally?.total : totals?.[line];
+        return code === null ? tally?.total : totals?.[store.lines.value.of[code]];
       }) as [number, number?];
       return before === undefined || before === now || !isLarge
         ? format.count(now)
@@ -116,12 +118,12 @@ export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Curs
       row(
         classHeader(store, code, true, () => rowPitch, drop, here(y, -1), down[y - 1]),
         across.map((_, x) => cellElement(y, x)),
-        totalWidth > 0 && total(y, true),
+        totalWidth > 0 && total(code, true),
       ),
     ),
     row(
       axisTitle("rowheader", "Total"),
-      across.map((_, x) => total(x, false)),
+      across.map((code) => total(code, false)),
       totalWidth > 0 && total(null, false),
     ),
   );

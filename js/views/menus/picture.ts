@@ -1,3 +1,4 @@
+import { isBand } from "../../state/policy";
 import type { Store } from "../../state/store";
 import { LIGHT } from "../../ui/colour";
 import { h, svg } from "../../ui/dom";
@@ -6,6 +7,7 @@ import { type Look, layoutOf, painter } from "../grid/cell";
 import { paintCanvas } from "../grid/paint";
 import { headlineMetrics } from "../headline";
 import { thresholded } from "../slider/rule";
+import { levelText, ownText, policyName } from "../slider/words";
 import { valueText } from "../values";
 import { NORMALIZATIONS, OUTCOME_NAMES } from "../words";
 
@@ -22,7 +24,9 @@ const printable = (text: string) => text.replace(/\p{Cc}/gu, " ");
 export function subjectOf(store: Store): string {
   const [{ slider, subject }, positive] = [store.scene.value, thresholded(store)];
   const score = positive === null ? "Top score" : `Score of ${shortName(store, positive)}`;
-  const rule = slider && `${score} ≥ ${format.threshold(store.frame.value.threshold)}`;
+  const { policy } = store.frame.value;
+  const cut = isBand(policy) ? "reviewed from" : "≥";
+  const rule = slider && `${score} ${cut} ${levelText(policy.threshold)}${ownText(policy)}`;
   return [subject, rule].filter(Boolean).join(" · ");
 }
 
@@ -33,7 +37,7 @@ function captionLines(store: Store): string[] {
   const rival = models[basis.compare_to ?? -1];
   const about = [
     subjectOf(store),
-    before && `Change from ${rival ?? `threshold ${format.threshold(before.threshold)}`}`,
+    before && `Change from ${rival ?? policyName(before.policy)}`,
     normalize && NORMALIZATIONS[normalize],
   ];
   const figures = headlineMetrics(store).map(
@@ -44,10 +48,10 @@ function captionLines(store: Store): string[] {
 
 /** The whole matrix on white, as it would go into a document. */
 export function picture(store: Store): Blob {
-  const { down, across, turn, titles, cellAt } = layoutOf(store);
+  const { down, across, linesAt, titles, cellAt } = layoutOf(store);
   const isNamed = across.length <= MOST_NAMED;
   const paint = painter(store, ON_PAPER);
-  const cells = isNamed ? down.map((_, y) => across.map((_, x) => paint(...turn(y, x)))) : [];
+  const cells = isNamed ? down.map((_, y) => across.map((_, x) => paint(...linesAt(y, x)))) : [];
   const short = (code: number) => shortName(store, code);
   const widest = (texts: string[]) => Math.max(0, ...texts.map((text) => format.textWidth(text)));
   const pitch = isNamed

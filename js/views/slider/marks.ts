@@ -1,4 +1,6 @@
+import { computed } from "@preact/signals-core";
 import { clamp } from "../../numbers";
+import { isPlain } from "../../state/policy";
 import { button } from "../../ui/controls";
 import { div, redraw } from "../../ui/dom";
 import * as format from "../../ui/format";
@@ -23,9 +25,15 @@ function apart(places: number[], room: number): number[] {
 /** Thresholds worth going back to, as marks to click. Close ones stand side by side. */
 export function marks(store: Context, position: (threshold: number) => number): HTMLElement {
   const opening = Number(store.settings.threshold.peek());
+  const opensPlain = isPlain(store.policy.peek());
+  // They are of one threshold for all.
+  const areShown = computed(
+    () => !store.isBand.value && !store.hasOwnThresholds.value && store.handledClass.value === null,
+  );
   const every = (): Mark[] => {
     const { marks = [], isExact } = store.optima.answer.value ?? {};
-    const found = store.exact.value?.found;
+    const last = store.exact.value?.found;
+    const found = last && isPlain(last.policy) && { ...last, threshold: last.policy.threshold };
     const best = marks.map(
       ({ metric, threshold }): Mark => [
         Number(threshold),
@@ -34,13 +42,13 @@ export function marks(store: Context, position: (threshold: number) => number): 
       ],
     );
     const why = found && Number(found.threshold) === opening ? found.goal : "As the page was saved";
-    if (!store.hasPython) best.push([opening, "saved", why]);
+    if (!store.hasPython && opensPlain) best.push([opening, "saved", why]);
     else if (found) best.push([Number(found.threshold), "goal", found.goal]);
     return best.sort(([one], [other]) => one - other);
   };
   return redraw(div("cmw-optima"), () => {
     const room = trackWidth(store);
-    const all = every();
+    const all = areShown.value ? every() : [];
     const places = all.map(([threshold]) => position(threshold) * room);
     const spread = apart(places, room);
     return all.map(([threshold, label, meaning], place) => {

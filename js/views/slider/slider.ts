@@ -1,14 +1,16 @@
 import { computed } from "@preact/signals-core";
-import { entryField, named, parseNumber, strong } from "../../ui/controls";
-import { type Child, div, redraw, span, when } from "../../ui/dom";
+import type { Handle } from "../../state/handles";
+import { link, strong } from "../../ui/controls";
+import { type Child, div, redraw, show, span, when } from "../../ui/dom";
 import * as format from "../../ui/format";
-import { action, heading, type Menu, menu, withCaret } from "../../ui/popover";
+import { menu, withCaret } from "../../ui/popover";
 import type { Context } from "../context";
-import { classList } from "../features/classes";
 import { searchForm } from "../features/search";
 import { valueText } from "../values";
 import { isPooled, unit } from "../words";
-import { scoredClasses, thresholded } from "./rule";
+import { thresholdField } from "./field";
+import { thresholded } from "./rule";
+import { hasRuleMenu, ruleMenu } from "./rule-menu";
 import { track } from "./track";
 
 export function slider(store: Context): HTMLElement {
@@ -16,21 +18,43 @@ export function slider(store: Context): HTMLElement {
     "cmw-slider",
     div(
       "cmw-rule-line",
-      redraw(span("cmw-rule-words"), () => ruleWords(store)),
-      thresholdField(store),
-      div(
-        "cmw-note cmw-effect",
-        div("cmw-clip", () => effect(store)),
-        div("cmw-clip", () => sideEffect(store)),
-      ),
+      show(() => (store.isBand.value ? bandLine(store) : thresholdLine(store))),
       store.hasPython && controls(store),
     ),
     track(store),
   );
 }
 
+const thresholdLine = (store: Context): Child => [
+  redraw(span("cmw-rule-words"), () => ruleWords(store)),
+  thresholdField(store, () => store.handledClass.value ?? "high"),
+  div(
+    "cmw-note cmw-effect",
+    div("cmw-clip", () => effect(store)),
+    redraw(div("cmw-clip"), () => resetLink(store) || (() => sideEffect(store))),
+  ),
+];
+
+function bandLine(store: Context): Child {
+  const { positive, slider } = store.scene.value;
+  const end = (code: number | null | undefined, word: string, handle: Handle) => [
+    span("cmw-rule-words cmw-end", span("cmw-clip", strong(store.name(code ?? 0))), word),
+    thresholdField(store, () => handle),
+  ];
+  return [end(slider?.negative, "below", "low"), end(positive, "from", "high"), div("cmw-grow")];
+}
+
+function resetLink(store: Context): Child {
+  const code = store.handledClass.value;
+  const reset = () => store.set({ thresholds: { [String(code)]: null } });
+  const hasOwn = computed(() => String(code) in store.policy.value.thresholds);
+  return hasOwn.value && link("Reset", reset, { title: "Back to the shared threshold" });
+}
+
 function ruleWords(store: Context): Child {
-  const code = thresholded(store);
+  const [code, own] = [thresholded(store), store.handledClass.value];
+  if (own !== null) return ["Predict", span("cmw-clip", strong(store.name(own))), "from"];
+  if (code === null && store.hasOwnThresholds.value) return "The rest abstain below";
   if (code === null) return "Abstain below";
   const hasOwn = Object.keys(store.labels.value?.ownThresholds ?? {}).length > 0;
   const pooled = hasOwn ? "any other label" : "a label";
@@ -42,12 +66,13 @@ function ruleWords(store: Context): Child {
 }
 
 function effect(store: Context): string {
-  const [frame, code] = [store.frame.value, thresholded(store)];
+  const [frame, code] = [store.frame.value, store.handledClass.value ?? thresholded(store)];
   if (code === null) return `coverage ${format.percent(frame.value("coverage"))}`;
   return `${format.count(frame.value("flagged", code))} flagged`;
 }
 
 function sideEffect(store: Context): string {
+  if (store.handledClass.value !== null) return "shared threshold";
   const [frame, code] = [store.frame.value, thresholded(store)];
   if (code === null) return `accuracy ${valueText(store, store.metric("covered_accuracy"), null)}`;
   const ties = frame.stops.ties[frame.stop];
@@ -56,64 +81,9 @@ function sideEffect(store: Context): string {
   return `${share} · ${format.plural(ties, `${unit(store)} ties`, `${unit(store)}s tie`)}`;
 }
 
-/** The width of a digit, in ems. */
-const DIGIT = 0.64;
-
-/** Long thresholds are rare, and are set smaller. */
-const widthFor = (length: number) =>
-  Math.ceil(DIGIT * Math.max(Math.min(length, 6) * 13, length * 9.5));
-
-function thresholdField(store: Context): HTMLElement {
-  const current = () => format.threshold(Number(store.settings.threshold.value));
-  const enter = (text: string) => {
-    const typed = parseNumber(text);
-    if (Number.isNaN(typed)) {
-      store.message.value = `“${text}” is not a threshold. Type a number such as 0.25.`;
-    } else if (store.hasPython || store.frameAt(typed)) {
-      store.setThreshold(typed);
-    } else {
-      store.setThreshold(store.stops.value.nearest(typed).threshold);
-      store.message.value = `Counting at ${typed} needs Python. This is the nearest threshold that the page holds.`;
-    }
-  };
-  // As wide as the longest stop, so that no digit hides and a drag moves nothing.
-  const longest = computed(() =>
-    Math.max(
-      4,
-      ...Array.from(store.stops.value.thresholds, (each) => format.threshold(each).length),
-    ),
-  );
-  return entryField(current, enter, {
-    class: "cmw-threshold",
-    "aria-label": "Threshold value",
-    style() {
-      const room = Math.max(widthFor(longest.value), widthFor(current().length));
-      return `width:${room}px;font-size:${Math.min(13, room / current().length / DIGIT)}px`;
-    },
-  });
-}
-
-function ruleMenu(store: Context): Child {
-  const choice = (own: Menu, label: Child, code: number | null) =>
-    action(
-      own,
-      label,
-      () => store.set({ pos_label: code }),
-      () => code === thresholded(store),
-    );
-  const title = () =>
-    store.room.left.value > 500 && thresholded(store) === null ? "Rule: top score" : "Rule";
-  return menu("Rule", withCaret(title), (own) => [
-    heading("Threshold on"),
-    choice(own, "Top score", null),
-    heading("One class’s score"),
-    classList(store, scoredClasses(store), (code) => choice(own, named(store.name(code)), code)),
-  ]);
-}
-
 const controls = (store: Context): Child => [
   when(
-    () => scoredClasses(store).length,
+    () => hasRuleMenu(store),
     () => ruleMenu(store),
   ),
   menu("Find threshold", withCaret("Find"), (own) => searchForm(store, own), {
