@@ -141,6 +141,10 @@ export interface Scene {
   zeroDivision: Num;
   weights: "whole" | "fractional" | null;
   isWhole: boolean;
+  isClustered: boolean;
+  canReweight: boolean;
+  /** The class mix that the rows are reweighted to, in words. */
+  mix: string | null;
   hasRows: boolean;
   columns: string[];
   unit: Unit;
@@ -248,6 +252,9 @@ export interface Answers {
   changes: { fixed: number; broke: number; p: number; fixedRows: number; brokeRows: number };
   code: { view: string; ship: string | null; sql: string | null };
   set_cost: null;
+  set_share: null;
+  /** Each class's share of all rows. */
+  shares: Record<"now" | "observed", Packed>;
   merge: null;
   order_clustered: null;
   open_group: null;
@@ -276,6 +283,8 @@ export interface Arguments {
     confident: boolean;
   };
   set_cost: { outcome: Outcome | "abstained" | Cell | null; cost: number | null };
+  /** Without a class, all get equal shares. Without a share, they are as observed. */
+  set_share: { code: number | null; share: number | null };
   merge: { codes: number[]; name: string | null };
   open_group: { group: number; open: boolean };
   open_label: { code: number | null };

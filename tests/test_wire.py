@@ -39,6 +39,7 @@ QUESTIONS = {
     "curves": {"code": 1, "interval": True},
     **{name: {} for name in ["stops", "optima", "intervals", "clusters", "changes", "code"]},
     "mix_ups": {},
+    "shares": {},
 }
 
 
@@ -75,7 +76,7 @@ def widgets():
     labels, chances = tags(60)
     yield W(labels, y_score=chances)
     yield W(labels, y_score=chances, selected_class="news", thresholds={"news": 0.3})
-    yield W(truth, y_score=scores, selected_class=1)
+    yield W(truth, y_score=scores, selected_class=1, prevalence=0.1)
     yield W(truth, y_score=scores, threshold=(0.1, 0.6), costs={"fn": 3, "abstained": 1})
     yield W(names, y_score=many, thresholds={"cat": 0.7})
     frame = dict(zip(["truth", "score"], fraud(30_000), strict=True))

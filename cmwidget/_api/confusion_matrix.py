@@ -19,7 +19,7 @@ from .._export.text import as_text
 from .._metrics.clustering import cluster
 from .._metrics.registry import find_metric
 from .._model import frames, label_frames, opening, score_frames
-from .._model.combining import on_same_classes, pooled
+from .._model.combining import check_one_mix, on_same_classes, pooled
 from .._model.comparison import Comparison
 from .._model.evaluation import Evaluation
 from .._model.folds import from_cv_results
@@ -219,6 +219,11 @@ class ConfusionMatrix:
         return self._evaluation.given_costs
 
     @property
+    def prevalence(self) -> Any:
+        """The share or shares that `with_prevalence` set. None for the classes as observed."""
+        return self._evaluation.prevalence
+
+    @property
     def notices(self) -> list[str]:
         """What looked odd about the input."""
         return list(self._evaluation.notices)
@@ -334,6 +339,18 @@ class ConfusionMatrix:
     def with_costs(self, costs: Any) -> Self:
         """The model with these costs, or with none."""
         return self._of(self._run.with_costs(costs))
+
+    def with_prevalence(self, share: Any) -> Self:
+        """The model reweighted to another class mix, or with None as it was observed.
+
+        Pass the positive class's share, or `{label: share}` for every class. The total and the
+        threshold stay, and intervals go by the rows that were observed.
+
+        >>> cm = ConfusionMatrix.from_counts([[90, 10], [20, 80]]).with_prevalence(0.01)
+        >>> cm.metrics.loc[1, ["recall", "precision"]].round(3).tolist()
+        [0.8, 0.075]
+        """
+        return self._of(self._run.with_prevalence(share))
 
     def reordered(self, labels: Any) -> Self:
         """The model with these classes first."""
@@ -517,6 +534,7 @@ class ConfusionMatrix:
             raise TypeError(f"compare takes a ConfusionMatrix, not {type(other).__name__}.")
         check_alike(self._run.source, other._run.source)
         old, new = on_same_classes([self._run, other._run])
+        check_one_mix(old.whole, new.whole)
         return Comparison(old.evaluation, new.evaluation, paired)
 
     def __add__(self, other: "ConfusionMatrix") -> Self:

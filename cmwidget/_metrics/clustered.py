@@ -8,6 +8,7 @@ import numpy as np
 from .._core.chunks import Array
 from .._count.clusters import ClusterScores, as_if_alike, each_left_out
 from .._count.ranking import rank
+from .._count.scaling import with_totals
 from .._count.stacked import Stacked
 from .counts import Counts
 from .effective_rows import trust, z_score
@@ -18,13 +19,13 @@ from .metric import Metric
 def spread_between(influences: Array) -> tuple[Array, Array]:
     """The variance of a sum of the clusters' influences, which lie along the last axis.
 
-    With it come its degrees of freedom: few, where a few clusters hold most of it (Satterthwaite).
+    With it come its degrees of freedom: about as many as the clusters that hold most of it.
     """
     count, squares = influences.shape[-1], np.square(influences)
     with np.errstate(divide="ignore", invalid="ignore"):
         total = squares.sum(axis=-1)
         excess = np.maximum(np.square(squares).sum(axis=-1) / total**2 - 1 / count, 0)
-        return total * count / (count - 1), np.minimum(2 / excess, count - 1)
+        return total * count / (count - 1), np.minimum(1 / excess, count - 1)
 
 
 def variance_between(influences: Array, confidence: float) -> Array:
@@ -58,7 +59,9 @@ def jackknife_bounds(
     if not clusters.width:
         return narrowest
     widest = resampled(replace(counts, tables=as_if_alike(clusters)))
-    left_out = replace(counts, tables=each_left_out(clusters))
+    tables = each_left_out(clusters)
+    tables = with_totals(tables, counts.support) if counts.mix == "set" else tables
+    left_out = replace(counts, tables=tables)
     bounds = []
     for metric, inner, outer in zip(metrics, narrowest, widest, strict=True):
         value, others = (

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,10 @@ from .._core.chunks import Array
 from .._core.units import ROWS, Unit
 from .._count.tables import Measure, Summable
 from .._read.costs import Costs
+
+# Whether rows are reweighted to another class mix: all of them, so that it is "set", or else a
+# "part" of those, whose own mix is left to chance.
+MixKind = Literal["set", "part"] | None
 
 
 class Outcomes(NamedTuple):
@@ -37,6 +41,7 @@ class Counts:
     scale: Array | None = None
     measure: Measure = "count"
     unit: Unit = ROWS
+    mix: MixKind = None
 
     def total(self, factors: Array) -> Array:
         return self.tables.total(factors, self.measure)

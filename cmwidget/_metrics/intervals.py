@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._core.chunks import Array
-from .._count.tables import Tables, gather
-from .counts import Counts, Outcomes
+from .._count.tables import Tables, add_rows, gather
+from .counts import Counts, MixKind, Outcomes
 from .dependence import Products, sides_of
 from .effective_rows import clustered_rows, weighted_rows, z_score
 from .metric import Metric
@@ -20,6 +20,19 @@ _MOST_RESAMPLES, _FEWEST_RESAMPLES = 4000, 200
 DRAWS = 4_000_000
 # More classes than this are resampled in parts, so that memory stays level.
 _MOST_AT_ONCE = DRAWS // _FEWEST_RESAMPLES // 4
+
+
+class _Strata(NamedTuple):
+    """For reweighted rows: each cell's actual class, and whether the classes' totals are set."""
+
+    classes: Array
+    are_set: bool
+
+    def sums(self, values: Array) -> Array:
+        """For each cell on the first axis, the sum over the cells of its class."""
+        flat = values.reshape(len(values), -1)
+        added = add_rows(self.classes, flat, self.classes.max() + 1)
+        return added[self.classes].reshape(values.shape)
 
 
 def read_confidence(confidence: Any) -> float:
@@ -34,15 +47,22 @@ def share_bounds(
     squares: Counts | Outcomes,
     confidence: float,
     products: Products | None = None,
+    spans_classes: bool = False,
 ) -> Bounds:
-    """Clopper-Pearson for accuracy, and Wilson for every other share of rows."""
+    """Clopper-Pearson for accuracy, and Wilson for every other share of rows.
+
+    Where it `spans_classes` that were reweighted, a heavy class may have shown no error by luck,
+    so the rows count for no more than their weights alone allow.
+    """
     assert metric.parts is not None
     towards, against = metric.parts(*metric.arguments(counts))
     with np.errstate(divide="ignore", invalid="ignore"):
         n = total = towards + against
         value = towards / total
         if squares is not counts:
-            n = weighted_rows(value, total, *metric.parts(*metric.arguments(squares)))
+            squared = metric.parts(*metric.arguments(squares))
+            n = weighted_rows(value, total, *squared)
+            n = np.minimum(n, total**2 / np.add(*squared)) if spans_classes else n
         if products:
             n = np.minimum(n, clustered_rows(value, total, products, sides_of(metric), confidence))
         method = _clopper_pearson if metric.name == "accuracy" else wilson
@@ -64,10 +84,14 @@ def _clopper_pearson(value: Array, n: Array, confidence: float) -> Bounds:
 
 
 def per_class_bounds(
-    metrics: Sequence[Metric], counts: Outcomes, squares: Outcomes, confidence: float
+    metrics: Sequence[Metric],
+    counts: Outcomes,
+    squares: Outcomes,
+    confidence: float,
+    mix: MixKind = None,
 ) -> list[Bounds]:
     if len(counts.tp) > _MOST_AT_ONCE:
-        return _in_halves(metrics, counts, squares, confidence)
+        return _in_halves(metrics, counts, squares, confidence, mix)
     draws = None
     bounds = []
     for metric in metrics:
@@ -76,18 +100,20 @@ def per_class_bounds(
             continue
         if draws is None:
             cells = np.stack(counts)
-            draws = Outcomes(*_resample(cells, np.stack(squares), np.full(cells.shape, 0.5)))
+            strata = _Strata(np.array([0, 1, 0, 1]), mix == "set") if mix else None
+            prior = np.full(cells.shape, 0.5)
+            draws = Outcomes(*_resample(cells, np.stack(squares), prior, strata))
         bounds.append(_middle(metric.of(draws), metric.of(counts), confidence))
     return bounds
 
 
 def _in_halves(
-    metrics: Sequence[Metric], counts: Outcomes, squares: Outcomes, confidence: float
+    metrics: Sequence[Metric], counts: Outcomes, squares: Outcomes, confidence: float, mix: MixKind
 ) -> list[Bounds]:
     def of(half: slice) -> list[Bounds]:
         own = Outcomes(*(part[half] for part in counts))
         squared = own if squares is counts else Outcomes(*(part[half] for part in squares))
-        return per_class_bounds(metrics, own, squared, confidence)
+        return per_class_bounds(metrics, own, squared, confidence, mix)
 
     middle = len(counts.tp) // 2
     joined = np.concatenate([of(slice(middle)), of(slice(middle, None))], axis=2)
@@ -152,7 +178,8 @@ def _resampled_tables(counts: Counts, budget: int, rounds: int, seed: int) -> tu
     )
     kept = cells.counts.any(axis=1)
     weights, squares, prior = cells.counts[kept].T
-    draws = _resample(weights, squares, prior, budget, rounds, seed)
+    strata = _Strata(cells.actual[kept], counts.mix == "set") if counts.mix else None
+    draws = _resample(weights, squares, prior, strata, budget, rounds, seed)
     resampled = Tables(tables.size, cells.actual[kept], cells.predicted[kept], {"count": draws})
     mean = replace(resampled, sums={"count": draws.mean(axis=1, keepdims=True)})
     return replace(counts, tables=resampled), replace(counts, tables=mean)
@@ -162,6 +189,7 @@ def _resample(
     weights: Array,
     squares: Array,
     prior: Array,
+    strata: _Strata | None,
     budget: int = DRAWS,
     rounds: int = 1,
     seed: int = 0,
@@ -171,11 +199,18 @@ def _resample(
     total = weights.sum(axis=0)
     with np.errstate(divide="ignore", invalid="ignore"):
         unit = np.where(weights > 0, squares / weights, squares.sum(axis=0) / total)
+        if strata:
+            # A row that was not seen would weigh as those of its class do.
+            usual = strata.sums(squares) / strata.sums(weights)
+            unit = np.fmax(squares / weights, np.where(np.isnan(usual), unit, usual))
         rows = np.nan_to_num(weights / unit) + prior
         draws = np.random.default_rng(seed).standard_gamma(rows[..., None], (*rows.shape, count))
         draws *= unit[..., None]
         # Back to the same number of rows, for metrics that depend on it.
-        draws *= total[..., None] / draws.sum(axis=0)
+        if strata and strata.are_set:
+            draws *= np.nan_to_num(strata.sums(weights)[..., None] / strata.sums(draws))
+        else:
+            draws *= total[..., None] / draws.sum(axis=0)
     return draws
 
 

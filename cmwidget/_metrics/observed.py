@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from .clustered import jackknife_bounds
 from .counts import Counts, Outcomes
 from .dependence import Dependence, InTable
 from .intervals import DRAWS, Bounds, overall_bounds, per_class_bounds, share_bounds
 from .metric import Metric
+from .reweighted import reweighted_bounds
 
 
 def observed_bounds(
@@ -19,8 +22,15 @@ def observed_bounds(
     """A share's bounds in any number of tables. Without `code`, a per-class one has every class."""
     products = dependence.products(share, code) if dependence else None
     if not share.per_class:
-        return share_bounds(share, counts, counts.squares, confidence, products)
-    return share_bounds(share, *_outcomes(counts, code), confidence, products)
+        return share_bounds(share, counts, counts.squares, confidence, products, bool(counts.mix))
+    own = share, *_outcomes(counts, code), confidence, products
+    if not counts.mix:
+        return share_bounds(*own)
+    low, high = reweighted_bounds(*own, rest_is_mixed=counts.tables.size > 2)
+    if counts.mix == "set":
+        return low, high
+    least, most = share_bounds(*own)
+    return np.minimum(low, least), np.maximum(high, most)
 
 
 def _outcomes(counts: Counts, code: int | None) -> tuple[Outcomes, Outcomes]:
@@ -44,7 +54,11 @@ def table_bounds(
     overall = [metric for metric in metrics if not metric.per_class and not metric.parts]
 
     def resampled(own: Counts) -> list[Bounds]:
-        bounds = per_class_bounds(per_class, *_outcomes(own, code), confidence) if per_class else []
+        bounds = (
+            per_class_bounds(per_class, *_outcomes(own, code), confidence, own.mix)
+            if per_class
+            else []
+        )
         return bounds + overall_bounds(overall, own, confidence, budget) if overall else bounds
 
     others = [*per_class, *overall]

@@ -8,6 +8,7 @@ from .._count.policies import Policy
 from .._read.classes import sort_key
 from .._read.conditions import Where
 from .._read.costs import Costs
+from .._read.prevalence import Prevalence
 from .._sources.source import Source
 from .groups import Groups, Path
 
@@ -32,6 +33,7 @@ class Choices:
     # A column and one of its values, or conditions on several columns.
     slice: tuple[Any, Any] | Where | None = None
     zero_division: float = 0.0
+    prevalence: Prevalence | None = None
 
 
 def usual_positive(source: Source) -> int | None:

@@ -18,6 +18,33 @@ def on_same_classes(runs: list[Run]) -> list[Run]:
 
 
 def pooled(one: Run, other: Run) -> Run:
+    """Reweighted models are pooled as they were observed, and then reweighted as one."""
+    if one.source.is_reweighted or other.source.is_reweighted:
+        raise ValueError(
+            "Slices or groups of a reweighted model cannot be added. Add them as observed, from "
+            "with_prevalence(None), and reweight the sum."
+        )
+    check_one_mix(*(run.whole for run in on_same_classes([one, other])))
+    total = _pooled(one.with_prevalence(None), other.with_prevalence(None))
+    return total.choosing(prevalence=one.choices.prevalence) if one.whole.mix else total
+
+
+def check_one_mix(first: Evaluation, second: Evaluation) -> None:
+    """The two must be on the same classes."""
+    one, other = first.mix, second.mix
+    if one and other:
+        is_same = one.prevalence == other.prevalence or np.allclose(
+            one.shares, other.shares, 1e-9, 0
+        )
+    else:
+        is_same = first.subject.mix == second.subject.mix
+    if not is_same:
+        raise ValueError(
+            "The models are not reweighted alike. Give both the same with_prevalence(), or neither."
+        )
+
+
+def _pooled(one: Run, other: Run) -> Run:
     one, other = on_same_classes([one, other])
     first, second = one.whole, other.whole
     _check_agree(first, second)

@@ -37,6 +37,7 @@ class Comparison:
             raise ValueError(f"The models are not on the same rows: {self._apart}.")
         self._old, self._new = old, replace(new, order=old.order, focus=old.focus)
         self._weight_kind = new.source.weight_kind or old.source.weight_kind
+        self._observed_kind = new.weight_kind or old.weight_kind
         self._differences = (Unpaired if self._apart else Paired)(self._old, self._new)
 
     @property
@@ -136,8 +137,8 @@ class Comparison:
         return RowQuery(among=among)
 
     def _count(self, change: str) -> int:
-        rows = self._rows
-        if rows.weights is None or self._weight_kind == "sampling":
+        rows = self._rows.observed()
+        if rows.weights is None or self._observed_kind == "sampling":
             return int(np.count_nonzero(self._changes[change]))
         return int(rows.weights[self._changes[change]].sum())
 
@@ -167,9 +168,10 @@ class Comparison:
         sizes = np.array([self.fixed, self.broke], float)
         if rows.weights is not None and self._weight_kind == "sampling":
             # As many plain rows as would measure the difference equally well.
-            changed = [rows.weights[marked] for marked in self._changes.values()]
-            sizes = np.array([each.sum() for each in changed])
-            sizes *= sizes.sum() / (sum(each @ each for each in changed) or 1)
+            squares = rows.weights**2 if rows.squares is None else rows.squares
+            changed = list(self._changes.values())
+            sizes = np.array([rows.weights[marked].sum() for marked in changed])
+            sizes *= sizes.sum() / (sum(squares[marked].sum() for marked in changed) or 1)
         if self._clusters and sizes.any():
             weights = 1.0 if rows.weights is None else rows.weights
             fixed, broke = (marked * weights for marked in self._changes.values())

@@ -102,8 +102,8 @@ class Paired:
         rows, size = new.source.predictions, len(new.classes)
         assert rows is not None
         amounts: dict[Measure, Array] = {} if rows.weights is None else {"count": rows.weights}
-        if not self._are_repeats:
-            amounts["square"] = amounts["count"] ** 2
+        if not self._are_repeats and (squares := rows.squares) is not None:
+            amounts["square"] = squares
         before, now = (each.source.predicted(each.cut) for each in (old, new))
         return tally_clusters(size, size + 1, before, rows.actual, now, amounts)
 

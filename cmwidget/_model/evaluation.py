@@ -1,6 +1,7 @@
 """Choices applied to a source. Every result follows from this."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, final
@@ -15,7 +16,7 @@ from .._count.policies import Cut, Level, Policy
 from .._count.rules import Rule
 from .._count.sweep import Sweep
 from .._count.tables import Summable, Tables
-from .._metrics.counts import Counts
+from .._metrics.counts import Counts, MixKind
 from .._read.classes import Classes
 from .._read.conditions import Where, read_where
 from .._read.costs import Costs, NamedCosts
@@ -23,6 +24,7 @@ from .._read.scores import Scoring
 from .._sources.source import Source
 from .choices import Choices, is_plainly_positive, usual_positive
 from .groups import Groups, merged
+from .mix import Mix, mix_of
 from .subject import Subject, where_name
 
 NO_SCORES = "This model has no scores, and so no threshold. Build it from y_score."
@@ -51,6 +53,8 @@ class Evaluation:
     merges: Mapping[Any, Any] = field(default_factory=dict)
     subject: Subject = Subject()  # noqa: RUF009
     notices: tuple[str, ...] = ()
+    # The prevalence that these very rows were reweighted to. A slice of them has none.
+    mix: Mix | None = None
 
     @property
     def classes(self) -> Classes:
@@ -103,7 +107,9 @@ class Evaluation:
         return self.source.counts(self.cut, self.counts_of)
 
     def counts_of(self, tables: Summable) -> Counts:
-        return Counts(tables, self.zero_division, self.costs, self.classes.scale, unit=self.unit)
+        mix: MixKind = "set" if self.mix else "part" if self.source.is_reweighted else None
+        scale = self.classes.scale
+        return Counts(tables, self.zero_division, self.costs, scale, unit=self.unit, mix=mix)
 
     @property
     def labels(self) -> list[Any]:
@@ -124,7 +130,14 @@ class Evaluation:
 
     @property
     def weight_kind(self) -> str | None:
-        return self.source.weight_kind if self.source.weighted else None
+        observed = self.source.observed
+        return observed.weight_kind if observed.weighted else None
+
+    @property
+    def prevalence(self) -> Any:
+        """As `with_prevalence` takes it."""
+        is_known = "pos_label" not in self.undecided
+        return self.mix.as_given(self.pos_label if is_known else None) if self.mix else None
 
     @property
     def undecided(self) -> list[str]:
@@ -164,7 +177,7 @@ class Evaluation:
 
     def on(self, part: Source, subject: Subject) -> "Evaluation":
         """On some of the rows, at the threshold of all."""
-        return replace(self, source=part, chosen=self.policy, subject=subject)
+        return replace(self, source=part, chosen=self.policy, subject=subject, mix=None)
 
     def where(self, given: Where) -> "Evaluation":
         """On the rows that meet every condition."""
@@ -185,6 +198,11 @@ def evaluate(given: Source, choices: Choices, merges: Mapping[Any, Any] = {}) ->
     """On all rows, with those of the choices that fit them. `merges` take the place of groups."""
     if given.is_multilabel:
         choices = replace(choices, groups=None, focus=(), costs=None)
+    mix = None
+    if choices.prevalence and given.can_reweight:
+        with suppress(ValueError):
+            mix = fitted_mix(given, choices)
+    given = mix.source if mix else given
     groups, source = _among(given, "groups", choices.groups), given
     if merges:
         source = merged(given, merges)
@@ -217,6 +235,7 @@ def evaluate(given: Source, choices: Choices, merges: Mapping[Any, Any] = {}) ->
         focus=focus if 0 < len(focus) < size else None,
         groups=groups,
         merges=merges,
+        mix=mix,
     )
     fits = (
         source.scoring
@@ -224,6 +243,17 @@ def evaluate(given: Source, choices: Choices, merges: Mapping[Any, Any] = {}) ->
         and choices.policy.is_like(evaluation.new_policy(0), merges)
     )
     return evaluation if fits or not choices.policy else replace(evaluation, chosen=None)
+
+
+def class_totals(source: Source, choices: Choices) -> Array:
+    """The weight of each class's actual rows. The choices only say which table is cheapest."""
+    plain = Choices(choices.policy, choices.positive)
+    return source.keep("totals", 0, lambda: evaluate(source, plain).counts.support[:, 0])
+
+
+def fitted_mix(source: Source, choices: Choices) -> Mix:
+    assert choices.prevalence is not None
+    return mix_of(source, choices.prevalence, lambda own: class_totals(own, choices))
 
 
 def _among(source: Source, kind: str, chosen: Any) -> Any:

@@ -61,11 +61,19 @@ def _pairing(first: Evaluation, second: Evaluation) -> tuple[str | None, str | N
         return _why_holders_differ(first, second), None
     if cause := why_rows_differ(one, other):
         return cause, _misalignment(one, other, cause)
-    if not are_same(one.weights, other.weights):
+    if not _are_reweighted_alike(one, other):
+        return None, "they are not reweighted alike. Give both the same prevalence, or neither."
+    if not are_same(one.observed().weights, other.observed().weights):
         return None, f"they have the same truth, but their sample weights differ. {_WAY_OUT}"
     if one.clusters and other.clusters and not group_alike(one, other):
         return None, f"they have the same truth, but their clusters differ. {_WAY_OUT}"
     return None, None
+
+
+def _are_reweighted_alike(one: Predictions, other: Predictions) -> bool:
+    if one.reweighting and other.reweighting:
+        return np.allclose(one.reweighting.factors, other.reweighting.factors, 1e-9, 0)
+    return one.reweighting is other.reweighting
 
 
 def _why_holders_differ(one: Evaluation, other: Evaluation) -> str | None:

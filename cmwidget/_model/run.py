@@ -12,13 +12,14 @@ from .._count.policies import Cut, PerClass, Policy
 from .._read.classes import Classes
 from .._read.codes import plain_label
 from .._read.costs import NamedCosts, read_costs
+from .._read.prevalence import Prevalence, read_share, read_shares
 from .._read.problem import ClassOptions
 from .._sources.pooling import with_classes
 from .._sources.slicing import bins_behind
 from .._sources.source import Source
 from .choices import Choices, usual_positive
 from .corrections import Corrections, read_labels
-from .evaluation import Evaluation, evaluate
+from .evaluation import Evaluation, evaluate, fitted_mix
 from .groups import Groups, Path
 from .subject import Subject
 
@@ -51,7 +52,12 @@ class Run:
             return self._corrected(self.corrections).whole
         evaluation = evaluate(self.source, self.choices)
         notices = () if evaluation.merges else self.notices
-        return replace(evaluation, subject=self.subject, notices=notices)
+        return replace(evaluation, subject=self._subject_of(evaluation), notices=notices)
+
+    def _subject_of(self, evaluation: Evaluation) -> Subject:
+        if mix := evaluation.mix:
+            return replace(self.subject, mix=mix.words)
+        return self.subject if evaluation.source.is_reweighted else replace(self.subject, mix="")
 
     @cached_property
     def evaluation(self) -> Evaluation:
@@ -97,6 +103,12 @@ class Run:
             costs=evaluation.costs,
             zero_division=evaluation.zero_division,
         )
+        if evaluation.mix and evaluation.merges:
+            shares = evaluation.counts.support[:, 0] / evaluation.counts.n
+            choices = replace(choices, prevalence=Prevalence.of(evaluation.classes, shares))
+        elif evaluation.mix:
+            choices = replace(choices, prevalence=evaluation.mix.prevalence)
+            source = source if source is self.source else source.observed
         return Run(source, choices, evaluation.subject, evaluation.notices, self.options)
 
     def choosing(self, **choices: Any) -> "Run":
@@ -214,6 +226,35 @@ class Run:
             costs = replace(amounts, per_row=source.amounts.per_row)
         return replace(self, source=source).choosing(costs=costs)
 
+    def with_prevalence(self, given: Any) -> "Run":
+        observed = replace(self, source=self.source.observed).choosing(prevalence=None)
+        if given is None:
+            return observed
+        if self.source.is_multilabel:
+            raise ValueError(
+                "A row may have several labels, so no weight for it gives each label its share. "
+                "Use binary(label).with_prevalence(share) for one label."
+            )
+        if not self.source.can_reweight:
+            many = self.source.unit.many
+            raise ValueError(f"A prevalence reweights rows by their class, and these are {many}.")
+        if hasattr(given, "items"):
+            run = observed.choosing(prevalence=read_shares(given, self.source.classes))
+        else:
+            run = observed.choosing(prevalence=self._with_positive_at(read_share(given)))
+        fitted_mix(run.source, run.choices)
+        return run
+
+    def _with_positive_at(self, share: float) -> Prevalence:
+        whole = self.whole
+        whole.check_positive_is_known("A lone share depends")
+        if whole.positive is None or whole.pos_label not in self.source.classes:
+            raise ValueError(
+                "A lone share is that of the positive class, and no class is. Pass "
+                "{label: share} for every class, or use with_pos_label() first."
+            )
+        return Prevalence(((whole.pos_label, share),))
+
     def with_weight_kind(self, kind: Any) -> "Run":
         return replace(self, source=self.source.with_weight_kind(kind))
 
@@ -238,7 +279,7 @@ class Run:
             merges[classes.values[classes.code(label, "The mapping")]] = plain_label(group)
         policy = _merged_policy(self.whole, merges) or self.choices.policy
         whole = evaluate(self.source, replace(self.choices, focus=(), policy=policy), merges)
-        return self.settled(replace(whole, subject=self.subject))
+        return self.settled(replace(whole, subject=self._subject_of(whole)))
 
 
 def _merged_policy(whole: Evaluation, merges: Mapping[Any, Any]) -> Policy | None:

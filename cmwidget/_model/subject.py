@@ -15,6 +15,8 @@ class Subject:
     # Which table of a multilabel model, and how many of its labels do not follow the threshold.
     label: str = ""
     apart: int = 0
+    # The class mix that the rows are reweighted to.
+    mix: str = ""
     # How many rows have another truth than they were given.
     corrected: int = 0
 
@@ -41,6 +43,7 @@ class Subject:
         parts.append(self.slice and f"Only {self.slice}")
         labels = "label" if self.corrected == 1 else "labels"
         parts.append(f"{self.corrected:,} {labels} corrected" * bool(self.corrected))
+        parts.append(self.mix and f"Reweighted to {self.mix}")
         return " · ".join(filter(None, parts))
 
 

@@ -14,7 +14,7 @@ from .._metrics.intervals import Bounds, read_confidence
 from .._metrics.metric import Metric
 from .._metrics.observed import table_bounds
 from .._metrics.registry import find_metric, overall_metrics, per_class_metrics
-from .._metrics.scores import delong
+from .._metrics.scores import delong, rank_metrics
 from .._read.classes import label_index
 from .._read.weights import check_decided
 from .._sources.engine.clusters import TooManyScores
@@ -63,6 +63,12 @@ def bounds_by_metric(
 
 
 def auc_bounds(evaluation: Evaluation, code: int, confidence: float) -> tuple[float, float]:
+    source = evaluation.source
+    if source.is_reweighted and len(source.classes) == 2:
+        # A factor for each of two classes leaves their ranking as it is, unless they were merged.
+        now, before = (rank_metrics(each.ranking(code)) for each in (source, source.observed))
+        if np.isclose(now.roc_auc, before.roc_auc, rtol=1e-9):
+            evaluation = evaluation.on(source.observed, evaluation.subject)
     low, high = _auc_bounds_by_row(evaluation, code, confidence)
     if not evaluation.source.is_clustered:
         return low, high

@@ -17,6 +17,7 @@ from .factorize import factorize
 from .indicators import from_one_hot
 from .model_output import check_not_several_arrays, unwrapped
 from .problem import ClassOptions, Given, read_problem
+from .reweighting import Reweighting
 from .row_data import RowData, read_data
 from .score_columns import ScoreColumns
 from .score_forms import read_scores
@@ -55,6 +56,8 @@ class Predictions:
     given: Given = field(default_factory=Given)
     # Rows with the same value here are not independent.
     clusters: Factor | None = None
+    # Set where `weights` include those for another class mix.
+    reweighting: Reweighting | None = None
 
     def __len__(self) -> int:
         return len(self.actual)
@@ -65,10 +68,34 @@ class Predictions:
         return are_whole(self.weights)
 
     def with_weight_kind(self, given: Any) -> "Predictions":
+        if self.reweighting:
+            return self.observed().with_weight_kind(given).reweighted(self.reweighting.factors)
         weights, whole = self.weights, self.whole
         repeat_rows = whole and weights is not None and bool(weights.max() > 1)
         kind = read_weight_kind(given, whole, repeat_rows)
         return self if weights is None else replace(self, weight_kind=kind)
+
+    def reweighted(self, factors: Array) -> "Predictions":
+        """With each row's weight times its factor. To all else these are sampling weights."""
+        weights, kind = self.weights, self.weight_kind
+        return replace(
+            self,
+            weights=factors if weights is None else factors * weights,
+            weight_kind="sampling" if kind else None,
+            reweighting=Reweighting(factors, weights, kind),
+        )
+
+    @property
+    def squares(self) -> Array | None:
+        """What each row adds to a variance, where that is not its count."""
+        if self.reweighting:
+            return self.reweighting.squares
+        return np.square(self.weights) if self.weight_kind == "sampling" else None  # type: ignore[arg-type]
+
+    def observed(self) -> "Predictions":
+        if (own := self.reweighting) is None:
+            return self
+        return replace(self, weights=own.weights, weight_kind=own.weight_kind, reweighting=None)
 
     def caller_positions(self, rows: Array) -> Array:
         return rows if self.positions is None else self.positions[rows]
@@ -90,6 +117,7 @@ class Predictions:
             weights=None if self.weights is None else self.weights.take(rows),
             answers=self.answers and replace(self.answers, codes=self.answers.codes[rows]),
             clusters=self.clusters and replace(self.clusters, codes=self.clusters.codes[rows]),
+            reweighting=self.reweighting and self.reweighting.take(rows),
             positions=self.caller_positions(rows),
             left_out=0,
         )

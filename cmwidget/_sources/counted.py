@@ -1,12 +1,14 @@
 """A table of counts, with no rows behind it."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
 from .._core.chunks import Array
 from .._count.policies import Cut
-from .._count.tables import Tables, gather
+from .._count.scaling import scaled_table, with_totals
+from .._count.tables import Tables, add_rows, gather
 from .._read.classes import Classes
 from .._read.problem import Problem
 from .._read.weights import WeightKind
@@ -14,6 +16,9 @@ from .source import Source
 
 
 class Counted(Source):
+    can_reweight = True
+    _observed: "Counted | None" = None
+
     def __init__(
         self, classes: Classes, table: Tables, left_out: float, weight_kind: WeightKind = "repeats"
     ):
@@ -38,4 +43,26 @@ class Counted(Source):
         return self._table
 
     def recoded(self, new_code: Array, classes: Classes) -> Self:
-        return type(self)(classes, self._table.recoded(new_code), self.left_out, self.weight_kind)
+        source = type(self)(classes, self._table.recoded(new_code), self.left_out, self.weight_kind)
+        return source._of(self._observed.recoded(new_code, classes)) if self._observed else source
+
+    def _of(self, observed: "Counted") -> Self:
+        self._observed, self.is_reweighted = observed, True
+        return self
+
+    def reweighted(self, factors: Array) -> Source:
+        table = scaled_table(self._table, factors)
+        if table.has("resized"):
+            # A table of shares now has its classes' proportions, but still no total.
+            other = replace(table, sums={"count": table.sums["resized"]})
+            other = with_totals(other, 2 * add_rows(table.actual, table.counts, table.size))
+            table = replace(
+                table, sums={"count": table.counts, "resized": np.nan_to_num(other.counts)}
+            )
+        elif not self.whole and not self._table.has("square"):
+            table = replace(table, sums={"count": table.counts})
+        return Counted(self.classes, table, self.left_out, self.weight_kind)._of(self)
+
+    @property
+    def observed(self) -> Source:
+        return self._observed or self

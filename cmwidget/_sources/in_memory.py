@@ -13,6 +13,7 @@ from .._count.opening import Opening, reproducing
 from .._count.policies import Cut
 from .._count.ranking import Ranking, rank, ranking_of
 from .._count.rules import Decisions, Rule
+from .._count.scaling import scaled_sweep, scaled_table
 from .._count.stacked import Stacked
 from .._count.sweep import Amounts, Sweep, build_sweep
 from .._count.tables import Measure, Tables
@@ -34,8 +35,10 @@ _GLIMPSE_ROWS = 5000
 
 
 class InMemory(Source):
-    has_rows = True
+    has_rows = can_reweight = True
     predictions: Predictions
+    # What it was reweighted from, and by which factors, so that no scores are sorted twice.
+    _scaled_from: tuple["InMemory", Array] | None = None
 
     def __init__(self, predictions: Predictions, amounts: NamedCosts | None = None) -> None:
         self.predictions, self.amounts = predictions, amounts
@@ -45,6 +48,7 @@ class InMemory(Source):
         self.scoring = predictions.scores and predictions.scores.scoring
         self.weighted = predictions.weights is not None
         self.is_clustered = predictions.clusters is not None
+        self.is_reweighted = predictions.reweighting is not None
         self.rows_in_memory = len(predictions)
 
     @property
@@ -57,7 +61,21 @@ class InMemory(Source):
         assert self.predictions.scores is not None
         return self.predictions.scores
 
+    def reweighted(self, factors: Array) -> Source:
+        rows = self.predictions.reweighted(factors[self.predictions.actual])
+        source = InMemory(rows, self.amounts)
+        source._scaled_from = self, factors
+        return source
+
+    @property
+    def observed(self) -> Source:
+        if self._scaled_from or not self.is_reweighted:
+            return self._scaled_from[0] if self._scaled_from else self
+        return self.keep("observed", 0, lambda: InMemory(self.predictions.observed(), self.amounts))
+
     def decisions(self, rule: Rule) -> Decisions:
+        if self._scaled_from:
+            return self._scaled_from[0].decisions(rule)
         return self.keep("decisions", rule, lambda: rule.read(self._scores))
 
     def predicted(self, cut: Cut | None) -> Array:
@@ -71,6 +89,8 @@ class InMemory(Source):
         amounts: dict[Measure, Array] = {}
         if rows.weights is not None:
             amounts["count"] = rows.weights
+        if reweighting := rows.reweighting:
+            amounts["square"] = self.keep("squares", 0, lambda: reweighting.squares)
         if self.amounts:
             cost = row_costs(self.amounts, rows, predicted())
             amounts["cost"] = cost if rows.weights is None else cost * rows.weights
@@ -80,6 +100,8 @@ class InMemory(Source):
         return self.keep("table", cut, partial(self._count, cut))
 
     def _count(self, cut: Cut | None) -> Tables:
+        if self._scaled_from:
+            return scaled_table(self._scaled_from[0].table(cut), self._scaled_from[1])
         if cut and self.has_kept("sweep", cut.rule):
             return cut.policy.table(self.sweep(cut.rule))
         predicted = self.predicted(cut)
@@ -89,7 +111,7 @@ class InMemory(Source):
             self.predictions.actual,
             predicted,
             amounts,
-            squares=self.weight_kind == "sampling",
+            squares=self.weight_kind == "sampling" and not self.is_reweighted,
         )
 
     @property
@@ -121,12 +143,14 @@ class InMemory(Source):
 
     def sweep(self, rule: Rule) -> Sweep:
         def build() -> Sweep:
+            if self._scaled_from:
+                return scaled_sweep(self._scaled_from[0].sweep(rule), self._scaled_from[1])
             decisions = self.decisions(rule)
             above = self._amounts(lambda: rule.outcomes(decisions.pick)[0])
             below = self._amounts(lambda: rule.outcomes(decisions.pick)[1])
             amounts = {measure: Amounts(above[measure], below[measure]) for measure in above}
             sweep = build_sweep(self.predictions.actual, decisions, amounts)
-            if self.weight_kind != "sampling":
+            if self.weight_kind != "sampling" or self.is_reweighted:
                 return sweep
             squares = np.square(sweep.amounts["count"].above)
             return replace(sweep, amounts={**sweep.amounts, "square": Amounts(squares, squares)})

@@ -25,7 +25,7 @@ from .source import Source
 class Pooled(InMemory):
     """Every pair of a row and a label as a row of one binary problem."""
 
-    has_rows, is_pooled = False, True
+    has_rows, can_reweight, is_pooled = False, False, True
 
 
 class LabelStack(Source):

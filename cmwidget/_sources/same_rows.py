@@ -42,6 +42,7 @@ def with_columns_of(new: Source, old: Source, given: Collection[str]) -> Source 
 
     None if they are not for the same rows.
     """
+    old = old.observed
     if isinstance(new, LabelStack) and isinstance(old, LabelStack):
         sets = new.label_sets, old.label_sets
         return LabelStack(_carried(*sets, given)) if have_same_truth(*sets) else None

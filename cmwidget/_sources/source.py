@@ -102,6 +102,9 @@ class Source(ABC):
     is_pooled = False
     # Whether its rows come in clusters that are not independent: see `cluster_tables`.
     is_clustered = False
+    # Whether it can stand for another class mix, and whether it does: see `reweighted`.
+    can_reweight = False
+    is_reweighted = False
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_kept"}
@@ -138,6 +141,15 @@ class Source(ABC):
 
     def counts(self, cut: Cut | None, counts_of: Callable[[Tables], Counts]) -> Counts:
         return counts_of(self.table(cut))
+
+    def reweighted(self, factors: Array) -> "Source":
+        """This source with each row counted by the factor of its actual class."""
+        raise NotImplementedError
+
+    @property
+    def observed(self) -> "Source":
+        """This source without that."""
+        return self
 
     def cluster_tables(self, cut: Cut | None) -> Stacked:
         """A table for each cluster, which add up to `table`. Intervals and tests follow from it.
@@ -207,6 +219,8 @@ class Source(ABC):
     def opening(self, rule: Rule) -> Opening:
         def find() -> Opening:
             assert self.scoring is not None
+            if self.is_reweighted:
+                return self.observed.opening(rule)
             if (usual := rule.usual_threshold(self.scoring)) is None:
                 whole = self.table_of(None, None) if self.is_multilabel else self
                 return flagging_as_many(whole.sweep_wherever(rule, beside_as_many))

@@ -48,7 +48,7 @@ def read_like(old: Run, options: dict[str, Any], y_true: Any, y_pred: Any, y_sco
 def on_rows_of(old: Run, new: Run, given: Collection[str]) -> Run | None:
     """The new run with the old one's weights, data and amounts. None if its rows are others."""
     source = with_columns_of(new.source, old.source, given)
-    if source is None and old.source.weighted and "sample_weight" not in given:
+    if source is None and old.source.observed.weighted and "sample_weight" not in given:
         raise ValueError(
             "These are other rows than before, and those had weights. Pass sample_weight for "
             "the new rows, or sample_weight=None to count each once."
@@ -78,13 +78,14 @@ def _carried(old: Run, new: Run, given: Collection[str]) -> Run:
     names, classes = old.source.classes.display, new.source.classes
     if not classes.display and any(label in classes for label in names):
         new = new.with_classes(replace(classes, display=names))
-    if new.source.weight_kind is None and old.source.weighted and old.source.whole:
-        new = new.with_weight_kind(old.source.weight_kind)
+    if new.source.weight_kind is None and (before := old.source.observed).weighted and before.whole:
+        new = new.with_weight_kind(before.weight_kind)
     own, kept = new.choices, old.choices
     is_top = old.whole.policy is not None and old.whole.pos_label is None
     run = replace(new, choices=kept).choosing(
         order=own.order if "labels" in given else kept.order,
         costs=own.costs if own.costs or "costs" in given else kept.costs,
+        prevalence=own.prevalence or kept.prevalence,
         zero_division=own.zero_division,
     )
     # The new model's own choices fill in for those that were passed, never made or do not fit.

@@ -4,6 +4,7 @@ import * as format from "../ui/format";
 import type { Settings } from "../wire";
 import type { Context } from "./context";
 import { labelChips } from "./features/multilabel";
+import { prevalenceChip } from "./features/prevalence";
 import { levelName } from "./slider/words";
 
 /** Whatever narrows the view or changes what its numbers mean, each with a way out. */
@@ -31,6 +32,7 @@ export function filters(store: Context): HTMLElement {
           { selected_slice: null },
           store.hasPython && Boolean(basis.selected_slice),
         ),
+      prevalenceChip(store),
       focus &&
         filter(
           `${format.count(focus.length)} of ${format.count(store.size.value)} classes`,

@@ -9,6 +9,7 @@ import numpy as np
 from ..._core.chunks import Array
 from ..._count.histogram import Histogram
 from ..._count.rules import Rule
+from ..._count.scaling import scaled_sums
 from ..._count.sweep import Amounts
 from ..._count.tables import Measure, Tables, gather
 from ..._read.scores import Scoring
@@ -24,6 +25,8 @@ class Coding:
     # By column ("actual" or "predicted"), each value as the engine holds it: 1.0 for the label 1.
     held: dict[str, list[Any]]
     cost_class: int | None = None
+    # For another class mix: what a row counts for, by its actual label.
+    factors: dict[Any, float] | None = None
 
     def recoded(self, new_code: Array) -> "Coding":
         codes = {label: int(new_code[code]) for label, code in self.codes.items()}
@@ -44,6 +47,15 @@ class Coding:
         factor = groups.factor(column, "y_true" if column == "actual" else "y_pred")
         codes = [self.codes.get(value, self.size) for value in factor.values]
         return np.array([*codes, self.size])[factor.codes]
+
+    def factors_of(self, groups: Totals) -> Array:
+        assert self.factors is not None
+        labels = groups.factor("actual", "y_true")
+        return np.array([*(self.factors.get(label, 0) for label in labels.values), 0])[labels.codes]
+
+    def weights(self, rows: Totals) -> Array | None:
+        own = rows.numbers("weight") if rows.has("weight") else None
+        return self.factors_of(rows) * (1 if own is None else own) if self.factors else own
 
     def picked(self, groups: Totals, scoring: Scoring) -> Array:
         if groups.has("predicted"):
@@ -95,7 +107,7 @@ class Coding:
                 sums["cost"] = sums.get("cost", 0) + np.where(
                     applies & (is_flagged == flagged), amounts, 0
                 )
-        return sums
+        return scaled_sums(sums, self.factors_of(groups)) if self.factors else sums
 
     def table(
         self, groups: Totals, rule: Rule | None, scoring: Scoring | None, squares: bool

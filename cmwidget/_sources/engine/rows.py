@@ -152,6 +152,8 @@ def _sort_key(selection: Selection, order: RowOrder) -> nw.Expr:
     if cut and order.by == NEAREST:
         return selection.deciding.distance()
     by_name = {"score": "score", "weight": "weight", "predicted": "passes" if cut else "predicted"}
+    if order.by == "weight" and not selection.query.is_weighted:
+        return nw.col("actual")
     return nw.col(by_name.get(order.by, "actual"))
 
 
@@ -169,7 +171,7 @@ def _fetch(selection: Selection, frame: LazyFrame, start: int) -> Rows:
         coding.of(found, "actual"),
         coding.predicted(found, cut and cut.rule, scoring),
         scoring and found.numbers("score").astype(scoring.precision),
-        found.numbers("weight") if query.is_weighted else None,
+        coding.weights(found),
         pd.RangeIndex(start, start + len(found)),
         None,
         data,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NoReturn, Self
 
 import narwhals.stable.v2 as nw
@@ -54,6 +55,8 @@ class OnEngine(Source):
     given: Given
     weight_kind: WeightKind = None
     repeats_rows: bool = False
+    # Where it is reweighted, `whole` and `weight_kind` as they were.
+    as_observed: tuple[bool, WeightKind] | None = None
     amounts: NamedCosts | None = None
     # For a slice: its table at a cut, from the one query that counts all slices.
     shared_table: Callable[[Cut | None], Tables] | None = None
@@ -61,11 +64,12 @@ class OnEngine(Source):
     shared_clusters: Callable[[Cut | None], Totals] | None = None
     _histograms: dict[Rule, Histogram] = field(default_factory=dict, init=False)
 
-    has_rows = True
+    has_rows = can_reweight = True
     holds_every_score = False
 
     def __post_init__(self) -> None:
-        self.weighted, self.is_clustered = self.query.is_weighted, self.query.is_clustered
+        self.is_clustered, self.is_reweighted = self.query.is_clustered, bool(self.coding.factors)
+        self.weighted = self.query.is_weighted or self.is_reweighted
 
     def __reduce__(self) -> tuple[Any, ...]:
         raise TypeError("A model on a query engine cannot be pickled. Keep its matrix instead.")
@@ -76,9 +80,37 @@ class OnEngine(Source):
 
     @property
     def _squares(self) -> bool:
-        return self.weight_kind == "sampling"
+        """Whether the engine's own weights are sampling weights."""
+        return (self.as_observed[1] if self.as_observed else self.weight_kind) == "sampling"
+
+    def reweighted(self, factors: Array) -> Self:
+        return self._with_factors(
+            {label: factors[code] for label, code in self.coding.codes.items()}
+        )
+
+    def _with_factors(self, factors: dict[Any, float]) -> Self:
+        source = replace(
+            self,
+            coding=replace(self.coding, factors=factors),
+            whole=False,
+            weight_kind="sampling" if self.weight_kind else None,
+            as_observed=(self.whole, self.weight_kind),
+            shared_table=None,
+        )
+        source.keep("observed", 0, lambda: self)
+        return source
+
+    @property
+    def observed(self) -> Self:
+        if self.as_observed is None:
+            return self
+        (whole, kind), coding = self.as_observed, replace(self.coding, factors=None)
+        plain = partial(replace, self, coding=coding, as_observed=None, shared_table=None)
+        return self.keep("observed", 0, lambda: plain(whole=whole, weight_kind=kind))
 
     def with_weight_kind(self, kind: Any) -> Self:
+        if self.coding.factors:
+            return self.observed.with_weight_kind(kind)._with_factors(self.coding.factors)
         kind = read_weight_kind(kind, self.whole, self.repeats_rows)
         return replace(self, weight_kind=kind if self.weighted else "repeats")
 

@@ -6,7 +6,7 @@ from ..contract import Feature
 from .code import feature_for
 
 # Several settings are applied in this order, since a later one may depend on an earlier.
-_NAMES = ["compare", "classes", "intervals", "costs", "slices", "multilabel"]
+_NAMES = ["compare", "classes", "intervals", "prevalence", "costs", "slices", "multilabel"]
 _NAMES += ["per_class", "threshold"]
 _NAMES += ["selection", "metrics", "rows", "curves", "search", "looks"]
 

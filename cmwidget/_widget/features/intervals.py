@@ -21,8 +21,10 @@ def _intervals(view: View) -> Json:
 
 def _scene(view: View) -> Json:
     source = view.evaluation.source
+    own = source.observed
     return {
-        "weights": None if not source.weighted else "whole" if source.whole else "fractional",
+        "weights": None if not own.weighted else "whole" if own.whole else "fractional",
+        "isClustered": source.is_clustered,
         "isWhole": bool(source.whole),
     }
 

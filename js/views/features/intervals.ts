@@ -19,12 +19,20 @@ export const intervalsQuestion = (store: Context): Child =>
     () => question(store, "weight_kind"),
   );
 
-/** How the weights enter the intervals. */
+/** How the weights, the clusters and the class mix enter the intervals. */
 export function intervalsNote(store: Context): string {
-  if (!showsIntervals(store) || !store.scene.value.weights) return "";
-  return store.settings.weight_kind.value === "repeats"
-    ? "Whole weights count as repeated rows."
-    : "Intervals allow for the spread of the weights.";
+  const { weights, isClustered, mix, unit } = store.scene.value;
+  const isRepeated = store.settings.weight_kind.value === "repeats";
+  const allowedFor = [
+    isClustered && `${unit.many} that share their ${unit.holder || "cluster"}`,
+    weights && !isRepeated && "the spread of the weights",
+  ].filter(Boolean);
+  const notes = [
+    mix && "Intervals go by the rows that were observed.",
+    allowedFor.length && `${mix ? "They" : "Intervals"} allow for ${allowedFor.join(", and ")}.`,
+    weights && isRepeated && "Whole weights count as repeated rows.",
+  ];
+  return showsIntervals(store) ? notes.filter(Boolean).join(" ") : "";
 }
 
 export const weightItems = (store: Context, menu: Menu): Child =>

@@ -9,6 +9,7 @@ import { codePanel } from "../features/code";
 import { pinItems } from "../features/compare";
 import { costsPanel } from "../features/costs";
 import { weightItems } from "../features/intervals";
+import { prevalencePanel } from "../features/prevalence";
 import { scoreAxis } from "../slider/track";
 import { saveItems } from "./save";
 
@@ -50,7 +51,11 @@ export function moreMenu(store: Context, menu: Menu): Child {
     panel("Metrics beside the grid…", metricsPanel),
     store.size.value > 2 &&
       panel(store.hasPython ? "Focus or merge classes…" : "Focus on classes…", classesPanel),
-    store.hasPython && [panel("Costs…", costsPanel), panel("Copy as code…", codePanel)],
+    store.hasPython && [
+      panel("Costs…", costsPanel),
+      store.scene.value.canReweight && panel("Prevalence…", prevalencePanel),
+      panel("Copy as code…", codePanel),
+    ],
     weightItems(store, menu),
     heading("Save"),
     saveItems(store, menu),
