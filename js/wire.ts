@@ -46,6 +46,13 @@ export interface Settings {
   /** An own order or column by its name, or a column of the data by its place. */
   sort_rows_by: string | number;
   sort_rows_descending: boolean;
+  /** A past step, or null to follow the latest. */
+  step: number | null;
+  same_threshold: number[];
+  /** A place in the state's `along`. */
+  runs_by: number | null;
+  runs_metric: string | null;
+  every: string | null;
 }
 
 export interface Metric {
@@ -188,14 +195,38 @@ export interface State {
   } | null;
   /** Why the threshold is where it is, while that is only a starting point. */
   openingNote: string | null;
+  /** What the Runs tab can follow a metric along. */
+  along: { name: string; kind: "steps" | "models" | "folds" | "time" }[];
+  /** For each run, the step whose rows Python has. */
+  latestSteps: (number | null)[];
+  /** The models that could share the threshold, if any of them is on other rows. */
+  canShare: number[];
+  /** Why the model compared with is taken to be on other rows, if it is. */
+  apart: string | null;
+  /** Whether rows can be fixed or broken. */
+  hasChanges: boolean;
+  /** It changes with the limits that a threshold was found for. */
+  goal: string | null;
   /** By browser, the number of its last intent that Python has applied. */
   done: Record<string, number>;
   /** Those of the other traits that this state goes with. */
-  stamps: Record<"_scene" | "_exact" | "_order", number>;
+  stamps: Record<"_scene" | "_exact" | "_order" | StepTrait, number>;
   stamp: number;
 }
 
-export interface Traits {
+/** Some steps of one run. They lack counts where those would give away a row's weight. */
+export interface StepBlock {
+  run: number;
+  steps: number[];
+  /** Each with the threshold that it was counted at. */
+  names: string[];
+  series: WireStops | WireSeries;
+}
+
+/** From the oldest steps to the youngest. */
+export type StepTrait = `_steps${0 | 1 | 2 | 3}`;
+
+export interface Traits extends Record<StepTrait, { blocks: StepBlock[]; stamp: number }> {
   _scene: Scene;
   _exact: Exact;
   _order: { codes: number[]; stamp: number };
@@ -232,6 +263,34 @@ export interface SliceTable {
   >)[];
 }
 
+/** The lists are of the models that have the slice, whose places are in `places`. */
+export interface Leaderboard {
+  metric: string;
+  code: number | null;
+  places: number[];
+  order: number[];
+  sizes: Num[];
+  columns: { metric: string; values: Num[] }[];
+  low: Num[];
+  high: Num[];
+  likeBest: boolean[];
+  /** Why the models cannot be tested against the best. */
+  refusal: string;
+}
+
+/** A metric by period or by fold. */
+export interface Points extends Record<"values" | "low" | "high" | "spread", Num[]> {
+  metric: string;
+  code: number | null;
+  every: string | null;
+  names: string[];
+  whole: Num;
+  /** Of this cell, or else of all. */
+  cell: Cell | null;
+  counts: Num[] | null;
+  opened: number | null;
+}
+
 export interface ScoreReport {
   thresholds: Packed;
   series: Record<string, Packed>;
@@ -251,6 +310,14 @@ export interface Answers {
   /** With weights, the numbers of rows are given beside their sums. */
   changes: { fixed: number; broke: number; p: number; fixedRows: number; brokeRows: number };
   code: { view: string; ship: string | null; sql: string | null };
+  /** By metric: both models' values, and the change with its bounds. */
+  differences: Record<string, { values: Num[]; change: Num[]; p: Num }>;
+  leaderboard: Leaderboard;
+  following: { run: number; stops: WireStops | null }[];
+  goal: { limits: string; runs: ({ state: "holds" | "near" | "fails"; figures: string } | null)[] };
+  points: Points;
+  open_point: null;
+  steps: StepBlock[];
   set_cost: null;
   set_share: null;
   /** Each class's share of all rows. */
@@ -285,6 +352,10 @@ export interface Arguments {
   set_cost: { outcome: Outcome | "abstained" | Cell | null; cost: number | null };
   /** Without a class, all get equal shares. Without a share, they are as observed. */
   set_share: { code: number | null; share: number | null };
+  leaderboard: { metric: string | null };
+  goal: { goal?: string | null };
+  points: { by: number; metric: string | null };
+  open_point: { name: string | null };
   merge: { codes: number[]; name: string | null };
   open_group: { group: number; open: boolean };
   open_label: { code: number | null };

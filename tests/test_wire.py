@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import subprocess
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
@@ -12,8 +13,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cmwidget import ConfusionMatrix, InputNotice
 from cmwidget import ConfusionMatrixWidget as W
-from cmwidget import InputNotice
+from cmwidget._model.history import History, Step
 from cmwidget._widget.features import ASKED, SETTINGS
 
 from .samples import ANIMALS, animals, customers, fraud, tags
@@ -38,7 +40,9 @@ QUESTIONS = {
     "slices": {"column": 0, "metrics": ["recall"], "code": 1},
     "curves": {"code": 1, "interval": True},
     **{name: {} for name in ["stops", "optima", "intervals", "clusters", "changes", "code"]},
-    "mix_ups": {},
+    **{name: {} for name in ["mix_ups", "differences", "following", "goal", "steps"]},
+    "leaderboard": {"metric": None},
+    "points": {"by": 2, "metric": None},
     "shares": {},
 }
 
@@ -49,9 +53,26 @@ def picture(position):
     return np.zeros((4, 4))
 
 
+def runs(truth, scores):
+    days = {"day": pd.date_range("2024-01-01", periods=60)}
+    both = {
+        "validation": ConfusionMatrix(truth, y_score=scores, data=days, costs={"fn": 3}),
+        "test": ConfusionMatrix(truth[1:], y_score=scores[1:], data=pd.DataFrame(days)[1:]),
+    }
+    w = W(both, compare_to="test", goal={"at_least": {"recall": 0.9}}, runs_metric="f1", every="M")
+    # Enough for a block of each age.
+    history = History(tuple(Step.of(w._view.run, step) for step in range(585)), 585, 585)
+    w._change(
+        lambda view: replace(view, histories={"validation": history, "test": History((), 1, 1)})
+    )
+    w.selected_slice, w.selected_cell, w.step = ("day", pd.Period("2024-01")), (0, 1), 3
+    return w
+
+
 def widgets():
     """Between them, they fill every field."""
     (truth, scores), (names, many), data = fraud(60), animals(60), customers(60)
+    yield runs(truth, scores)
     yield W.from_counts([[5, 1], [2, 4]])
     yield W(truth, y_score=scores, images=picture, costs={"fn": 3}, pinned_threshold=0.123)
     yield W(truth, y_score=scores, sample_weight=np.arange(60) % 4, pinned_threshold=0.2)
@@ -105,7 +126,7 @@ def samples():
 
 
 def traits_of(browser):
-    return {name: browser.state[name] for name in ("_scene", "_exact", "_order", "_state")}
+    return {name: browser.state[name] for name in [*browser.state["_state"]["stamps"], "_state"]}
 
 
 def merged(one, other):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 # They differ for colour-blind readers, and the dashes tell them apart in a grey print.
 COLOURS = ["#215cba", "#d96c12", "#00876c", "#b0478e", "#56a9dc", "#7a5c12", "#d1ab00", "#1c2330"]
 DASHES: list[Any] = ["-", (0, (5, 1.5)), (0, (1.2, 1.2)), (0, (5, 1.2, 1.2, 1.2)), (0, (3, 3))]
-_INK, _GUIDE, _RULE = "#1c2330", "#7b8596", "#e8eaee"
+_INK, GUIDE, _RULE = "#1c2330", "#7b8596", "#e8eaee"
 _MOST_INSIDE, _LONGEST_INSIDE = 6, 38
 
 
@@ -85,17 +85,14 @@ class Chart:
         """A line to judge the last curve by. Curves that share one have it drawn once."""
         same = (np.array(line.get_ydata()) for line, _ in self._guides if line.get_label() == name)
         if not any(len(drawn) == len(y) and np.allclose(drawn, y, atol=1e-9) for drawn in same):
-            (line,) = self.ax.plot(x, y, color=_GUIDE, linewidth=0.9, linestyle=dashes, label=name)
+            (line,) = self.ax.plot(x, y, color=GUIDE, linewidth=0.9, linestyle=dashes, label=name)
             self._guides.append((line, self._colour))
 
     def finish(self, x_title: str, y_title: str, corner: str) -> None:
         ax = self.ax
         ax.set(xlabel=x_title, ylabel=y_title)
         if self._is_own:
-            ax.spines[["top", "right"]].set_visible(False)
-            ax.tick_params(labelsize=9)
-            ax.grid(color=_RULE, linewidth=0.6)
-            ax.set_axisbelow(True)
+            plain_frame(ax)
         first, *others = (each.phrases for each in self._curves)
         common = [phrase for phrase in first if all(phrase in own for own in others)]
         caption = " · ".join(shortened(phrase.full, 150) for phrase in common)
@@ -140,7 +137,7 @@ class Chart:
         for name, (line, colour) in zip(names, self._guides, strict=True):
             if names.count(name) > 1:
                 line.set(color=colour, alpha=0.6)
-            keys[name] = _key_like(line, _GUIDE)
+            keys[name] = _key_like(line, GUIDE)
         return [(key, name) for name, key in keys.items()]
 
     def _legend(self, keys: list[tuple[Any, str]], corner: str) -> None:
@@ -156,6 +153,13 @@ class Chart:
             figure = self.ax.figure.figure
             inches = legend.get_window_extent().width / figure.dpi
             figure.set_figwidth(figure.get_figwidth() + inches + 0.2)
+
+
+def plain_frame(ax: "Axes") -> None:
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.tick_params(labelsize=9)
+    ax.grid(color=_RULE, linewidth=0.6)
+    ax.set_axisbelow(True)
 
 
 def _key_like(line: "Line2D", colour: str) -> "Line2D":

@@ -141,8 +141,8 @@ class Paired:
         return _less_sure(new.auc - old.auc, variance, between, (0, 1), confidence)
 
 
-def differences_between(old: Evaluation, new: Evaluation) -> Paired | Unpaired:
-    return (Unpaired if why_unpaired(old, new) else Paired)(old, new)
+def differences_between(old: Evaluation, new: Evaluation, paired: bool | None) -> Paired | Unpaired:
+    return (Unpaired if paired is False or why_unpaired(old, new) else Paired)(old, new)
 
 
 def _knowing(evaluation: Evaluation, other: Source) -> Evaluation:

@@ -9,22 +9,25 @@ import pandas as pd
 from .._core.chunks import Array
 from .._metrics.differences import TEST_CONFIDENCE
 from .._metrics.metric import Metric
+from .._metrics.observed import table_bounds
 from .._metrics.registry import find_metric
 from .._metrics.scores import rank_metrics
 from . import label_frames
 from .differences import differences_between
 from .evaluation import Evaluation
 from .frames import summary_series
-from .uncertainty import has_interval
+from .uncertainty import auc_bounds, check_counts_are_rows, dependence_in, has_interval
 
 AUC = Metric("roc_auc", "ROC AUC", lambda *counts: np.nan * counts[0], "")
 
 
 class Standing(NamedTuple):
     values: Array
-    best: int | None
     # For each model against the best. NaN where there is no test.
     chances: Array
+
+    # The places of the models, best first.
+    order: Array
 
     @property
     def like_best(self) -> Array:
@@ -51,35 +54,58 @@ def value_of(evaluation: Evaluation, metric: Metric, code: int | None) -> float:
         raise ValueError(f"{metric.name} belongs to one class. Pass label, or use an average.")
     if metric is AUC:
         scoring = evaluation.source.scoring
-        is_scored = code is not None and scoring is not None and code in scoring.columns
-        return rank_metrics(evaluation.source.ranking(code)).roc_auc if is_scored else np.nan  # type: ignore[arg-type]
+        if code is None or scoring is None or code not in scoring.columns:
+            return np.nan
+        source = evaluation.source
+        return source.keep("auc", code, lambda: rank_metrics(source.ranking(code)).roc_auc)
     if metric.name == "cost" and evaluation.costs is None:
         return np.nan
     return float(metric.of(evaluation.counts).ravel()[code if metric.per_class else 0])
 
 
-def standing(models: list[Evaluation], metric: Metric, code: int | None) -> Standing:
+def bounds_of(
+    evaluation: Evaluation, metric: Metric, code: int | None, confidence: float
+) -> tuple[float, float]:
+    """NaN where there is no interval, as for an amount or for weights of an unknown kind."""
+    if not has_interval(metric) or np.isnan(value_of(evaluation, metric, code)):
+        return np.nan, np.nan
+    try:
+        check_counts_are_rows(evaluation)
+        if metric is AUC and code is not None:
+            return auc_bounds(evaluation, code, confidence)
+        dependence = dependence_in(evaluation)
+        low, high = table_bounds([metric], evaluation.counts, code, confidence, dependence)[metric]
+    except ValueError:
+        return np.nan, np.nan
+    return float(low[0]), float(high[0])
+
+
+def standing(
+    models: list[Evaluation],
+    metric: Metric,
+    code: int | None,
+    paired: bool | None = None,
+    is_tested: bool = True,
+) -> Standing:
     """The best was picked by its result, so each p-value allows for every pair of models."""
     values = np.array([value_of(each, metric, code) for each in models])
-    if metric.better is None or np.isnan(values).all():
-        return Standing(values, None, np.full(len(models), np.nan))
-    best = int(np.nanargmax(values if metric.better == "higher" else -values))
+    order = np.argsort(values if metric.better == "lower" else -values, kind="stable")
+    best, is_tested = order[0], is_tested and has_interval(metric) and metric.better is not None
 
     def chance(place: int) -> float:
-        if not has_interval(metric) or np.isnan(values[place]):
+        if not is_tested or np.isnan(values[place]):
             return np.nan
         if place == best:
             return 1.0
-        between = differences_between(models[place], models[best])
+        between = differences_between(models[place], models[best], paired)
         if metric is AUC and code is not None:
             return between.of_auc(code, TEST_CONFIDENCE).p_value[0]
         found = between.of([metric], TEST_CONFIDENCE)[metric.name]
         return float(found.p_value[code if metric.per_class and code else 0])
 
     pairs = max(1, len(models) * (len(models) - 1) // 2)
-    return Standing(
-        values, best, np.minimum(np.array([*map(chance, range(len(models)))]) * pairs, 1)
-    )
+    chances = np.array([chance(place) for place in range(len(models))])
+    return Standing(values, np.minimum(chances * pairs, 1), order)
 
 
 def ranked(models: Mapping[Any, Evaluation], name: Any, label: Any) -> pd.DataFrame:
@@ -95,4 +121,4 @@ def ranked(models: Mapping[Any, Evaluation], name: Any, label: Any) -> pd.DataFr
     if has_interval(metric):
         columns |= {"p_value": found.chances, "like_best": found.like_best}
     frame = summaries(models).assign(**columns)
-    return frame.sort_values(metric.name, ascending=metric.better == "lower", kind="stable")
+    return frame.iloc[found.order]

@@ -19,6 +19,8 @@ class Subject:
     mix: str = ""
     # How many rows have another truth than they were given.
     corrected: int = 0
+    # Which step of a training run.
+    step: str = ""
 
     def within(self, column: Any, value: Any) -> "Subject":
         """`column` is a name, or the values themselves."""
@@ -39,6 +41,7 @@ class Subject:
 
     def __str__(self) -> str:
         parts = [self.model and f"Model {self.model}", self.label and f"For {self.label}"]
+        parts.append(self.step and f"Step {self.step}")
         parts.append(f"{self.apart:,} at their own threshold" * bool(self.apart))
         parts.append(self.slice and f"Only {self.slice}")
         labels = "label" if self.corrected == 1 else "labels"

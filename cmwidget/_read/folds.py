@@ -14,6 +14,7 @@ from .arrays import as_array, as_numbers, is_sparse
 from .classes import Classes, arrange
 from .codes import plain_label
 from .estimator import SCORE_METHODS, check_is_fitted, final_step
+from .images import read_images
 from .multilabel import ask_multilabel
 from .row_data import read_data
 
@@ -56,6 +57,11 @@ class Folds:
             return values
         check_length(name, _length(values), self.length)
         return _taken(values, self.rows)
+
+    def images(self, given: Any) -> Any:
+        """Without copying any."""
+        own, rows = read_images(given, self.length), self.rows
+        return lambda position: own.load(int(rows[position]))
 
     def data(self, given: Any, X: Any, y: Any) -> pd.DataFrame:
         """The fold of each row, and then its own columns."""

@@ -22,9 +22,12 @@ class Images:
 
     source: Any
 
-    def data_url(self, position: int) -> str:
+    def load(self, position: int) -> Any:
         source = getattr(self.source, "iloc", self.source)
-        image = _as_image(source[position] if hasattr(source, "__getitem__") else source(position))
+        return source[position] if hasattr(source, "__getitem__") else source(position)
+
+    def data_url(self, position: int) -> str:
+        image = _as_image(self.load(position))
         image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
         # Small pictures stay exact, and so does transparency.
         kind = "png" if image.mode == "RGBA" or max(image.size) < _LONGEST_SIDE else "jpeg"

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -90,6 +91,17 @@ def refuse_zone_for_naive_times() -> None:
         "time_zone was given, but the column’s times have no zone to convert from. "
         "Leave time_zone out, or give the column its zone first."
     )
+
+
+def holds_times(column: pd.Series) -> bool:
+    def is_time(value: Any) -> bool:
+        is_text = isinstance(value, str) and re.fullmatch(
+            r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d[\d:.Z +-]*)?", value
+        )
+        return bool(is_text) or isinstance(value, date | pd.Period)
+
+    present = column.dropna()
+    return column.dtype.kind == "M" or (len(present) > 0 and all(map(is_time, present)))
 
 
 def wall_times(column: Any, time_zone: Any) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -11,6 +12,9 @@ import pandas as pd
 from .._core.chunks import Array
 from .._core.messages import quoted, suggestion
 from .arrays import as_array, as_foreign, is_sparse, stacked
+from .periods import holds_times
+
+_HEAD = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +29,21 @@ class RowData:
     @property
     def columns(self) -> list[Any]:
         return list(getattr(self.table, "column_names", None) or self.table.columns)
+
+    @cached_property
+    def time_columns(self) -> list[Any]:
+        """By their type, or by their first values for objects and text."""
+        head = self.table if isinstance(self.table, pd.DataFrame) else None
+        if head is None:
+            frame = nw.from_native(self.table, eager_only=True)
+            names = [name for name, dtype in frame.schema.items() if not dtype.is_numeric()]
+            head = (
+                RowData(frame.select(names).to_native()).take(np.arange(min(len(self), _HEAD)))
+                if names
+                else pd.DataFrame()
+            )
+        places = [place for place, dtype in enumerate(head.dtypes) if dtype.kind in "MOU"]
+        return [head.columns[at] for at in places if holds_times(head.iloc[:_HEAD, at])]
 
     def column(self, name: Any, argument: str = "data") -> Any:
         check_column(name, self.columns, argument)

@@ -57,6 +57,11 @@ class InMemory(Source):
         return [] if data is None else data.columns
 
     @property
+    def time_columns(self) -> list[Any]:
+        data = self.predictions.origin.data
+        return [] if data is None else data.time_columns
+
+    @property
     def _scores(self) -> Scores:
         assert self.predictions.scores is not None
         return self.predictions.scores

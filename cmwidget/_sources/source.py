@@ -125,6 +125,11 @@ class Source(ABC):
         return []
 
     @property
+    def time_columns(self) -> list[Any]:
+        """Those of `columns` that hold dates or times."""
+        return []
+
+    @property
     def positive_choices(self) -> list[int]:
         """The classes that can be made positive."""
         if self.scoring is None or not self.scoring.columns:

@@ -7,8 +7,7 @@ from typing import Any
 from .._api.confusion_matrix import ConfusionMatrix
 from .._core.messages import quoted
 from .._model.combining import on_same_classes
-from .._model.comparison import Comparison
-from .._model.pairing import check_alike
+from .._model.pairing import check_alike, may_be_same_rows
 from .._model.run import Run
 from .._read.images import Images, read_images
 from .._read.model_output import check_not_a_result, holds_records
@@ -42,7 +41,7 @@ def for_scores(options: dict[str, Any], y_pred: Any, y_score: Any) -> dict[str, 
 
 
 def aligned(runs: Runs) -> Runs:
-    """Named, and on the same rows and classes, with the first one's order and positive class."""
+    """Named, and on the same classes, with the first one's order and positive class."""
     if list(runs) == [None]:
         return runs
     if not runs or not all(isinstance(name, str) for name in runs):
@@ -51,8 +50,8 @@ def aligned(runs: Runs) -> Runs:
     for other in others:
         check_alike(first.source, other.source)
     first, *others = on_same_classes([first, *others])
-    for other in others:
-        Comparison(first.whole, other.whole, paired=True)
+    if others and first.source.is_multilabel:
+        raise ValueError("Multilabel models are compared a label at a time. Use binary(label).")
     label = first.choices.positive
 
     def like_first(run: Run) -> Run:
@@ -66,9 +65,23 @@ def aligned(runs: Runs) -> Runs:
     }
 
 
-def images_for(images: Any, run: Run) -> Images | None:
+def pictures_for(images: Any, runs: Runs) -> dict[str | None, Images]:
+    """Images by the name of their run, or else those of the first. Runs on its rows share them."""
     if images is None:
-        return None
+        return {}
+    named = images if isinstance(images, Mapping) else {next(iter(runs)): images}
+    if unknown := [name for name in named if name not in runs]:
+        raise ValueError(f"images has {quoted(unknown[0])}, which names no model.")
+    found = {name: _images_for(each, runs[name]) for name, each in named.items()}
+    return {
+        name: each
+        for name, run in runs.items()
+        for owner, each in found.items()
+        if name == owner or (name not in found and may_be_same_rows(runs[owner].whole, run.whole))
+    }
+
+
+def _images_for(images: Any, run: Run) -> Images:
     source = run.source.table_of(0, None) if run.source.is_multilabel else run.source
     if (rows := source.predictions) is None:
         raise ValueError("images needs a model whose rows are in memory.")

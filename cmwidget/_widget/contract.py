@@ -165,6 +165,8 @@ class Feature:
     settings: Mapping[str, Setting] = field(default_factory=dict)
     # What the browser needs of it before it asks anything.
     scene: Callable[[View], Json] = lambda view: {}
+    # The same for what changes without a new scene. It is sent with every gesture.
+    state: Callable[[View], Json] = lambda view: {}
     # By name, each from a view and the browser's arguments.
     answers: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     # By name, each from a view, its `Shown` and the browser's arguments to the next view.

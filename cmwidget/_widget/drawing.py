@@ -15,6 +15,7 @@ from .features import FEATURES, SETTINGS
 from .features.metrics import metrics_of
 from .features.multilabel import label_state, label_stops
 from .packing import Json, text
+from .steps import step_traits
 from .stops import evened_slider, policy_payload, slider_payload, slider_stops, stops_payload
 from .view import View
 
@@ -67,7 +68,13 @@ class Drawing:
             "_scene": scene,
             "_exact": self._exact(view, stops, scene["isThinned"]),
             "_order": {"codes": order},
+            **step_traits(view, self._part, metrics_of(table)),
             "_state": {
+                **{
+                    key: own
+                    for each in FEATURES
+                    for key, own in each.state(each.within(view)).items()
+                },
                 "settings": settings,
                 "labels": view.detail and label_state(view),
                 "openingNote": view.whole.opening_note,

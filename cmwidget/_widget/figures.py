@@ -7,6 +7,7 @@ from .._export.figure import as_figure
 from .._export.kinds import KINDS, check_kind, curves_figure
 from .._model.label_frames import binary_run
 from .features import SETTINGS
+from .run_figures import RUN_FIGURES
 from .view import View
 
 if TYPE_CHECKING:
@@ -19,14 +20,16 @@ def _matrix(view: View, ax: "Axes | None") -> "Figure":
     return as_figure(view.table.settled.evaluation, ax, *looks)
 
 
-OF_VIEW: dict[str, Callable[[View, "Axes | None"], "Figure"]] = {"matrix": _matrix}
+OF_VIEW: dict[str, Callable[[View, "Axes | None"], "Figure"]] = {"matrix": _matrix, **RUN_FIGURES}
 
 
 def figure_of(view: View, ax: "Axes | None", kind: str, label: Any) -> "Figure":
     check_kind(ax, kind, dict.fromkeys([*KINDS, *OF_VIEW]))
     if kind in OF_VIEW:
         return OF_VIEW[kind](view, ax)
-    runs = list(view.runs.values())
+    if view.step is not None:
+        raise ValueError("A past step keeps no scores to draw. Set step to None for the latest.")
+    runs = [run for name, run in view.runs.items() if name in view.evaluations]
     if label is None and view.detail:
         code = view.whole.classes.codes.get(view.selected_class)
         chosen = view.detail.run.choices

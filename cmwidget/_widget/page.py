@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from .._export.html_table import as_html
-from .._model.comparison import Comparison
 from .._model.run import Run
 from .bundle import BUNDLE
 from .drawing import Drawing
 from .features import FEATURES, SETTINGS
 from .features.rows import examples
+from .features.runs import saved_along
 from .first_view import opening_view
 from .intents import answer_to
 from .packing import Json, text
@@ -59,10 +59,10 @@ _MOST_STOPS = 500
 
 def static_html(view: View) -> str:
     """What shows where no script runs."""
-    changes = view.rival and Comparison(view.rival, view.evaluation)
+    changes = view.comparison if view.step is None else None
     more = [f"From {view.compare_to}: {repr(changes).splitlines()[-1]}"] if changes else []
     normalize, transpose = (SETTINGS[name].get(view) for name in ("normalize", "transpose"))
-    return text(as_html(view.evaluation, normalize, transpose, *more), 10**7)
+    return text(as_html(view.shown.evaluation, normalize, transpose, *more), 10**7)
 
 
 def view_of(run: Run) -> View:
@@ -115,11 +115,13 @@ def _page_state(view: View, drawing: Drawing, examples_per_cell: int) -> Json:
     state = {name: part | {"stamp": 1} for name, part in drawing.of(view).items()}
     stamps = {name: 1 for name in state if name != "_state"}
     state["_state"] |= {"done": {}, "stamps": stamps}
+    state["_state"]["along"] = saved_along(view.table, state["_state"]["along"])
     answers, kept = [], None
     for question in (each for feature in FEATURES for each in feature.saved(feature.within(view))):
         hidden = (
             {"saved": kept} if question["ask"] == "curves" and view.whole.source.weighted else {}
         )
+        hidden |= {"saved": True} if question["ask"] == "points" else {}
         answers.append(_answered(view, question, hidden))
         if question["ask"] == "optima" and state["_scene"]["isThinned"]:
             kept = _thin(view, drawing, state, answers[-1])

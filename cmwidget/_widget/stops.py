@@ -8,6 +8,7 @@ import numpy as np
 from .._core.chunks import Array, in_parallel
 from .._count.stops import Axis, axes_for, choose_stops, opening_axis
 from .._count.sweep import Sweep
+from .._count.tables import Tables
 from .._export.spacing import Spacing
 from .._metrics.counts import Counts
 from .._metrics.metric import Metric
@@ -44,9 +45,12 @@ def stops_payload(
     else:
         tables = evaluation.source.tables(evaluation.rule, thresholds)
         ties = evaluation.source.ties(evaluation.rule, thresholds)
+    named = {"thresholds": pack(thresholds), "ties": pack(ties)}
+    return named | tables_payload(evaluation, metrics, tables)
+
+
+def tables_payload(evaluation: Evaluation, metrics: Sequence[Metric], tables: Tables) -> Json:
     payload = {
-        "thresholds": pack(thresholds),
-        "ties": pack(ties),
         "actual": pack(tables.actual),
         "predicted": pack(tables.predicted),
         "counts": pack(tables.counts),

@@ -19,10 +19,11 @@ from .features import ASKED, SETTINGS
 from .host_versions import AnyTrait, HostWidget
 from .intents import answer_to, applied
 from .packing import Json, text
+from .steps import STEP_TRAITS
 from .throttle import Throttle
 from .view import Change, View
 
-_PARTS = ("_scene", "_exact", "_order")
+_PARTS = ("_scene", "_exact", "_order", *STEP_TRAITS)
 _TRANSPORT = (*_PARTS, "_state")
 _MOST_CLIENTS = 16
 # Repeats that queued up behind a busy kernel arrive together, and need only one reply.

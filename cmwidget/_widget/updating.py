@@ -4,14 +4,19 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
+from .._core.messages import listed
+from .._model.combining import on_same_classes
+from .._model.history import History
 from .._model.opening import Arguments, from_arrays
+from .._model.pairing import check_alike
 from .._model.run import Run
 from .._read.arrays import column_names
 from .._read.indicators import has_columns
 from .._read.model_output import holds_records
 from .._read.score_columns import are_default_names
 from .._sources.same_rows import with_columns_of
-from .building import for_scores
+from .building import aligned, for_scores
+from .sharing import can_share, in_step, usual_sharers
 from .view import Runs, View
 
 
@@ -70,7 +75,47 @@ def updated(view: View, runs: Runs, given: Collection[str]) -> View:
     runs = {key: _carried(view.runs.get(key, view.run), new, given) for key, new in runs.items()}
     if view.detail and not runs[name].source.is_multilabel:
         view = replace(view.detail, selected_class=None, selected_cell=None)
-    return replace(view, runs=runs, model_name=name, compare_to=rival)
+    sharers = view.same_threshold
+    if runs.keys() != view.runs.keys() or not all(
+        can_share(runs[sharers[0]], runs[each]) for each in sharers
+    ):
+        sharers = usual_sharers(runs, view.paired)
+    # The first of the sharers leads, so that a threshold that nobody moved opens afresh.
+    runs |= in_step(runs, sharers, None) if sharers else {}
+    view = replace(view, runs=runs, model_name=name, compare_to=rival, same_threshold=sharers)
+    try:
+        _ = view.comparison
+    except ValueError:
+        return replace(view, compare_to=None)
+    return view
+
+
+def with_earlier(view: View, new: Runs, step: float | None) -> Runs:
+    """A step leaves the runs that it does not name, and a history keeps all of its classes."""
+    named = {name: run for name, run in view.runs.items() if name is not None}
+    if step is not None and named and None in new:
+        if len(named) > 1:
+            raise ValueError(
+                f"This widget has the runs {listed(named)}. Say whose step this is, as "
+                f"update({{{next(iter(named))!r}: model}}, step={step})."
+            )
+        new = dict.fromkeys(named, new[None])
+    runs = aligned(new if step is None else named | new)
+    earlier = [view.runs[name] for name in runs if view.histories.get(name)]
+    if not earlier:
+        return runs
+    check_alike(earlier[0].source, next(iter(runs.values())).source)
+    return dict(zip(runs, on_same_classes([*runs.values(), earlier[0]]), strict=False))
+
+
+def histories_after(view: View, names: Collection[Any], step: float | None) -> dict[Any, History]:
+    """`names` are the runs that have new rows, which are those of `step`."""
+    kept = {name: own for name, own in view.histories.items() if name is not None or None in names}
+    moved = {
+        name: view.histories.get(name, History()).moved_on(view.runs.get(name, view.run), step)
+        for name in names
+    }
+    return {name: own for name, own in (moved if step is None else kept | moved).items() if own}
 
 
 def _carried(old: Run, new: Run, given: Collection[str]) -> Run:

@@ -1,6 +1,6 @@
 """Everything that a widget shows, as one immutable value. A refused change cannot spoil it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -9,11 +9,14 @@ from .._core.sentinels import OTHER
 from .._count.policies import Level
 from .._metrics.metric import Metric
 from .._metrics.registry import find_metric
+from .._model.comparison import Comparison
 from .._model.evaluation import Evaluation
+from .._model.history import History
 from .._model.label_frames import binary_run
 from .._model.run import Run
 from .._read.images import Images
 from .._sources.source import RowQuery, Source
+from .sharing import in_step
 
 # By name. A lone model's name is None.
 Runs = dict[str | None, Run]
@@ -30,7 +33,13 @@ class View:
     pinned_threshold: Level | None = None
     # The metrics beside the classes, once somebody has chosen them.
     chosen_metrics: tuple[Metric, ...] | None = None
-    images: Images | None = None
+    # By the name of each run that has any.
+    pictures: Mapping[str | None, Images] = field(default_factory=dict)
+    histories: Mapping[str | None, History] = field(default_factory=dict)
+    # The past step that is shown. The run's rows, and so the scene, are always the latest step's.
+    step: float | None = None
+    # The runs that share one policy.
+    same_threshold: tuple[str, ...] = ()
     # Choices that change no number, such as the theme.
     looks: dict[str, Any] = field(default_factory=dict)
     # The last search: its policy as on the wire, its goal in words, and its `drawn_from`.
@@ -58,7 +67,52 @@ class View:
     @cached_property
     def settled(self) -> Run:
         """The model that is shown, as a run of its own."""
-        return self.run.settled(self.evaluation)
+        return self.shown.settled(self.shown.evaluation)
+
+    @property
+    def images(self) -> Images | None:
+        return self.pictures.get(self.model_name)
+
+    @property
+    def history(self) -> History:
+        return self.histories.get(self.model_name, History())
+
+    @cached_property
+    def shown(self) -> Run:
+        """The chosen model at the chosen step."""
+        run, latest = self.run, self.history.latest
+        if self.step is not None and (past := self.history.find(self.step)):
+            return past.as_run(run)
+        return (
+            run if latest is None else replace(run, subject=replace(run.subject, step=str(latest)))
+        )
+
+    @cached_property
+    def evaluations(self) -> dict[str | None, Evaluation]:
+        """Of the runs that have the chosen slice, which those on other rows may lack."""
+        return {
+            name: run.evaluation
+            for name, run in self.runs.items()
+            if run.with_slice_if_any() is run
+        }
+
+    @property
+    def paired(self) -> bool | None:
+        return self.looks.get("paired")
+
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        if self.compare_to is not None and self.compare_to not in self.evaluations:
+            raise ValueError(
+                f"{self.compare_to!r} has no rows in the slice {self.evaluation.subject.slice}. "
+                "Clear the slice or the comparison first."
+            )
+        return self.rival and Comparison(self.rival, self.evaluation, self.paired)
+
+    @property
+    def is_apart(self) -> bool:
+        """Whether the comparison is with a model on other rows."""
+        return self.comparison is not None and not self.comparison.paired
 
     @property
     def shown_metrics(self) -> tuple[Metric, ...]:
@@ -120,7 +174,8 @@ class View:
 
     def after(self, change: Change) -> "View":
         """The changed view, less whatever no longer applies. It raises if it cannot be counted."""
-        view = change(self)._without_stale_selection()
+        view = change(self)._following(self)._without_stale_selection()
+        _ = view.comparison
         if view._pinned_on != self._pinned_on:
             view = replace(view, pinned_threshold=None)
         if view.run.source.is_multilabel:
@@ -130,6 +185,26 @@ class View:
         if view.pinned:
             evaluation.source.prepare(view.pinned.cut)
         return view
+
+    def _following(self, before: "View") -> "View":
+        """A threshold that moves takes its sharers along, and is for the latest step."""
+
+        def has_moved(name: str | None) -> bool:
+            old, new = before.runs.get(name), self.runs[name]
+            return old is not None and old.choices.policy != new.choices.policy
+
+        view, names = self, self.same_threshold
+        if self.step is not None and (
+            has_moved(self.model_name) or not self.history.find(self.step)
+        ):
+            view = replace(view, step=None)
+        if not names:
+            return view
+        moved = [name for name in names if has_moved(name) and self.runs[name].choices.policy]
+        behind = in_step(
+            self.runs, names, min(moved, key=lambda name: name != self.model_name, default=None)
+        )
+        return replace(view, runs=view.runs | behind) if behind else view
 
     @property
     def _pinned_on(self) -> Any:
@@ -159,6 +234,11 @@ class View:
         )
         run = run.with_slice_if_any()
         detail = old.after(
-            lambda view: replace(view.with_run(run), images=self.images, batch=self.batch)
+            lambda view: replace(
+                view.with_run(run),
+                pictures={None: self.images} if self.images else {},
+                histories={None: self.history},
+                batch=self.batch,
+            )
         )
         return replace(self, detail=detail, detail_source=fresh.source)

@@ -13,9 +13,12 @@ from .._api.confusion_matrix import ConfusionMatrix
 from .._core.messages import check_keywords
 from .._core.signatures import with_keywords
 from .._model.comparison import Comparison
+from .._model.history import History, history_frame, read_step
+from .._model.leaderboard import summaries
 from .._model.opening import KEYWORDS, Arguments, from_arrays
+from .._read.folds import read_folds
 from .._read.row_data import read_data
-from .building import aligned, each_by_name, for_scores, images_for, ready_runs
+from .building import aligned, each_by_name, for_scores, pictures_for, ready_runs
 from .features import SETTINGS
 from .features.rows import selected_rows
 from .figures import figure_of
@@ -25,7 +28,7 @@ from .packing import text
 from .page import delivered, page_of, static_html
 from .still import Bundle, Still
 from .synced import SyncedWidget
-from .updating import on_rows_of, read_like, updated
+from .updating import histories_after, on_rows_of, read_like, updated, with_earlier
 from .view import Change, Runs, View
 
 if TYPE_CHECKING:
@@ -44,7 +47,8 @@ class ConfusionMatrixWidget(SyncedWidget):
     """An interactive confusion matrix.
 
     It takes a `ConfusionMatrix`, or the same arguments. A dict of models, predictions or scores
-    by name adds a switch between them. Any trait is also a keyword, and so is `images`: an
+    by name, on the same rows or on others, adds a switch between them and a leaderboard.
+    Any trait is also a keyword, and so is `images`: an
     array, a sequence of PIL images or paths, or a function of a row's position.
 
     Whatever can be set in the view is a trait, such as `threshold`, `labels`, `pos_label`,
@@ -70,7 +74,10 @@ class ConfusionMatrixWidget(SyncedWidget):
 
             runs = each_by_name(y_pred, y_score, read)
         view, host_options = opening_view(aligned(runs)), _taken(options, _HOST_OPTIONS)
-        view = replace(view, images=images_for(options.pop("images", None), view.run))
+        view = replace(view, pictures=pictures_for(options.pop("images", None), view.runs))
+        if (step := options.pop("step", None)) is not None:
+            view = replace(view, histories=histories_after(view, view.runs, read_step(step)))
+            options.setdefault("tab", "runs")
         given = {name: value for name, value in options.items() if value is not None}
         self._open(_with_options(view, given), host_options)
 
@@ -101,6 +108,27 @@ class ConfusionMatrixWidget(SyncedWidget):
             name: ConfusionMatrix.from_estimator(each, X, y, **options)
             for name, each in estimators.items()
         }
+        return cls(models, **own)
+
+    @classmethod
+    @with_keywords(ConfusionMatrix.from_cv_results, more=_ALL)
+    def from_cv_results(cls, results: Any, X: Any, y: Any, **options: Any) -> Self:
+        """See `ConfusionMatrix.from_cv_results`. It also takes a dict of results by name."""
+        own = {"tab": "runs", "runs_by": "fold"} | _taken(options, _VIEW_OPTIONS)
+        if isinstance(own.get("threshold"), Real):
+            options["threshold"] = own["threshold"]
+        is_named = isinstance(results, Mapping) and all(
+            isinstance(each, Mapping) for each in results.values()
+        )
+        named = results if is_named and results else {None: results}
+        models = {
+            name: ConfusionMatrix.from_cv_results(each, X, y, **options)
+            for name, each in named.items()
+        }
+        if own.get("images") is not None:
+            own["images"] = {
+                name: read_folds(each, X, y).images(own["images"]) for name, each in named.items()
+            }
         return cls(models, **own)
 
     @classmethod
@@ -139,13 +167,54 @@ class ConfusionMatrixWidget(SyncedWidget):
     @property
     def selected_rows(self) -> pd.DataFrame:
         """The rows of the selected cell or class, on the caller's index and in the tab's order."""
+        if self._view.step is not None:
+            return self.model.rows()
         return selected_rows(self._view.table)
 
     @property
     def comparison(self) -> Comparison | None:
         """What changes from the model `compare_to` to the one shown."""
+        return self._view.comparison
+
+    @property
+    def leaderboard(self) -> pd.DataFrame:
+        """A row for each model with its `summary`: at its threshold, and on the slice shown.
+
+        >>> w = ConfusionMatrixWidget([0, 1, 1, 1], {"old": [0, 0, 0, 1], "new": [0, 1, 1, 1]})
+        >>> w.leaderboard["accuracy"].to_dict()
+        {'old': 0.5, 'new': 1.0}
+        """
         view = self._view
-        return view.rival and Comparison(view.rival, view.evaluation)
+        return summaries(view.evaluations).reindex(pd.Index(list(view.runs), name="model"))
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """`summary` by step, or by run and step where the runs have names.
+
+        >>> w = ConfusionMatrixWidget([0, 1], [1, 1], step=0)
+        >>> w.update([0, 1], [0, 1], step=1)
+        >>> w.history["accuracy"].to_dict()
+        {0: 0.5, 1: 1.0}
+        """
+        view = self._view
+        frames = {
+            name: history_frame(view.histories[name], run)
+            for name, run in view.runs.items()
+            if view.histories.get(name)
+        }
+        if None in view.runs or not frames:
+            return frames[None] if frames else history_frame(History(), view.run)
+        return pd.concat(frames, names=["run"])
+
+    def clear_history(self) -> None:
+        """Forget every step, as before training again. The latest rows stay.
+
+        >>> w = ConfusionMatrixWidget([0, 1], [1, 1], step=0)
+        >>> w.clear_history()
+        >>> len(w.history)
+        0
+        """
+        self._change(lambda view: view.after(lambda own: replace(own, histories={})))
 
     @property
     def detail(self) -> "ConfusionMatrixWidget | None":
@@ -161,9 +230,21 @@ class ConfusionMatrixWidget(SyncedWidget):
 
     @with_keywords(ConfusionMatrix.__init__, more=_SHOWN)
     def update(self, y_true: Any, y_pred: Any = None, **options: Any) -> None:
-        """Show new data, given as to the constructor. The view stays, where it still applies."""
+        """Show new data, given as to the constructor. The view stays, where it still applies.
+
+        With `step`, the counts of each step are kept, and runs that are not named stay.
+
+        >>> w = ConfusionMatrixWidget([0, 1], [1, 1], step=0)
+        >>> w.update([0, 1], [0, 1], step=1)
+        >>> w.step = 0
+        >>> w.matrix.to_numpy().tolist()
+        [[0, 1], [0, 1]]
+        """
         old, given, is_same = self._view.run, set(options), False
-        images = options.pop("images", None)
+        images, step = options.pop("images", None), options.pop("step", None)
+        step = None if step is None else read_step(step)
+        if step is not None and not self._view.histories and self.tab is None:
+            options.setdefault("tab", "runs")
         if (runs := _given_runs(y_true, y_pred, options)) is None:
             own = _taken(options, _MODEL_OPTIONS)
             # These are for what is on screen, which may be a group or another positive class.
@@ -177,13 +258,24 @@ class ConfusionMatrixWidget(SyncedWidget):
                 for name, run in runs.items()
             }
             is_same, runs = all(same.values()), {name: same[name] or runs[name] for name in runs}
-        new = aligned(runs)
+        new = with_earlier(self._view, runs, step)
+        fresh = {name: run for name, run in new.items() if name in runs or None in runs}
 
         def change(view: View) -> View:
-            kept = view.images if is_same and "images" not in given else None
-            pictures = kept or images_for(images, next(iter(new.values())))
+            pictures = {name: own for name, own in view.pictures.items() if name not in fresh}
+            if is_same and "images" not in given:
+                kept = {name: view.pictures.get(name, view.images) for name in fresh}
+                pictures |= {name: own for name, own in kept.items() if own}
+            pictures |= pictures_for(images, fresh)
+            histories = histories_after(view, fresh, step)
             batch = view.batch + (not is_same or "data" in given)
-            return replace(updated(view, new, given), images=pictures, batch=batch)
+            return replace(
+                updated(view, new, given),
+                pictures=pictures,
+                histories=histories,
+                step=None,
+                batch=batch,
+            )
 
         self._change(lambda view: _with_options(view.after(change), options))
 
@@ -214,7 +306,8 @@ class ConfusionMatrixWidget(SyncedWidget):
         """What is shown as a Matplotlib figure, drawn on `ax` if given.
 
         The kinds are those of `ConfusionMatrix.to_figure`. Curves overlay all the models, and are
-        those of `label`, or else of the selected class.
+        those of `label`, or else of the selected class. "runs" is what the Runs tab shows:
+        "steps", "leaderboard", "folds" or "time". "differences" is the Compare tab's table.
 
         >>> scores = {"old": [0.2, 0.7, 0.6, 0.9], "new": [0.2, 0.4, 0.6, 0.9]}
         >>> figure = ConfusionMatrixWidget([0, 0, 1, 1], y_score=scores).to_figure(kind="roc")
@@ -297,4 +390,12 @@ def _with_options(view: View, options: dict[str, Any]) -> View:
         threshold = dict.fromkeys(scored or view.runs, threshold)
     check_keywords(threshold, list(view.runs))  # type: ignore[arg-type]
     moved = {name: view.runs[name].at(value) for name, value in threshold.items()}
-    return view.after(lambda own: replace(own, runs=own.runs | moved))
+    sharers = view.same_threshold
+    if sharers and "same_threshold" not in options:
+        # As for models that come with a threshold: the first leads, and another may differ.
+        lead = moved.get(sharers[0], view.runs[sharers[0]]).whole.policy
+        sharers = tuple(
+            name for name in sharers if name not in moved or moved[name].whole.policy == lead
+        )
+    sharers = sharers if len(sharers) > 1 else ()
+    return view.after(lambda own: replace(own, runs=own.runs | moved, same_threshold=sharers))

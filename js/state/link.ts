@@ -10,13 +10,15 @@ import type {
   Scene,
   Settings,
   State,
+  StepBlock,
   Traits,
 } from "../wire";
 import { Outbox } from "./outbox";
 import { changed } from "./policy";
 import { isSame } from "./same";
 
-const PARTS = ["_scene", "_exact", "_order"] as const;
+export const STEPS = ["_steps0", "_steps1", "_steps2", "_steps3"] as const;
+const PARTS = ["_scene", "_exact", "_order", ...STEPS] as const;
 /** An answer is sent before the state that confirms its question, and is lost if it is this late. */
 const GRACE_MS = 1000;
 const DRAGGED = ["threshold", "thresholds"];
@@ -40,6 +42,7 @@ export class Link {
   readonly scene: Signal<Scene>;
   readonly exact: Signal<Exact>;
   readonly state: Signal<State>;
+  readonly steps = signal<StepBlock[]>([]);
   readonly news = signal("");
   /** What has been asked for that only Python can do. */
   readonly commands = computed(() =>
@@ -48,6 +51,7 @@ export class Link {
   /** The scene in which the thumb is held. No other threshold can pull it from under the pointer. */
   grabbed: Scene | undefined;
   #order: number[];
+  #stepStamps = "";
   #outbox = new Outbox((sent) => {
     const has = Object.fromEntries(PARTS.map((name) => [name, this.#get(name).stamp]));
     try {
@@ -63,6 +67,7 @@ export class Link {
     this.exact = signal(this.#get("_exact"));
     this.state = signal(this.#get("_state"));
     this.#order = this.#get("_order").codes;
+    this.#readSteps();
     this.#overlay();
     let isQueued = false;
     // One message changes several traits, and hosts announce them one by one.
@@ -109,6 +114,7 @@ export class Link {
       if (scene.revision !== this.scene.peek().revision) this.scene.value = scene;
       if (exact.stamp !== this.exact.peek().stamp) this.exact.value = exact;
       this.state.value = state;
+      this.#readSteps();
       this.#order = this.#get("_order").codes;
       const finished = this.#outbox.confirm(state.done[this.#outbox.client] ?? 0);
       this.#overlay();
@@ -122,6 +128,13 @@ export class Link {
       this.host.set("_touched", Math.random());
       this.host.save_changes();
     }
+  }
+
+  #readSteps() {
+    const traits = STEPS.map((name) => this.#get(name));
+    const stamps = traits.map(({ stamp }) => stamp).join();
+    if (stamps !== this.#stepStamps) this.steps.value = traits.flatMap(({ blocks }) => blocks);
+    this.#stepStamps = stamps;
   }
 
   #overlay() {

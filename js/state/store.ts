@@ -5,11 +5,12 @@ import { frames } from "./frames";
 import { handles, valueAt } from "./handles";
 import { labelList } from "./labels";
 import type { Link } from "./link";
-import { unpack } from "./packing";
+import { toWire, unpack } from "./packing";
 import { isBand, ownCount, plain } from "./policy";
 import { remote } from "./remote";
 import { isSame } from "./same";
 import { Cells, Lines, Sheet, Tally } from "./sheet";
+import { stepHistory } from "./steps";
 import { Frame, Stops } from "./stops";
 
 /** How much a cell has to do with what is pointed at: 0 not, 1 some, 2 most. */
@@ -51,21 +52,38 @@ export function createStore(link: Link) {
   );
   // Until Python has counted a new threshold, the last table stays, under its own threshold.
   let last: [number, Frame] | undefined;
-  const frame = computed(() => {
+  const steps = stepHistory(link);
+  const latest = computed(() => {
     const { revision } = scene.value;
     const kept = last?.[0] === revision ? last[1] : undefined;
     last = [revision, wanted.value ?? kept ?? stops.value.nearest(valueAt(policy.value, "high"))];
     return last[1];
   });
+  const frame = computed(() => steps.past.value?.table ?? latest.value);
+  const following = remote(link, () =>
+    settings.same_threshold.value.length && (settings.tab.value === "runs" || exact.value?.rival)
+      ? { ask: "following", settings: { same_threshold: settings.same_threshold.value } }
+      : null,
+  ).answer;
+  /** A run's table at the threshold on show, if it is that run's or one that it shares. */
+  function frameOfRun(run: number | null): Frame | undefined {
+    if (run === scene.value.basis.model_name) return latest.value;
+    const own = following.value?.find((each) => each.run === run)?.stops;
+    const isPlain = isSame(latest.value.policy, plain(toWire(latest.value.threshold)));
+    return own && isPlain ? Stops.of(own).at(latest.value.threshold) : undefined;
+  }
   /** The table that changes are measured from: another model's, or a pinned threshold's. */
   const reference = computed(() => {
     const pin = settings.pinned_threshold.value;
-    if (exact.value?.rival) return new Frame(Stops.of(exact.value.rival), 0);
+    if (steps.isPast.value) return null;
+    if (exact.value?.rival)
+      return frameOfRun(scene.value.basis.compare_to) ?? new Frame(Stops.of(exact.value.rival), 0);
     return (pin !== null && scene.value.slider && frameOf(plain(pin))) || null;
   });
   const isPending = computed(
     () =>
       !wanted.value ||
+      steps.isWaiting.value ||
       link.commands.value.length > 0 ||
       Object.entries(scene.value.basis).some(
         ([key, value]) => !isSame(value, settings[key as keyof Settings].value),
@@ -80,8 +98,11 @@ export function createStore(link: Link) {
   };
   const [ownStops, referenceStops] = [frame, reference].map(cellsOf);
   const hasBackground = computed(() => scene.value.unit.hasBackground);
-  const hasAbstained = computed(() =>
-    [stops, ownStops, referenceStops].some((each) => each.value?.predicted.includes(size.value)),
+  const hasAbstained = computed(
+    () =>
+      [stops, ownStops, referenceStops].some((each) =>
+        each.value?.predicted.includes(size.value),
+      ) || steps.haveAbstained.value,
   );
   const order = computed(() =>
     settings.labels.value.length === size.value
@@ -109,9 +130,16 @@ export function createStore(link: Link) {
   });
 
   const offered = (names: string[]) => names.flatMap((name) => metrics.value.get(name) ?? []);
-  const atThreshold = (): Partial<Settings> => (scene.value.slider ? frame.value.policy : {});
+  const atThreshold = (): Partial<Settings> => (scene.value.slider ? latest.value.policy : {});
   const intervals = remote(link, () =>
-    settings.show_intervals.value ? { ask: "intervals", settings: atThreshold() } : null,
+    settings.show_intervals.value
+      ? {
+          ask: "intervals",
+          settings: steps.past.value
+            ? { step: steps.past.value.number }
+            : { ...atThreshold(), step: null },
+        }
+      : null,
   );
   const bounds = computed(() => {
     const packed = Object.entries(intervals.answer.value ?? {});
@@ -141,6 +169,8 @@ export function createStore(link: Link) {
     frame,
     frameAt,
     frameOf,
+    frameOfRun,
+    steps,
     policy,
     ...moving,
     hasOwnThresholds,

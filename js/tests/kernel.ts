@@ -1,7 +1,7 @@
 import type { TestContext } from "node:test";
 import { deflateSync } from "fflate";
 import { scope } from "../scope";
-import { Link } from "../state/link";
+import { Link, STEPS } from "../state/link";
 import type { Batch, Reply } from "../wire";
 
 export const pack = (values: number[]) =>
@@ -25,9 +25,15 @@ export class Kernel {
     _scene: { stamp: 1, revision: 1, about: 1, batch: 0, slider: {} },
     _exact: { stamp: 1 },
     _order: { stamp: 1, codes: [0, 1] },
+    ...Object.fromEntries(STEPS.map((name) => [name, { stamp: 1, blocks: [] }])),
     _state: {
       stamp: 1,
-      stamps: { _scene: 1, _exact: 1, _order: 1 },
+      stamps: {
+        _scene: 1,
+        _exact: 1,
+        _order: 1,
+        ...Object.fromEntries(STEPS.map((name) => [name, 1])),
+      },
       done: {},
       settings: { threshold: 0.5, thresholds: {}, transpose: false },
     },

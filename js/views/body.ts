@@ -1,8 +1,9 @@
 import { batch, computed } from "@preact/signals-core";
-import { div, h, when } from "../ui/dom";
+import { div, h, show, when } from "../ui/dom";
 import { onResize } from "../ui/size";
 import type { Context } from "./context";
 import { labelFindings } from "./features/multilabel";
+import { pastNote } from "./features/steps";
 import { filters } from "./filters";
 import { matrix } from "./grid/matrix";
 import { bandHeight, planGrid } from "./grid/measure";
@@ -41,7 +42,8 @@ export function body(store: Context): HTMLElement {
       area,
       when(
         () => store.scene.value.slider,
-        () => slider(store),
+        () =>
+          show(() => (store.steps.isPast.value ? pastNote(store, "cmw-slider") : slider(store))),
       ),
     ),
     pane(store, plan),

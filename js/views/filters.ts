@@ -11,6 +11,7 @@ import { levelName } from "./slider/words";
 export function filters(store: Context): HTMLElement {
   const filter = (label: Child, title: string, cleared: Partial<Settings>, isPossible = true) =>
     chip(label, title, isPossible && (() => store.set(cleared)));
+  const notNow = () => (store.steps.isPast.value ? " (not in a past step)" : "");
   return redraw(div("cmw-line cmw-filters"), () => {
     const { slice, models, basis, groups, multilabel } = store.scene.value;
     const [focus, pin] = [store.settings.focus_labels.value, store.settings.pinned_threshold.value];
@@ -20,14 +21,14 @@ export function filters(store: Context): HTMLElement {
       multilabel && labelChips(store),
       rival !== null &&
         filter(
-          ["Change from ", named(models[rival])],
+          ["Change from ", named(models[rival]), notNow],
           "Clear the comparison",
           { compare_to: null },
           store.hasPython,
         ),
       slice &&
         filter(
-          ["Only ", named(slice)],
+          ["Only ", named(slice), notNow],
           "Clear the slice",
           { selected_slice: null },
           store.hasPython && Boolean(basis.selected_slice),
@@ -40,7 +41,7 @@ export function filters(store: Context): HTMLElement {
           { focus_labels: null },
         ),
       pin !== null &&
-        filter(`Change from ${levelName(pin)}`, "Clear the pin", {
+        filter([`Change from ${levelName(pin)}`, notNow], "Clear the pin", {
           pinned_threshold: null,
         }),
       open.length > 0 &&

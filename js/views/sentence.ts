@@ -7,6 +7,8 @@ import type { Cell } from "../wire";
 import type { Context } from "./context";
 import { neighboursLink } from "./features/classes";
 import { pinLink } from "./features/compare";
+import { goalLink } from "./features/goal";
+import { trendSentence } from "./features/steps";
 import { hasCounts, valueText } from "./values";
 import { isPooled, OUTCOME_MEANINGS, units } from "./words";
 
@@ -100,7 +102,7 @@ function hint(store: Context): string {
 
 export function sentence(store: Context): Child {
   const [cell, code] = [store.settings.selected_cell.value, store.settings.selected_class.value];
-  if (cell) return cellSentence(store, cell);
+  if (cell) return trendSentence(store, cell) || cellSentence(store, cell);
   return code === null || !hasCounts(store)
     ? span("cmw-hint", () => hint(store))
     : classSentence(store, code);
@@ -115,10 +117,15 @@ export function nextSteps(store: Context): Child {
   };
   return [
     when(
-      () => isSelected.value && store.scene.value.hasRows && store.settings.tab.value !== "rows",
+      () =>
+        isSelected.value &&
+        store.scene.value.hasRows &&
+        !store.steps.isPast.value &&
+        store.settings.tab.value !== "rows",
       () => link("Show them", showRows),
     ),
     neighboursLink(store),
+    goalLink(store),
     when(
       () => !isSelected.value,
       () => pinLink(store),

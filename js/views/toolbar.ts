@@ -7,6 +7,7 @@ import type { Context } from "./context";
 import { orderMenu } from "./features/classes";
 import { modelMenu } from "./features/compare";
 import { labelsAsClasses } from "./features/multilabel";
+import { stepMenu } from "./features/steps";
 import { moreMenu } from "./menus/more";
 import { canNormalize, hasCounts } from "./values";
 import { NORMALIZATIONS } from "./words";
@@ -21,12 +22,13 @@ export function toolbar(store: Context): HTMLElement {
   return div(
     "cmw-line cmw-toolbar",
     modelMenu(store),
+    stepMenu(store),
     menu(
       "Cell values",
       withCaret(shown),
       (own) =>
         ([null, "true", "pred", "all"] as const)
-          .filter((each) => !each || canNormalize(store, each))
+          .filter((each) => (each ? canNormalize(store, each) : !store.link.state.peek().apart))
           .map((each) =>
             action(
               own,

@@ -25,7 +25,10 @@ export function aside(store: Store, metric: Metric, code: number | null): HTMLEl
   };
   const text = () => {
     if (metric.name === OWN_THRESHOLD) return "";
-    if (store.reference.value) return format.change(difference(), write(metric));
+    if (store.reference.value)
+      return metric.isAmount && store.link.state.value.apart
+        ? ""
+        : format.change(difference(), write(metric));
     const bounds = store.interval(metric.name, code ?? 0);
     return bounds && !Number.isNaN(bounds[0]) ? bounds.map(format.rate).join("–") : "";
   };

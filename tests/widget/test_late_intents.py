@@ -135,7 +135,14 @@ def test_a_page_without_scores_has_answers_that_need_no_threshold(tmp_path, exam
     w.to_html(tmp_path / "page.html", examples_per_cell=examples)
     answers = saved_in(tmp_path / "page.html")["answers"]
     asked = {each["ask"] for each in answers if each["answer"]}
-    assert asked == {"clusters", "intervals", "changes", *["rows"] * examples}
+    assert asked == {
+        "clusters",
+        "intervals",
+        "changes",
+        "differences",
+        "leaderboard",
+        *["rows"] * examples,
+    }
     assert not any("threshold" in each.get("settings", {}) for each in answers)
 
 

@@ -79,7 +79,7 @@ class Browser:
         return {"number": self.count, **{key: scene[key] for key in named}, **parts}
 
     def send(self, *intents, again=False):
-        has = {name: self.state[name]["stamp"] for name in ("_scene", "_exact", "_order")}
+        has = {name: self.state[name]["stamp"] for name in self.state["_state"]["stamps"]}
         content = {"client": self.client, "intents": list(intents), "again": again, "has": has}
         self.sent.append(as_sent(content))
         self.widget._handle_msg(

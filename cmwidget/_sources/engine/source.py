@@ -79,6 +79,11 @@ class OnEngine(Source):
         return self.query.names
 
     @property
+    def time_columns(self) -> list[Any]:
+        schema, named = self.query.schema, enumerate(self.query.names)
+        return [name for at, name in named if schema.get(f"c{at}") in (nw.Date, nw.Datetime)]
+
+    @property
     def _squares(self) -> bool:
         """Whether the engine's own weights are sampling weights."""
         return (self.as_observed[1] if self.as_observed else self.weight_kind) == "sampling"

@@ -9,6 +9,7 @@ from .code import feature_for
 _NAMES = ["compare", "classes", "intervals", "prevalence", "costs", "slices", "multilabel"]
 _NAMES += ["per_class", "threshold"]
 _NAMES += ["selection", "metrics", "rows", "curves", "search", "looks"]
+_NAMES += ["leaderboard", "goal", "runs", "steps"]
 
 FEATURES: list[Feature] = [import_module(f".{name}", __name__).FEATURE for name in _NAMES]
 SETTINGS = {name: each for feature in FEATURES for name, each in feature.settings.items()}

@@ -1,9 +1,12 @@
 """What each outcome costs."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from ..._model.pairing import may_be_same_rows
+from ..._model.run import Run
 from ..._read.costs import OUTCOMES, REVIEW, NamedCosts, TableCosts, cost_frame
 from ..contract import Feature, Setting, Shown, code_of
 from ..packing import Json, pack
@@ -11,7 +14,21 @@ from ..view import View
 
 
 def _set_costs(view: View, costs: Any) -> View:
-    return view.with_each(lambda run: run.with_costs(costs))
+    return view.with_each(lambda run: run.with_costs(_for_rows_of(run, view, costs)))
+
+
+def _for_rows_of(run: Run, view: View, costs: Any) -> Any:
+    """Amounts per row are those of the model shown. A run on other rows keeps its own."""
+    if not isinstance(costs, Mapping) or run is view.run or may_be_same_rows(view.whole, run.whole):
+        return costs
+    own = run.whole.given_costs if isinstance(run.whole.costs, NamedCosts) else {}
+    per_row = [name for name, cost in costs.items() if not np.isscalar(cost)]
+    if lacking := [name for name in per_row if isinstance(own.get(name, 0.0), float)]:
+        raise ValueError(
+            f"costs[{lacking[0]!r}] has an amount for each row, but {run.subject.model!r} is on "
+            "other rows. Name a column of data instead, or give each model its own costs."
+        )
+    return {**costs, **{name: own[name] for name in per_row}}
 
 
 def _set_cost(view: View, shown: Shown, outcome: Any, cost: float | None) -> View:

@@ -13,9 +13,9 @@ _MOST_SAVED = 2000
 
 
 def _intervals(view: View) -> Json:
-    check_counts_are_rows(view.evaluation)
+    check_counts_are_rows(shown := view.shown.evaluation)
     listed = {metric.name: metric for metric in metrics_of(view) if metric.sentence}
-    bounds = bounds_by_metric(view.evaluation, list(listed.values()), CONFIDENCE)
+    bounds = bounds_by_metric(shown, list(listed.values()), CONFIDENCE)
     return {name: pack_metric(listed[name], np.array(pair)) for name, pair in bounds.items()}
 
 
@@ -31,7 +31,8 @@ def _scene(view: View) -> Json:
 
 def _saved(view: View) -> list[Json]:
     if len(view.whole.classes) <= _MOST_SAVED or view.looks.get("show_intervals"):
-        return [{"ask": "intervals", "settings": here(view)}]
+        at = here(view) if view.step is None else {}
+        return [{"ask": "intervals", "settings": at | {"step": view.step}}]
     return [{"ask": "intervals", "error": "This page was saved without intervals."}]
 
 

@@ -125,7 +125,7 @@ def _page(view: View, query: RowQuery, order: RowOrder, start: int, size: int) -
 
 def _before(view: View, rows: Rows) -> list[int] | None:
     """What the other model predicts, or this one at the pin."""
-    earlier = view.pinned or view.rival
+    earlier = view.pinned or (None if view.is_apart else view.rival)
     if earlier is None or rows.places is None:
         return None
     return earlier.source.predicted(earlier.cut)[rows.places].tolist()

@@ -7,6 +7,7 @@ from ..._model.thresholds import best_threshold
 from ..contract import CONFIDENCE, Feature, Shown, here
 from ..packing import Json, text
 from ..view import View
+from .goal import with_goal
 from .metrics import metric_named
 
 
@@ -30,7 +31,7 @@ def _search(view: View, shown: Shown, metric: str, limits: Json, confident: bool
     uses_costs = COST in (goal, *at_least, *at_most)
     moved = view.with_run(view.run.at_only(threshold))
     found = here(moved), text(sentence), view.drawn_from[: None if uses_costs else -1]
-    return replace(moved, found=found)
+    return with_goal(replace(moved, found=found), at_least, at_most)
 
 
 FEATURE = Feature(commands={"search": _search})

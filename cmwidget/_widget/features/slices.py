@@ -30,7 +30,7 @@ def _set_column(view: View, column: Any) -> View:
     return view.with_look("slice_by", column)
 
 
-def _set_slice(view: View, chosen: Any) -> View:
+def set_slice(view: View, chosen: Any) -> View:
     if chosen is not None:
         if not isinstance(chosen, tuple | list) or len(chosen) != 2:
             raise ValueError(
@@ -53,7 +53,7 @@ def _values(view: View, column: Any) -> list[Any]:
 
 
 def _slice_places(view: View, chosen: tuple[Any, Any]) -> list[int]:
-    values = _values(view, chosen[0])
+    values = [] if isinstance(chosen[1], pd.Period) else _values(view, chosen[0])
     place = values.index(chosen[1]) if chosen[1] in values else -1
     return [view.whole.source.columns.index(chosen[0]), place]
 
@@ -98,7 +98,7 @@ FEATURE = Feature(
     {
         "slice_by": Setting(_column, _set_column, place_in("columns")),
         "selected_slice": Setting(
-            lambda view: view.run.choices.slice, _set_slice, Wire(_slice_places, _slice_at)
+            lambda view: view.run.choices.slice, set_slice, Wire(_slice_places, _slice_at)
         ),
     },
     scene=lambda view: {"slice": text(view.evaluation.subject.slice, 300) or None},

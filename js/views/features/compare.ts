@@ -1,8 +1,8 @@
 // Measuring change: from another model, or from a pinned threshold.
 
-import { signal } from "@preact/signals-core";
+import { computed, signal } from "@preact/signals-core";
 import { isBand, ownCount } from "../../state/policy";
-import { remote } from "../../state/remote";
+import { type Remote, remote } from "../../state/remote";
 import { isSame } from "../../state/same";
 import {
   answered,
@@ -17,7 +17,7 @@ import {
 import { type Child, div, h, redraw, show, span, when } from "../../ui/dom";
 import * as format from "../../ui/format";
 import { action, type Menu, menu, withCaret } from "../../ui/popover";
-import type { Level, Settings } from "../../wire";
+import type { Answers, Level, Metric, Num, Settings } from "../../wire";
 import type { Context } from "../context";
 import { explaining } from "../explain";
 import { isUndecided, onceDecided } from "../questions";
@@ -102,21 +102,52 @@ export function pinLink(store: Context): Child {
   );
 }
 
-/** The overall metrics of both models, side by side. */
-function sideBySide(store: Context): Child {
-  const { models, basis, positive, costs } = store.scene.value;
+const chance = (p: number) => (p < 0.001 ? "p < 0.001" : `p = ${format.rate(p)}`);
+const signed = (value: Num) => format.change(Number(value), format.rate);
+
+/** The overall metrics of both models, side by side, and how sure each change is. */
+function sideBySide(store: Context, tests: Remote<Answers["differences"]>): Child {
+  const { models, basis, positive, costs, unit } = store.scene.value;
   const ofClass = positive === null ? [] : ["precision", "recall", "f1"];
-  const names = [...ofClass, "accuracy", "balanced_accuracy", "macro_f1", "mcc"];
-  const row = (name: string) => {
-    const metric = store.metric(name);
-    const code = metric.perClass ? positive : null;
+  const overall = unit.leading.includes("mcc")
+    ? ["accuracy", "balanced_accuracy", "macro_f1", "mcc"]
+    : unit.leading.filter((name) => name !== "n");
+  const tested = (name: string) => {
+    const test = () => tests.answer.value?.[name];
+    const words = () => {
+      const [low, high] = test()?.change.slice(1) ?? [];
+      return Number.isFinite(Number(low))
+        ? `${signed(low)} to ${signed(high)}, ${chance(Number(test()?.p))}`
+        : "";
+    };
+    return h(
+      "span",
+      { class: "cmw-aside", "data-tone": () => !tests.isCurrent.value && "stale" },
+      words,
+    );
+  };
+  const row = (metric: Metric) => {
+    const [{ name }, code] = [metric, metric.perClass ? positive : null];
     return h(
       "tr",
       {},
       h("th", { scope: "row", ...explaining(store, metric, code) }, metric.title),
       h("td", {}, () => write(metric)(store.reference.value?.value(name, code ?? 0) ?? Number.NaN)),
       h("td", {}, () => valueText(store, metric, code)),
-      h("td", {}, aside(store, metric, code)),
+      h("td", {}, aside(store, metric, code), tested(name)),
+    );
+  };
+  const auc = () => {
+    const test = tests.answer.value?.roc_auc;
+    return (
+      test &&
+      h(
+        "tr",
+        {},
+        h("th", { scope: "row" }, "ROC AUC"),
+        test.values.map((value) => h("td", {}, format.rate(Number(value)))),
+        h("td", {}, span("cmw-aside", signed(test.change[0])), tested("roc_auc")),
+      )
     );
   };
   const titles = ["Metric", models[basis.compare_to ?? 0], models[basis.model_name ?? 0], "Change"];
@@ -127,19 +158,30 @@ function sideBySide(store: Context): Child {
       "table",
       { class: "cmw-both" },
       h("thead", {}, h("tr", {}, head)),
-      h("tbody", {}, [...names, ...(costs ? ["cost"] : [])].map(row)),
+      h("tbody", {}, store.offered([...ofClass, ...overall, ...(costs ? ["cost"] : [])]).map(row)),
+      redraw(h("tbody"), auc),
     ),
   );
 }
 
 export function compareTab(store: Context): Child {
   const rival = () => store.scene.value.basis.compare_to ?? null;
+  const canTest = () => rival() !== null && !isUndecided(store, "weight_kind");
+  const hasChanges = computed(() => store.link.state.value.hasChanges);
   const changes = remote(store.link, () => {
     const settings = { ...store.atThreshold(), focus_labels: store.settings.focus_labels.value };
-    return rival() === null || isUndecided(store, "weight_kind")
-      ? null
-      : { ask: "changes", settings };
+    return canTest() && hasChanges.value ? { ask: "changes", settings } : null;
   });
+  const tests = remote(store.link, () =>
+    canTest() ? { ask: "differences", settings: store.atThreshold() } : null,
+  );
+  const withoutRows = () => {
+    const { apart } = store.link.state.value;
+    if (rival() === null) return "";
+    return apart
+      ? `Changes are in rates, and nothing is fixed or broken. The models are taken as independent, since ${apart}.`
+      : `The tests compare the same ${store.scene.value.unit.holder}s under both models.`;
+  };
   const controls = () => {
     const { models, basis } = store.scene.value;
     const others = [...models.entries()].filter(([place]) => place !== basis.model_name);
@@ -184,15 +226,21 @@ export function compareTab(store: Context): Child {
         : "chance alone could give this difference";
     return [
       div("cmw-changes", list("fixed", "Fixed"), list("broke", "Broke")),
-      div("", `McNemar’s exact p ${p < 0.001 ? "< 0.001" : `= ${format.rate(p)}`}: ${verdict}.`),
+      div("", `McNemar’s exact ${chance(p)}: ${verdict}.`),
     ];
   };
   return [
     div("cmw-line", show(controls)),
     div(
       "cmw-verdict",
-      onceDecided(store, "weight_kind", () => answered(changes, show(result))),
+      onceDecided(store, "weight_kind", () =>
+        show(() =>
+          hasChanges.value
+            ? answered(changes, show(result))
+            : answered(tests, div("cmw-note", withoutRows)),
+        ),
+      ),
     ),
-    show(() => rival() !== null && sideBySide(store)),
+    show(() => rival() !== null && sideBySide(store, tests)),
   ];
 }

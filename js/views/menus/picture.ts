@@ -24,10 +24,17 @@ const printable = (text: string) => text.replace(/\p{Cc}/gu, " ");
 export function subjectOf(store: Store): string {
   const [{ slider, subject }, positive] = [store.scene.value, thresholded(store)];
   const score = positive === null ? "Top score" : `Score of ${shortName(store, positive)}`;
+  const { past, latest } = store.steps;
+  if (past.value) {
+    const whole = subject.split(" · ").filter((part) => part && !part.startsWith("Only "));
+    return [...whole, `Step ${past.value.name}`].join(" · ");
+  }
   const { policy } = store.frame.value;
   const cut = isBand(policy) ? "reviewed from" : "≥";
   const rule = slider && `${score} ${cut} ${levelText(policy.threshold)}${ownText(policy)}`;
-  return [subject, rule].filter(Boolean).join(" · ");
+  return [subject, latest.value !== null && `Step ${latest.value}`, rule]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 function captionLines(store: Store): string[] {

@@ -9,7 +9,9 @@ import { compareTab, openingComparison } from "../features/compare";
 import { curvesTab } from "../features/curves";
 import { labelsTab } from "../features/multilabel";
 import { rowsTab } from "../features/rows";
+import { runsTab } from "../features/runs";
 import { slicesTab } from "../features/slices";
+import { pastNote } from "../features/steps";
 import type { GridPlan } from "../grid/measure";
 import { metricsTab } from "./metrics";
 
@@ -43,7 +45,10 @@ const TABS: Record<string, Tab> = {
     build: compareTab,
     opening: openingComparison,
   },
+  runs: { title: "Runs", isOffered: ({ link }) => link.state.value.along.length, build: runsTab },
 };
+
+const OF_ANY_STEP = ["metrics", "runs"];
 
 function moveAlongTabs(event: KeyboardEvent) {
   const tabs = [...(event.currentTarget as Element).children] as HTMLElement[];
@@ -94,6 +99,10 @@ export function pane(store: Context, plan: ReadonlySignal<GridPlan>): HTMLElemen
     "div",
     { class: "cmw-pane", "data-yields": () => isSpread.value },
     redraw(list, () => offered.value.split(",").map(tab)),
-    redraw(panel, () => TABS[open.value].build(store, plan)),
+    redraw(panel, () =>
+      !OF_ANY_STEP.includes(open.value) && store.steps.isPast.value
+        ? pastNote(store)
+        : TABS[open.value].build(store, plan),
+    ),
   );
 }

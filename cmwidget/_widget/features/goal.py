@@ -1,0 +1,119 @@
+"""The limits that a threshold was found for, and whether they hold on each run."""
+
+from collections.abc import Iterator, Mapping
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._core.messages import quoted
+from ..._export.numbers import count_text, rate_text
+from ..._metrics.metric import Metric
+from ..._model.evaluation import Evaluation
+from ..._model.leaderboard import bounds_of, value_of
+from ..contract import CONFIDENCE, Feature, Setting, here
+from ..packing import Json, text
+from ..view import View
+from .metrics import metric_named
+
+_SIGNS = {"at_least": "≥", "at_most": "≤"}
+
+
+class Limit(NamedTuple):
+    metric: Metric
+    code: int | None
+    side: str
+    value: float
+    title: str
+
+    def is_met_by(self, value: float) -> bool:
+        gap = value - self.value if self.side == "at_least" else self.value - value
+        return gap >= -1e-12 * abs(self.value)
+
+    def written(self, value: float) -> str:
+        return (count_text if self.metric.is_amount else rate_text)(value)
+
+
+def with_goal(view: View, at_least: Mapping[Metric, Any], at_most: Mapping[Metric, Any]) -> View:
+    """A number is for the positive class, and a dict for the classes that it names."""
+    goal = {"at_least": at_least, "at_most": at_most, "rows": view.evaluation.counts.n[0]}
+    return view.with_look("goal", goal if at_least or at_most else None)
+
+
+def _goal(view: View) -> Json | None:
+    goal = view.looks.get("goal") or {}
+    named = {side: {each.name: at for each, at in goal.get(side, {}).items()} for side in _SIGNS}
+    return {side: limits for side, limits in named.items() if limits} or None
+
+
+def _set_goal(view: View, goal: Any) -> View:
+    goal = {} if goal is None else goal
+    if not isinstance(goal, Mapping) or not all(
+        side in _SIGNS and isinstance(limits, Mapping) for side, limits in goal.items()
+    ):
+        raise ValueError(
+            f'goal is {quoted(goal)}. Pass limits such as {{"at_least": {{"recall": 0.9}}}}.'
+        )
+    at_least, at_most = (
+        {metric_named(view, name): at for name, at in goal.get(side, {}).items()} for side in _SIGNS
+    )
+    view = with_goal(view, at_least, at_most)
+    list(_limits(view))
+    return view
+
+
+def _limits(view: View) -> Iterator[Limit]:
+    whole, goal = view.whole, view.looks.get("goal") or {}
+    for side in _SIGNS:
+        for metric, given in goal.get(side, {}).items():
+            by_label = given if isinstance(given, Mapping) else {None: given}
+            for label, value in by_label.items():
+                code = whole.positive if label is None else whole.classes.code(label, "goal")
+                if not isinstance(value, Real) or (metric.per_class and code is None):
+                    raise ValueError(
+                        f"goal has {quoted(given)} for {metric.name}. Pass a number, or "
+                        "{label: number} where no class is the positive one."
+                    )
+                owner = "" if label is None or code is None else f" of {whole.classes.names[code]}"
+                yield Limit(metric, code, side, float(value), f"{metric.title}{owner}")
+
+
+def _verdict(evaluation: Evaluation, limits: list[Limit], rows: float | None) -> Json:
+    """An amount is for as many rows as the goal was set on."""
+    scale, found = rows / evaluation.counts.n[0] if rows and evaluation.counts.n[0] else 1, []
+    for limit in limits:
+        metric = limit.metric
+        value = value_of(evaluation, metric, limit.code) * (scale if metric.is_amount else 1)
+        words = f"{limit.title} {limit.written(value)}"
+        words += f" per {count_text(rows or 0)} rows" * bool(metric.is_amount and scale != 1)
+        if limit.is_met_by(value):
+            found.append((0, words))
+            continue
+        bounds = bounds_of(evaluation, metric, limit.code, CONFIDENCE)
+        words += f" ({'–'.join(map(rate_text, bounds))})" * bool(np.isfinite(bounds).all())
+        found.append((1 if any(map(limit.is_met_by, bounds)) else 2, words))
+    worst = max(level for level, _ in found)
+    figures = ", ".join(words for level, words in found if bool(level) == bool(worst))
+    return {"state": ("holds", "near", "fails")[worst], "figures": text(figures)}
+
+
+def _verdicts(view: View, goal: str | None = None) -> Json:
+    """`goal` only tells the browser's questions apart."""
+    limits, there = list(_limits(view)), view.evaluations
+    rows = (view.looks.get("goal") or {}).get("rows")
+    words = (f"{each.title} {_SIGNS[each.side]} {each.value:,.10g}" for each in limits)
+    return {
+        "limits": text(" and ".join(words)),
+        "runs": [
+            _verdict(there[name], limits, rows) if limits and name in there else None
+            for name in view.runs
+        ],
+    }
+
+
+FEATURE = Feature(
+    {"goal": Setting(_goal, _set_goal, None)},
+    state=lambda view: {"goal": _goal(view) and text(_goal(view))},
+    answers={"goal": _verdicts},
+    saved=lambda view: [{"ask": "goal", "settings": here(view)}] * bool(_goal(view)),
+)

@@ -1,0 +1,236 @@
+"""What the Runs tab follows a metric along: steps, models, folds or time."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..._core.messages import quoted, suggestion
+from ..._metrics.metric import Metric
+from ..._metrics.registry import find_metric
+from ..._model.leaderboard import AUC
+from ..._model.slices import Sliced, sliced
+from ..._model.subject import slice_name
+from ..._model.uncertainty import codes_with_auc
+from ..._read.folds import FOLD
+from ..._read.periods import Calendar, read_calendar
+from ..._sources.slicing import DEFAULT_BINS, Bins
+from ..contract import CONFIDENCE, Feature, Setting, Shown, Wire, code_of, here, item
+from ..packing import Json, numbers, rates, text
+from ..view import View
+from .metrics import metric_named
+from .slices import set_slice
+
+STEPS, MODELS = "step", "model"
+_MOST_POINTS = 1000
+# The longest periods of which a stretch of more than so many months still has a dozen or so.
+_PERIOD_FOR_MONTHS = {180: "Y", 60: "Q", 14: "M", 2: "W"}
+
+
+def offered(view: View) -> list[Any]:
+    source, chosen = view.whole.source, view.looks.get("runs_by")
+    own = [STEPS] * any(view.histories.values()) + [MODELS] * (len(view.runs) > 1)
+    columns = [name for name in (FOLD, chosen, *source.time_columns) if name in source.columns]
+    # Times come last, and keep their places whichever is chosen.
+    columns = [name for name in columns if name not in source.time_columns] + source.time_columns
+    return list(dict.fromkeys(own + ([] if source.is_pooled else columns)))
+
+
+def along(view: View) -> Any:
+    names, chosen = offered(view), view.looks.get("runs_by")
+    return chosen if chosen in names else next(iter(names), None)
+
+
+def kind_of(view: View, name: Any) -> str:
+    if name == STEPS and any(view.histories.values()):
+        return "steps"
+    if name == MODELS and len(view.runs) > 1:
+        return "models"
+    return "time" if name in view.whole.source.time_columns else "folds"
+
+
+def _set_along(view: View, name: Any) -> View:
+    known = [*offered(view), *view.whole.source.columns]
+    if name is not None and name not in known:
+        advice = suggestion(name, known) if known else "This widget has no steps, models or data."
+        raise ValueError(f"runs_by is {quoted(name)}. {advice}")
+    return view.with_look("runs_by", name)
+
+
+def _set_every(view: View, every: Any) -> View:
+    _ = every is None or read_calendar(every)
+    return view.with_look("every", every)
+
+
+def _set_metric(view: View, name: Any) -> View:
+    is_plain = name is None or name == AUC.name
+    metric = name if is_plain else metric_named(view, name).checked_for(view.whole.unit).name
+    return view.with_look("runs_metric", metric)
+
+
+def class_in_view(view: View) -> int | None:
+    """The class that a per-class metric is of."""
+    label = view.selected_cell[0] if view.selected_cell else view.selected_class
+    whole = view.whole
+    is_fixed = whole.positive is not None and view.selected_class is None
+    return whole.positive if is_fixed else whole.classes.codes.get(label)
+
+
+def usual_metrics(view: View) -> list[Metric]:
+    whole, code = view.whole, class_in_view(view)
+    if whole.positive is None or whole.unit.holder:
+        return [find_metric(name) for name in whole.unit.leading if name != "n"]
+    usual = list(map(find_metric, ["f1", "precision", "recall"] + ["cost"] * bool(whole.costs)))
+    return usual + [AUC] * (code in codes_with_auc(whole))
+
+
+def metric_in_view(view: View, name: str | None, code: int | None) -> Metric:
+    """The usual one, unless another is named that can be had."""
+    metric = name and (AUC if name == AUC.name else metric_named(view, name))
+    is_usable = metric and (code is not None or not metric.per_class)
+    is_usable = is_usable and (name != "cost" or view.whole.costs is not None)
+    return metric if metric and is_usable else usual_metrics(view)[0]
+
+
+def _bins(view: View, column: Any) -> Bins:
+    source = view.whole.source
+    if kind_of(view, column) != "time":
+        return DEFAULT_BINS if column != FOLD else None
+
+    def usual() -> str:
+        months = len(source.split(column, read_calendar("M")))
+        if months > min(_PERIOD_FOR_MONTHS):
+            return next(every for most, every in _PERIOD_FOR_MONTHS.items() if months > most)
+        return "D" if len(source.split(column, read_calendar("D"))) > 3 else "h"
+
+    return read_calendar(view.looks.get("every") or source.keep("every", column, usual))
+
+
+def points_of(view: View, column: Any) -> Sliced:
+    """The folds or periods. Rows that have none are in no point."""
+    found = sliced(view.whole, column, _bins(view, column))
+    if len(found.parts) > _MOST_POINTS:
+        raise ValueError(
+            f"That makes {len(found.parts):,} points, and the limit is {_MOST_POINTS:,}. "
+            "Choose longer periods, or another column."
+        )
+    parts = {value: part for value, part in found.parts.items() if value is not None}
+    if not parts:
+        raise ValueError(f"{quoted(column)} is missing in every row.")
+    return Sliced(found.whole, parts)
+
+
+def metric_along(view: View, name: str | None, code: int | None) -> Metric:
+    """Slices and past steps are counted at a threshold, which gives no AUC."""
+    return metric_in_view(view, None if name == AUC.name else name, code)
+
+
+def counts_in(slices: Sliced, cell: Any) -> Any:
+    def count(counts: Any) -> Any:
+        tables = counts.tables
+        return counts.total(
+            np.isin(tables.actual, cell.actual) & np.isin(tables.predicted, cell.predicted)
+        )
+
+    return slices.sizes if cell.predicted is None else slices.each(count)
+
+
+def _points(view: View, by: int, metric: str | None, saved: bool = False) -> Json:
+    column, code = item(offered(view), by), class_in_view(view)
+    if kind_of(view, column) not in ("time", "folds"):
+        raise ValueError("Choose a column of folds or times first.")
+    slices, own, bins = (
+        points_of(view, column),
+        metric_along(view, metric, code),
+        _bins(view, column),
+    )
+    values, chosen = slices.values(own, code), view.run.choices.slice
+    low, high = slices.bounds(own, code, CONFIDENCE)
+    keys, defined = list(slices.parts), pd.Series(values)
+    # A point may hold a single row, whose weight or amount is its own.
+    is_hidden = saved and (view.whole.source.observed.weighted or bool(view.whole.source.amounts))
+    if is_hidden and own.is_amount:
+        raise ValueError(
+            f"This page has no {own.name} for each, which could give away a row’s own."
+        )
+    cell = view.selected_cell and [code_of(view, label) for label in view.selected_cell]
+    write = numbers if own.is_amount else rates
+    return {
+        "metric": own.name,
+        "code": code,
+        "cell": cell,
+        "every": re.sub(r"^1(?=\D)", "", bins.frequency) if isinstance(bins, Calendar) else None,
+        "names": [text(slice_name(value), 200) for value in keys],
+        "values": write(values),
+        "low": write(low),
+        "high": write(high),
+        "whole": write(slices.of_whole(own, code))[0],
+        "spread": write([defined.mean(), defined.std()]),
+        "counts": None if is_hidden else numbers(counts_in(slices, view.selection)),
+        "opened": next((place for place, key in enumerate(keys) if (column, key) == chosen), None),
+    }
+
+
+def _open_point(view: View, shown: Shown, name: str | None) -> View:
+    """By its name, which still means the same after an update has added periods."""
+    if name is None:
+        return set_slice(view, None)
+    column = along(view)
+    by_name = {text(slice_name(value), 200): value for value in points_of(view, column).parts}
+    if name not in by_name:
+        raise ValueError(f"{name} is no longer among the points.")
+    return set_slice(view, (column, by_name[name]))
+
+
+def _state(view: View) -> Json:
+    along = [{"name": text(name, 200), "kind": kind_of(view, name)} for name in offered(view)]
+    return {"along": along}
+
+
+def _shows_times(view: View) -> bool:
+    """Dates are the rows' own values, so a page has them only if somebody asked to see them."""
+    is_asked = (
+        view.looks.get("tab") == "runs" or view.looks.get("runs_by") or view.looks.get("every")
+    )
+    return bool(is_asked) and kind_of(view, along(view)) == "time"
+
+
+def saved_along(view: View, listed: list[Json]) -> list[Json]:
+    return [each for each in listed if each["kind"] != "time" or _shows_times(view)]
+
+
+def saved_metrics(view: View) -> list[str | None]:
+    usual = (each.name for each in usual_metrics(view))
+    return list(dict.fromkeys([None, view.looks.get("runs_metric"), *usual]))
+
+
+def _saved(view: View) -> list[Json]:
+    columns = [name for name in offered(view) if kind_of(view, name) == "folds"]
+    columns += [along(view)] * _shows_times(view)
+    places = map(offered(view).index, columns)
+    return [
+        {"ask": "points", "settings": here(view), "with": {"by": place, "metric": name}}
+        for place in places
+        for name in saved_metrics(view)
+    ]
+
+
+FEATURE = Feature(
+    {
+        "runs_by": Setting(
+            along,
+            _set_along,
+            Wire(
+                lambda view, name: offered(view).index(name),
+                lambda view, shown, place: item(offered(view), place),
+            ),
+        ),
+        "runs_metric": Setting(lambda view: view.looks.get("runs_metric"), _set_metric),
+        "every": Setting(lambda view: view.looks.get("every"), _set_every),
+    },
+    state=_state,
+    answers={"points": _points},
+    commands={"open_point": _open_point},
+    saved=_saved,
+)

@@ -1,0 +1,87 @@
+// Whether the limits that a threshold was found for hold on the runs that share it.
+
+import { computed } from "@preact/signals-core";
+import { remote } from "../../state/remote";
+import { link, named, strong } from "../../ui/controls";
+import { type Child, div, h, show, when } from "../../ui/dom";
+import type { Context } from "../context";
+
+const WORDS = { holds: "holds", near: "is missed, within chance,", fails: "is missed" };
+
+const isShared = (store: Context) =>
+  store.link.state.value.goal !== null && store.settings.same_threshold.value.length > 0;
+
+function verdicts(store: Context) {
+  const { same_threshold } = store.settings;
+  const asked = remote(store.link, () => ({
+    ask: "goal",
+    settings: { ...store.atThreshold(), same_threshold: same_threshold.value },
+    with: { goal: store.link.state.value.goal },
+  }));
+  const list = () =>
+    same_threshold.value.flatMap((run) => {
+      const verdict = asked.answer.value?.runs[run];
+      return verdict ? [{ ...verdict, run, name: store.scene.value.models[run] }] : [];
+    });
+  return { ...asked, list };
+}
+
+const tone = (state: string) => (state === "holds" ? "better" : "worse");
+
+export const goalLines = (store: Context): Child =>
+  when(
+    () => isShared(store),
+    () => {
+      const { answer, isCurrent, list } = verdicts(store);
+      const lines = () => [
+        div("cmw-clip", "Goal: ", strong(answer.value?.limits ?? "")),
+        list().map(({ state, figures, name }) =>
+          h(
+            "div",
+            { class: "cmw-clip", "data-tone": tone(state), title: figures },
+            `${{ holds: "Holds", near: "Missed, within chance,", fails: "Missed" }[state]} on `,
+            strong(name),
+            ": ",
+            named(figures),
+          ),
+        ),
+      ];
+      const style = () =>
+        `height:${18 * Math.min(store.settings.same_threshold.value.length + 1, 6) + 10}px`;
+      return h(
+        "div",
+        { class: "cmw-goal", style, "aria-busy": () => !isCurrent.value },
+        show(lines),
+      );
+    },
+  );
+
+/** The worst verdict among the other runs, which leads to all of them. */
+export const goalLink = (store: Context): Child =>
+  when(
+    () => isShared(store) && store.settings.tab.value !== "runs" && !store.steps.isPast.value,
+    () => {
+      const { isCurrent, list } = verdicts(store);
+      const worst = computed(() => {
+        const others = list().filter(({ run }) => run !== store.steps.run.value);
+        return ["fails", "near", "holds"].flatMap((each) =>
+          others.filter(({ state }) => state === each),
+        );
+      });
+      const open = () => {
+        const runs_by = store.link.state.value.along.findIndex(({ kind }) => kind === "models");
+        store.set({ tab: "runs", runs_by });
+      };
+      return show(() => {
+        const [first, ...others] = worst.value;
+        if (!first) return null;
+        const where =
+          first.state === "holds" && others.length ? "the other runs" : first.name.slice(0, 30);
+        return link([`The goal ${WORDS[first.state]} on `, named(where)], open, {
+          "data-tone": tone(first.state),
+          "aria-busy": () => !isCurrent.value,
+          title: first.figures,
+        });
+      });
+    },
+  );

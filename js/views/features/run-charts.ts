@@ -1,0 +1,81 @@
+// What the panels of the Runs tab share.
+
+import { computed, signal } from "@preact/signals-core";
+import { put } from "../../scope";
+import { named, select, strong } from "../../ui/controls";
+import { type Child, div, h, redraw, show, span } from "../../ui/dom";
+import { onResize } from "../../ui/size";
+import { type Trend, trend } from "../../ui/trend";
+import type { Cell, Metric, Settings } from "../../wire";
+import type { Context } from "../context";
+
+const CAPTION = 24;
+const AUC = { name: "roc_auc", title: "ROC AUC", perClass: true, better: "higher" } as Metric;
+
+export const metricCalled = (store: Context, name: string) => store.metric(name) ?? AUC;
+
+/** What a question about the metric in view depends on. */
+export const selection = (store: Context): Partial<Settings> => ({
+  ...store.atThreshold(),
+  selected_class: store.settings.selected_class.value,
+  selected_cell: store.settings.selected_cell.value,
+});
+
+/** The class that a per-class metric is of, as Python picks it. */
+export function classInView(store: Context): number | null {
+  const { selected_class, selected_cell } = store.settings;
+  const code = selected_class.value ?? store.scene.value.positive ?? selected_cell.value?.[0];
+  return code !== undefined && code < store.size.value ? code : null;
+}
+
+export function metricChoice(
+  store: Context,
+  current: () => [name: string | undefined, code: number | null],
+  isOffered: (metric: Metric) => unknown,
+): Child {
+  const [name, code] = [computed(() => current()[0]), computed(() => current()[1])];
+  return show(() => {
+    if (!name.value) return null;
+    const metrics = [...store.scene.value.metrics.filter((each) => each.sentence), AUC].filter(
+      (each) =>
+        each.name === name.value || (isOffered(each) && (code.value !== null || !each.perClass)),
+    );
+    return [
+      select(
+        "Metric",
+        metrics
+          .sort((one, other) => Number(one.perClass) - Number(other.perClass))
+          .map((each) => [each.name, each.title]),
+        name.value,
+        (runs_metric) => store.set({ runs_metric }),
+      ),
+      metricCalled(store, name.value).perClass &&
+        code.value !== null &&
+        span("cmw-note cmw-clip", "of ", named(store.name(code.value))),
+    ];
+  });
+}
+
+export const cellName = (store: Context, cell: Cell) => cell.map(store.name).join(" → ");
+
+/** One above the other, each under its title and the reading of the point in view. */
+export function stackedCharts(charts: () => Trend[]): HTMLElement {
+  const size = signal([0, 0]);
+  const element = redraw(div("cmw-trends"), () => {
+    const [[width, height], all] = [size.value, charts()];
+    return all.map((spec) => {
+      const reading = () => {
+        const place = spec.pointed.value ?? spec.current();
+        return place >= 0 && place < spec.lines[0].x.length ? spec.label(place) : "";
+      };
+      return h(
+        "figure",
+        { class: "cmw-chart" },
+        h("figcaption", {}, span("cmw-clip", strong(spec.title)), span("cmw-note", reading)),
+        width > 0 && trend(spec, width, Math.floor(height / all.length) - CAPTION),
+      );
+    });
+  });
+  onResize(element, (width, height) => put(size, [width, height]));
+  return element;
+}
