@@ -18,7 +18,7 @@ from .._export.markup import writer_of
 from .._export.text import as_text
 from .._metrics.clustering import cluster
 from .._metrics.registry import find_metric
-from .._model import frames, label_frames, opening, score_frames
+from .._model import frames, label_frames, opening, score_frames, structured
 from .._model.combining import check_one_mix, on_same_classes, pooled
 from .._model.comparison import Comparison
 from .._model.evaluation import Evaluation
@@ -182,6 +182,78 @@ class ConfusionMatrix:
         """
         return cls._of(opening.from_frame(frame, y_true, y_pred, y_score, options))
 
+    @classmethod
+    @with_keywords(__init__, only=structured.MASK_KEYWORDS)
+    def from_masks(
+        cls,
+        y_true: Any,
+        y_pred: Any = None,
+        *,
+        y_score: Any = None,
+        stops: Any = (),
+        images: Any = None,
+        **options: Any,
+    ) -> Self:
+        """From segmentation masks, read one image at a time. It counts pixels.
+
+        Each side is an array, or any iterable of masks. A prediction has a class for each pixel, a
+        channel of scores for each class, or for two classes one score. Those are counted at fixed
+        thresholds, to which `stops` adds. `data`, `sample_weight`, `cluster` and `images` have a
+        value for each image.
+
+        >>> cm = ConfusionMatrix.from_masks([[[0, 0], [1, 1]]], [[[0, 1], [1, 1]]])
+        >>> cm.metric("IoU").round(2).tolist()
+        [0.5, 0.67]
+        """
+        given = Arguments(**options, y_score=y_score)
+        return cls._of(structured.from_masks(y_true, y_pred, given, stops=stops, images=images))
+
+    @classmethod
+    @with_keywords(__init__, only=structured.FOUND_KEYWORDS)
+    def from_spans(
+        cls, y_true: Any, y_pred: Any, *, tokens: Any = None, tag_names: Any = None, **options: Any
+    ) -> Self:
+        """From each sentence's tags, or its `(start, end, label)` spans. It counts entities.
+
+        `tag_names` has the tag of each id, where tags are ids. `tokens` has each sentence's tokens,
+        or its text where spans count characters. `data`, `sample_weight` and `cluster` have a
+        value for each sentence.
+
+        >>> cm = ConfusionMatrix.from_spans([["B-PER", "O", "B-LOC"]], [["B-PER", "O", "O"]])
+        >>> cm.matrix.loc["LOC"].to_dict()
+        {'LOC': 0, 'PER': 0, BACKGROUND: 1}
+        """
+        given = Arguments(**options)
+        return cls._of(
+            structured.from_spans(y_true, y_pred, given, tokens=tokens, tag_names=tag_names)
+        )
+
+    @classmethod
+    @with_keywords(__init__, only=structured.FOUND_KEYWORDS)
+    def from_boxes(
+        cls,
+        y_true: Any,
+        y_pred: Any,
+        *,
+        iou: float = 0.5,
+        box_format: str = "xyxy",
+        images: Any = None,
+        **options: Any,
+    ) -> Self:
+        """From true and detected boxes, matched as in COCO and then across classes.
+
+        Each side is a DataFrame (`image label x1 y1 x2 y2`, and `score`), a dict of `boxes`,
+        `labels` and `scores` for each image, or a COCO file. `box_format` is for those dicts.
+        `data`, `sample_weight`, `cluster` and `images` have a value for each image.
+
+        >>> truth = [{"boxes": [[0, 0, 10, 10]], "labels": ["cat"]}]
+        >>> found = [{"boxes": [[1, 0, 10, 10]], "labels": ["dog"], "scores": [0.8]}]
+        >>> ConfusionMatrix.from_boxes(truth, found).matrix.loc["cat"].to_dict()
+        {'cat': 0, 'dog': 1, BACKGROUND: 0}
+        """
+        own = {"iou": iou, "box_format": box_format, "images": images}
+        return cls._of(structured.from_boxes(y_true, y_pred, Arguments(**options), **own))
+
     def __reduce__(self) -> tuple[Any, ...]:
         return self._of, (self._run,)
 
@@ -204,6 +276,11 @@ class ConfusionMatrix:
     def thresholds(self) -> pd.Series:
         """The threshold in use for each class: its own, or else the shared `threshold`."""
         return frames.thresholds_series(self._evaluation)
+
+    @property
+    def iou(self) -> float | None:
+        """The least overlap at which a box matches a truth. None for a model without boxes."""
+        return self._evaluation.source.iou
 
     @property
     def pos_label(self) -> Any:
@@ -246,13 +323,15 @@ class ConfusionMatrix:
     def metric(self, name: Any) -> pd.Series | float:
         """One metric by any of its names: a Series by class, or a float for an overall one."""
         evaluation = self._evaluation
+        if name == "roc_auc" and (unit := evaluation.unit).has_background:
+            raise ValueError(f"roc_auc needs true negatives, and there are none among {unit.many}.")
         if name in ("roc_auc", "average_precision"):
             return self.score_metrics[name]
         if (value := score_frames.score_metric(evaluation, name)) is not None:
             return value
         if evaluation.source.is_multilabel and name in (summary := self.summary):
             return float(summary[name])
-        metric = find_metric(name)
+        metric = find_metric(name).checked_for(evaluation.unit)
         if metric.per_class:
             return frames.class_metrics(evaluation, [metric]).iloc[:, 0]
         if not metric.name.startswith(("macro", "micro", "weighted")):
@@ -335,6 +414,17 @@ class ConfusionMatrix:
     def with_pos_label(self, pos_label: Any) -> Self:
         """The model with another positive class. A binary one keeps its predictions."""
         return self._of(self._run.with_positive(pos_label))
+
+    def with_iou(self, iou: float) -> Self:
+        """The model with its boxes matched at another overlap.
+
+        >>> truth, found = ([{"boxes": [[x, 0, 10, 10]], "labels": [1]}] for x in (0, 4))
+        >>> cm = ConfusionMatrix.from_boxes(truth, found)
+        >>> [int(cm.with_iou(iou).metrics.tp[1]) for iou in (0.5, 0.75)]
+        [1, 0]
+        """
+        moved = self._run.with_iou(iou)
+        return self._of(moved.settled(moved.whole))
 
     def with_costs(self, costs: Any) -> Self:
         """The model with these costs, or with none."""

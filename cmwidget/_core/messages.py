@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 _PACKAGE = str(Path(__file__).parents[1])
+# What follows this in a notice is of the rows themselves, and is left out of what is saved.
+EXAMPLES = " For example: "
 
 
 class InputNotice(UserWarning):

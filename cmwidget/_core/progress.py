@@ -18,13 +18,14 @@ progress: contextvars.ContextVar[Callable[[str], None]] = contextvars.ContextVar
 )
 
 
-def reported(steps: Iterable[float], doing: str) -> None:
-    """Takes every step, each of which gives the share that is done."""
+def reported(steps: Iterable[float | str], doing: str) -> None:
+    """Takes every step, each of which gives the share that is done, or says how much is."""
     report, due, has_spoken = progress.get(), time.monotonic() + QUIET_SECONDS, False
     try:
         for done in steps:
             if time.monotonic() >= due:
-                report(f"{doing}: {done:.0%} done. Interrupt the kernel to stop.")
+                amount = done if isinstance(done, str) else f"{done:.0%}"
+                report(f"{doing}: {amount} done. Interrupt the kernel to stop.")
                 due, has_spoken = time.monotonic() + QUIET_SECONDS / 4, True
     finally:
         if has_spoken:

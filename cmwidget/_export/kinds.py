@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from .._core.messages import listed, quoted, suggestion
-from .._metrics.registry import find_metric
+from .._metrics.counts import POOLED
 from .._model.evaluation import NO_SCORES
 from .._model.label_frames import binary_run
 from .._model.run import Run
@@ -64,11 +64,15 @@ def _traces(run: Run, kind: str, label: Any) -> list[Trace]:
     code = own.positive if label is None else own.classes.code(label, "label")
     if own.source.scoring is None:
         return [Trace(own, each) for each in (own.order.tolist() if code is None else [code])]
+    if own.unit.has_background:
+        if kind in ("roc", "decision", "coverage"):
+            raise ValueError(
+                f'A "{kind}" figure needs true negatives, and there are none among {own.unit.many}.'
+            )
+        return [Trace(own, POOLED if code is None else code)]
     if label is not None and code not in own.source.positive_choices:
         scored = [own.classes.values[each] for each in own.source.positive_choices]
         raise ValueError(f"label is {quoted(label)}, but the scored classes are {listed(scored)}.")
-    if kind == "roc":
-        find_metric("fpr").checked_for(own.unit)
     if kind == "decision" and label is None:
         own.check_positive_is_known("Net benefit depends")
     if not own.scoring.columns:

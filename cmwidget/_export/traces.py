@@ -7,11 +7,12 @@ import numpy as np
 
 from .._core.chunks import Array
 from .._count.stops import Axis, axes_for, choose_stops
-from .._metrics.counts import Counts
+from .._metrics.counts import POOLED, Counts
 from .._metrics.registry import find_metric
 from .._metrics.scores import calibration, rank_metrics
 from .._model.evaluation import Evaluation
 from .._model.net_benefit import net_benefits
+from .._model.score_frames import mean_average_precision
 from .numbers import rate_text
 from .report import rule_sentence, shortened
 from .spacing import spacing_of
@@ -38,11 +39,12 @@ class Trace:
     @property
     def has_scores(self) -> bool:
         scoring = self.model.source.scoring
-        return scoring is not None and self.code in (None, *self.model.source.positive_choices)
+        is_scored = self.code in (None, *self.model.source.positive_choices)
+        return scoring is not None and (is_scored or self.model.unit.has_background)
 
     @cached_property
     def scored(self) -> Evaluation:
-        return self.model.for_class(self.code)
+        return self.model if self.code == POOLED else self.model.for_class(self.code)
 
     @cached_property
     def marks(self) -> list[float]:
@@ -102,6 +104,10 @@ class Trace:
         if self.model.subject.apart:
             # Those labels' rows stay put, so the area says nothing of the scores.
             return ""
+        if self.code == POOLED:
+            return f"mAP {rate_text(mean_average_precision(self.model))}"
+        if self.model.unit.has_background:
+            return f"{title} {rate_text(source.average_precisions()[code])}"
         is_rough = max(source.ranking_errors(code) or [0]) > 0.0005
         value = getattr(rank_metrics(source.ranking(code)), name)
         return f"{title} {'≈' * is_rough}{rate_text(value)}"
@@ -141,7 +147,9 @@ class Trace:
         return [phrase for phrase in found if phrase.full]
 
     def _class_phrase(self, code: int) -> Phrase:
-        name = shortened(self.model.classes.names[code], 40)
+        name = "All classes" if code == POOLED else shortened(self.model.classes.names[code], 40)
+        if self.model.unit.has_background:
+            return Phrase(name, name)
         if len(self.model.classes) > 2:
             return Phrase(f"{name} against the rest", name)
         is_assumed = "pos_label" in self.scored.undecided

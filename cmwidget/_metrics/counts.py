@@ -16,6 +16,10 @@ from .._read.costs import Costs
 MixKind = Literal["set", "part"] | None
 
 
+# In the place of a class's code, among things that are found: all classes added together.
+POOLED = -1
+
+
 class Outcomes(NamedTuple):
     """One class against the rest."""
 
@@ -93,6 +97,8 @@ class Counts:
         return Outcomes(tp, fp, fn, remainder((tp + fn).sum(axis=0), tp + fp + fn))
 
     def of_class(self, code: int) -> Outcomes:
+        if code == POOLED:
+            return self.pooled
         actual, predicted = self.tables.actual == code, self.tables.predicted == code
         cells = (actual & predicted, ~actual & predicted, actual & ~predicted, ~actual & ~predicted)
         tp, fp, fn, tn = map(self.total, cells)

@@ -16,7 +16,7 @@ from .._count.stacked import Stacked
 from .._count.sweep import running_sum
 from .._count.tables import Tables, run_starts
 from .._read.scores import as_compared
-from .counts import Counts
+from .counts import POOLED, Counts
 from .metric import Metric
 
 # For two sums, each given by how much it takes of the four kinds: a value for each table.
@@ -39,6 +39,10 @@ def sides_of(share: Metric) -> tuple[Array, Array]:
 def _kinds(size: int, actual: Array, predicted: Array, code: int | None) -> Array:
     if code is None:
         return (actual != predicted).astype(np.intp) + (predicted == size)
+    if code == POOLED:
+        return (actual == size) + 2 * np.where(
+            actual == size, predicted == size, actual != predicted
+        )
     return (actual != code) + 2 * (predicted != code)
 
 
@@ -58,6 +62,12 @@ class InTable:
         own = self.clusters
         places = 4 * own.owner + _kinds(own.size, own.actual, own.predicted, code)
         sums = np.bincount(places, own.sums["count"][:, 0], 4 * own.width).reshape(-1, 4)
+        if code == POOLED:
+            # A mix-up is one class's FP as well as another's FN.
+            is_mixed = (own.actual != own.predicted) & (
+                np.maximum(own.actual, own.predicted) < own.size
+            )
+            sums[:, 1] += np.bincount(own.owner, own.sums["count"][:, 0] * is_mixed, own.width)
         return np.einsum("gi,gj->ij", sums, sums)
 
     @cached_property

@@ -99,10 +99,11 @@ def per_class_bounds(
             bounds.append(share_bounds(metric, counts, squares, confidence))
             continue
         if draws is None:
-            cells = np.stack(counts)
+            # Among things that are found, TN is NaN.
+            cells, squared = (np.nan_to_num(np.stack(each)) for each in (counts, squares))
             strata = _Strata(np.array([0, 1, 0, 1]), mix == "set") if mix else None
             prior = np.full(cells.shape, 0.5)
-            draws = Outcomes(*_resample(cells, np.stack(squares), prior, strata))
+            draws = Outcomes(*_resample(cells, squared, prior, strata))
         bounds.append(_middle(metric.of(draws), metric.of(counts), confidence))
     return bounds
 
@@ -161,17 +162,18 @@ def _resampled_tables(counts: Counts, budget: int, rounds: int, seed: int) -> tu
     assert isinstance(tables, Tables)
     # Two rows in all, half of them errors, so that a perfect small sample still has a range.
     classes = np.flatnonzero(counts.support[:, 0] > 0)
-    extra = np.zeros((2 * len(classes), 1))
+    erring = np.append(classes, tables.size) if counts.unit.has_background else classes
+    extra = np.zeros((len(classes) + len(erring), 1))
     own = np.zeros_like(tables.counts)
     cells = gather(
         tables.size,
-        np.concatenate([tables.actual, classes, classes]),
-        np.concatenate([tables.predicted, classes, np.roll(classes, 1)]),
+        np.concatenate([tables.actual, classes, erring]),
+        np.concatenate([tables.predicted, classes, np.roll(erring, 1)]),
         {
             "count": np.block(
                 [
                     [tables.counts, tables.sums[counts.squares.measure], own],
-                    [extra, extra, extra + 1 / len(classes)],
+                    [extra, extra, extra + 2 / len(extra)],
                 ]
             )
         },

@@ -13,7 +13,7 @@ from .._count.sweep import Sweep
 from .._count.tables import Summable
 from .._count.walk import Walk, walk
 from .._read.scores import read_threshold
-from .counts import Counts, Outcomes
+from .counts import POOLED, Counts, Outcomes
 from .dependence import AlongScores, Dependence
 from .intervals import read_confidence
 from .metric import Metric
@@ -91,6 +91,7 @@ class _Block:
         dependence: Dependence | None = None,
     ) -> None:
         self.counts, self._dependence = replace(like, tables=steps), dependence
+        positive = POOLED if positive is None and like.unit.has_background else positive
         self._positive, self._outcomes = positive, cache(lambda counts: counts.of_class(positive))
 
     def _sums(self, metric: Metric, counts: Counts) -> Counts | Outcomes:

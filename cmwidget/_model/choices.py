@@ -33,6 +33,8 @@ class Choices:
     # A column and one of its values, or conditions on several columns.
     slice: tuple[Any, Any] | Where | None = None
     zero_division: float = 0.0
+    # The least overlap at which boxes match, once somebody has changed it.
+    iou: float | None = None
     prevalence: Prevalence | None = None
 
 

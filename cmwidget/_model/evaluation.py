@@ -173,6 +173,8 @@ class Evaluation:
 
     def for_class(self, code: int | None) -> "Evaluation":
         """For the curves of another class's score than the one that is thresholded."""
+        if code is not None and self.unit.has_background:
+            return self.on(self.source.of_class(code), self.subject)
         return self if code in (None, self.positive) else replace(self, positive=code, chosen=None)
 
     def on(self, part: Source, subject: Subject) -> "Evaluation":
@@ -185,7 +187,7 @@ class Evaluation:
             return self
         source = self.source.keep("where", repr(where), lambda: self.source.where(where), most=12)
         part = self.on(source, self.subject.narrowed(where_name(where)))
-        if not part.counts.n[0]:
+        if not part.table.counts.any():
             raise ValueError(f"There are no {self.unit.many} where {where_name(where)}.")
         return part
 
@@ -196,6 +198,7 @@ class Evaluation:
 
 def evaluate(given: Source, choices: Choices, merges: Mapping[Any, Any] = {}) -> Evaluation:
     """On all rows, with those of the choices that fit them. `merges` take the place of groups."""
+    given = given.at_iou(choices.iou)
     if given.is_multilabel:
         choices = replace(choices, groups=None, focus=(), costs=None)
     mix = None
@@ -265,6 +268,8 @@ def _among(source: Source, kind: str, chosen: Any) -> Any:
 
 def _fitting_costs(source: Source, chosen: Costs | None, positive: int | None) -> Costs | None:
     costs = _among(source, "costs", chosen)
+    if source.unit.has_background != (isinstance(costs, NamedCosts) and costs.positive is None):
+        return None
     if not isinstance(costs, NamedCosts):
         return costs
     if len(source.classes) > 2 and costs.positive != positive:

@@ -153,6 +153,7 @@ def rows_frame(evaluation: Evaluation, rows: Rows, **more: Any) -> pd.DataFrame:
         "predicted": labels_of(evaluation, rows.predicted),
         "answer": rows.answers,
         **more,
+        **({} if rows.details is None else dict(rows.details.columns.items())),
         "score": rows.scores,
         "weight": rows.weights,
     }

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from .._core.chunks import Array
-from .._core.messages import listed, quoted
+from .._core.messages import EXAMPLES, listed, quoted
+from .._core.units import PIXELS
 from .._read.classes import number_in
 from .evaluation import Evaluation
 from .score_notices import SCORE_CHECKS
@@ -107,7 +108,10 @@ def stray_answers(model: Evaluation) -> str | None:
 
 def without_answers(notices: Iterable[str]) -> list[str]:
     """For what can be saved, since a stray answer is a row's own text."""
-    return [f"{_STRAYS}." if notice.startswith(_STRAYS) else notice for notice in notices]
+    return [
+        f"{_STRAYS}." if notice.startswith(_STRAYS) else notice.partition(EXAMPLES)[0]
+        for notice in notices
+    ]
 
 
 def no_shared_class(model: Evaluation) -> str | None:
@@ -232,6 +236,25 @@ def renumbered(model: Evaluation) -> str | None:
     )
 
 
+def void_pixels(model: Evaluation) -> str | None:
+    code = model.classes.codes.get(255)
+    if model.unit != PIXELS or code is None or len(model.classes) <= 2 or 254 in model.classes:
+        return None
+    advice = "255 is never predicted. If it marks pixels with no truth, pass ignore_label=255."
+    return advice if _only_actual(model)[code] else None
+
+
+def rarely_right_class(model: Evaluation) -> str | None:
+    counts = model.counts
+    mixed = counts.total(~counts.is_correct & counts.has_truth & ~counts.is_abstained)[0]
+    if mixed < 10 or counts.correct[0] * 20 > mixed:
+        return None
+    return (
+        f"Of the {model.unit.many} that lie on a truth, almost none has its class. The two sides "
+        "may name or number the classes differently, as when one counts the background as 0."
+    )
+
+
 CHECKS: list[Callable[[Evaluation], str | None]] = [
     swapped_arguments,
     stray_answers,
@@ -240,6 +263,7 @@ CHECKS: list[Callable[[Evaluation], str | None]] = [
     similar_names,
     out_of_range,
     renumbered,
+    void_pixels,
 ]
 
 
@@ -250,5 +274,6 @@ def name_notices(labels: tuple[Any, ...]) -> tuple[str, ...]:
 
 def notices_for(model: Evaluation) -> tuple[str, ...]:
     checks = CHECKS + (SCORE_CHECKS if model.source.scoring else [])
+    checks = [rarely_right_class] if model.unit.has_background else checks
     found = filter(None, (check(model) for check in checks if not model.source.is_multilabel))
     return (*model.source.given.notices, *name_notices(model.classes.values), *found)

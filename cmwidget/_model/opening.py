@@ -41,15 +41,15 @@ class Arguments(ClassOptions):
         return ClassOptions(*(getattr(self, field.name) for field in fields(ClassOptions)))
 
 
-KEYWORDS = [field.name for field in fields(Arguments) if field.name != "known"]
+KEYWORDS = [field.name for field in fields(Arguments) if field.name not in ("known", "structure")]
 
 
 def from_arrays(y_true: Any, y_pred: Any, given: Arguments) -> Run:
     columns = y_true, y_pred, given.y_score, given.sample_weight, given.data
     if is_multilabel(y_true, y_pred, given.multilabel, given.ignore_label):
         sets = with_clusters(read_labelled_rows(*columns, given), given.cluster)
-        return _opened(LabelStack(sets), given)
-    return _opened(InMemory(with_clusters(read_predictions(*columns, given), given.cluster)), given)
+        return opened(LabelStack(sets), given)
+    return opened(InMemory(with_clusters(read_predictions(*columns, given), given.cluster)), given)
 
 
 def from_counts(counts: Any, row_axis: str | None, given: Arguments) -> Run:
@@ -59,7 +59,7 @@ def from_counts(counts: Any, row_axis: str | None, given: Arguments) -> Run:
             "For counts by cluster, use from_frame with the count as sample_weight, "
             'weight_kind="repeats" and cluster.'
         )
-    return _opened(Counted.of(*read_counts(counts, row_axis, given)), given)
+    return opened(Counted.of(*read_counts(counts, row_axis, given)), given)
 
 
 def from_estimator(estimator: Any, X: Any, y: Any, given: Arguments) -> Run:
@@ -71,7 +71,7 @@ def from_estimator(estimator: Any, X: Any, y: Any, given: Arguments) -> Run:
         given = replace(given, pos_label=own_pos_label(estimator))
     has_threshold = given.threshold is not None
     rows = read_estimator(estimator, X, y, given.sample_weight, given.data, given, has_threshold)
-    return _opened(InMemory(with_clusters(rows, given.cluster)), given)
+    return opened(InMemory(with_clusters(rows, given.cluster)), given)
 
 
 def from_frame(frame: Any, y_true: Any, y_pred: Any, y_score: Any, options: dict[str, Any]) -> Run:
@@ -82,10 +82,10 @@ def from_frame(frame: Any, y_true: Any, y_pred: Any, y_score: Any, options: dict
     check_keywords(options, [name for name in KEYWORDS if name not in ("data", "multilabel")])
     given = Arguments(**options)
     roles = y_true, y_pred, y_score, given.sample_weight, given.cluster, given.costs
-    return _opened(open_on_engine(frame, *roles, given), given)
+    return opened(open_on_engine(frame, *roles, given), given)
 
 
-def _opened(source: Source, given: Arguments) -> Run:
+def opened(source: Source, given: Arguments) -> Run:
     zero = given.zero_division
     if not isinstance(zero, Real) or not (zero in (0, 1) or zero != zero):
         raise ValueError(f"zero_division must be 0, 1 or NaN, but it is {quoted(zero)}.")

@@ -11,9 +11,10 @@ from .._core.messages import listed, quoted
 from .._count.policies import Cut, PerClass, Policy
 from .._read.classes import Classes
 from .._read.codes import plain_label
-from .._read.costs import NamedCosts, read_costs
+from .._read.costs import NamedCosts, read_costs, read_found_costs
 from .._read.prevalence import Prevalence, read_share, read_shares
 from .._read.problem import ClassOptions
+from .._read.structured.boxes import read_iou
 from .._sources.pooling import with_classes
 from .._sources.slicing import bins_behind
 from .._sources.source import Source
@@ -206,6 +207,8 @@ class Run:
 
     def for_score_of(self, label: Any) -> Evaluation:
         whole = self.whole
+        if label is not None and whole.unit.has_background:
+            return whole.for_class(whole.classes.code(label, "label"))
         return whole if label is None else whole.for_class(_positive_code(whole.source, label))
 
     def with_costs(self, given: Any) -> "Run":
@@ -213,6 +216,8 @@ class Run:
         if whole.merges and given is not None:
             raise ValueError("Costs are for the classes themselves. Expand every group first.")
         self._check_one_matrix("costs", given)
+        if given is not None and whole.unit.has_background:
+            return self.choosing(costs=read_found_costs(given, whole.classes, whole.unit.many))
         if isinstance(given, Mapping):
             whole.check_positive_is_known("Costs by name depend")
         costs = None if given is None else read_costs(given, whole.classes, whole.positive)
@@ -254,6 +259,11 @@ class Run:
                 "{label: share} for every class, or use with_pos_label() first."
             )
         return Prevalence(((whole.pos_label, share),))
+
+    def with_iou(self, iou: Any) -> "Run":
+        if self.source.iou is None:
+            raise ValueError(f"iou is for boxes, and this model counts {self.source.unit.many}.")
+        return self.choosing(iou=read_iou(iou))
 
     def with_weight_kind(self, kind: Any) -> "Run":
         return replace(self, source=self.source.with_weight_kind(kind))
@@ -311,4 +321,6 @@ def _positive_code(source: Source, label: Any) -> int:
     )
     if source.is_multilabel:
         why = "each label has a table of its own"
+    if source.unit.has_background:
+        why = f"among {source.unit.many}, each class is found against the background"
     raise ValueError(f"pos_label cannot be {quoted(label)}: {why}.")

@@ -10,7 +10,7 @@ import pandas as pd
 from .._core.chunks import Array, in_parallel
 from .._core.messages import quoted
 from .._count.walk import Walk, walk
-from .._metrics.counts import Counts, Outcomes
+from .._metrics.counts import Outcomes
 from .._metrics.registry import find_metric
 from .._metrics.scores import LOSSES, calibration, rank_metrics, top_k_accuracy
 from .._read.predictions import Predictions
@@ -27,6 +27,11 @@ def scored_codes(evaluation: Evaluation) -> Array:
 
 def score_metrics_frame(evaluation: Evaluation, only: Any = None) -> pd.DataFrame:
     """Of every scored class, or `only` of these codes."""
+    if evaluation.unit.has_background:
+        _ = evaluation.scoring
+        shown = evaluation.order if only is None else np.array(only)
+        means = evaluation.source.average_precisions()[shown]
+        return pd.DataFrame({"average_precision": means}, class_index(evaluation, shown))
     codes = scored_codes(evaluation) if only is None else np.array(only)
     source = evaluation.source
     # Many short rankings share the threads. A long one has them to itself.
@@ -38,6 +43,10 @@ def score_metrics_frame(evaluation: Evaluation, only: Any = None) -> pd.DataFram
         errors = [source.ranking_errors(code) for code in codes.tolist()]
         frame[["roc_auc_error", "average_precision_error"]] = errors
     return frame
+
+
+def mean_average_precision(evaluation: Evaluation) -> float:
+    return float(score_metrics_frame(evaluation)["average_precision"].mean())
 
 
 def _unmerged_rows(evaluation: Evaluation) -> Predictions | None:
@@ -63,6 +72,8 @@ def top_k(evaluation: Evaluation, ks: list[int] | None = None) -> dict[str, floa
 
 
 def score_summary_series(evaluation: Evaluation, per_class: pd.DataFrame) -> pd.Series:
+    if evaluation.unit.has_background:
+        return series_of({"macro_average_precision": mean_average_precision(evaluation)})
     means = {f"macro_{name}": per_class[name].mean() for name in ("roc_auc", "average_precision")}
     return series_of(means | losses(evaluation) | top_k(evaluation))
 
@@ -71,6 +82,8 @@ def score_metric(evaluation: Evaluation, name: Any) -> float | None:
     """An overall metric of the scores by name, or None if the name is not one."""
     if not isinstance(name, str):
         return None
+    if name.casefold() == "map" and evaluation.unit.has_background:
+        return mean_average_precision(evaluation)
     if name in LOSSES:
         return losses(evaluation, [name])[name]
     match = re.fullmatch(r"top_([1-9]\d*)_accuracy", name)
@@ -82,16 +95,22 @@ def curve_frame(evaluation: Evaluation) -> pd.DataFrame:
     sweep = evaluation.sweep
 
     def columns(steps: Walk) -> dict[str, Array]:
-        counts = Counts(steps)
+        counts = evaluation.counts_of(steps)
         more = {}
         if sweep.rule.positive is not None:
             outcomes = counts.of_class(sweep.rule.positive)
+        elif evaluation.unit.has_background:
+            outcomes = counts.pooled
         else:
             misses = counts.confused + counts.abstained
             rest = (sweep.rule.size - 1) * counts.n - counts.confused
             outcomes = Outcomes(counts.correct, counts.confused, misses, rest)
             more = {name: find_metric(name).of(counts) for name in ("coverage", "covered_accuracy")}
-        whole = {name: as_counts(part, source.whole) for name, part in outcomes._asdict().items()}
+        whole = {
+            name: as_counts(part, source.whole)
+            for name, part in outcomes._asdict().items()
+            if find_metric(name).exists_for(evaluation.unit)
+        }
         return {"threshold": steps.thresholds.astype(np.float64), **whole, **more}
 
     blocks = walk(sweep, columns)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from .._core.chunks import Array, chunks, in_parallel
 from .._count.stacked import Stacked
-from .._metrics.counts import Counts
+from .._metrics.counts import POOLED, Counts
 from .._metrics.gaps import chance_of_gap
 from .._metrics.intervals import Bounds, read_confidence
 from .._metrics.metric import Metric
@@ -97,6 +97,8 @@ class Sliced:
         Only shares have an exact test, so another metric needs a gap in one of the usual shares.
         """
         usual = ["accuracy", *["recall", "precision"] * (code is not None)]
+        if self.whole.unit.has_background:
+            usual, code = ["recall", "precision"], POOLED if code is None else code
         shares = [metric] if metric.parts else list(map(find_metric, usual))
         whole, in_whole = self.whole.counts, dependence_in(self.whole)
 
@@ -158,6 +160,8 @@ class Slices(Parts[Model]):
 
     def __repr__(self) -> str:
         usual = ["n", "accuracy", "precision", "recall", "f1", "macro_f1"]
+        if (unit := self._sliced.whole.unit).holder:
+            usual = list(dict.fromkeys(["n", *unit.leading]))
         return repr(self.summary.filter(usual))
 
     def _frame(self, columns: dict[str, Array]) -> pd.DataFrame:
@@ -167,7 +171,7 @@ class Slices(Parts[Model]):
     def summary(self) -> pd.DataFrame:
         """A row per slice: the overall metrics, and those of the positive class if there is one."""
         whole = self._sliced.whole
-        metrics = overall_metrics(with_cost=whole.costs is not None)
+        metrics = overall_metrics(whole.costs is not None, whole.unit)
         metrics += per_class_metrics() if whole.positive is not None else []
         values = self._sliced.each(
             lambda counts: [_value(metric, whole.positive, counts) for metric in metrics]
@@ -187,14 +191,16 @@ class Slices(Parts[Model]):
         return self.summary.agg(["mean", "std", "min", "max"]).T
 
     def gaps(
-        self, metric: str = "accuracy", *, label: Any = None, confidence: float = 0.95
+        self, metric: str | None = None, *, label: Any = None, confidence: float = 0.95
     ) -> pd.DataFrame:
         """Each slice's metric with its interval and its gap to the whole, the surely worst first.
 
-        A per-class metric is that of `label`, or else of the positive class.
+        The metric is accuracy unless given, or the one that leads for masks, spans or boxes. A
+        per-class metric is that of `label`, or else of the positive class.
         """
-        slices, entry, confidence = self._sliced, find_metric(metric), read_confidence(confidence)
-        whole = slices.whole
+        slices, whole, confidence = self._sliced, self._sliced.whole, read_confidence(confidence)
+        metric = metric or whole.unit.usual_metric
+        entry = find_metric(metric).checked_for(whole.unit)
         code = whole.positive if label is None else whole.classes.code(label, "label")
         values = slices.values(entry, code)
         low, high = slices.bounds(entry, code, confidence)

@@ -37,8 +37,14 @@ def best_threshold(
     confidence: Any,
     called: Callable[[Metric], str] = lambda metric: metric.name,
 ) -> float:
-    usual = "coverage" if evaluation.rule.positive is None else "f1"
+    usual = (
+        "f1"
+        if evaluation.rule.positive is not None or evaluation.unit.has_background
+        else "coverage"
+    )
     goal = read_goal(usual if metric is None else metric, at_least, at_most, confidence)
+    for each in goal.metrics:
+        each.checked_for(evaluation.unit)
     if evaluation.rule.positive is not None:
         evaluation.check_positive_is_known("The best threshold depends")
     if confidence is not None:

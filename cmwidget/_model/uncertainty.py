@@ -98,7 +98,9 @@ def asked_for(names: Any, unit: Unit) -> dict[str, Metric | None]:
         usual = filter(has_interval, [*per_class_metrics(unit), *overall_metrics(False, unit)])
         return {metric.name: metric for metric in usual} | {"roc_auc": None}
     names = [names] if isinstance(names, str) else names
-    return {name: None if name == "roc_auc" else find_metric(name) for name in names}
+    return {
+        name: None if name == "roc_auc" else find_metric(name).checked_for(unit) for name in names
+    }
 
 
 def named_intervals(evaluation: Evaluation, confidence: Any, names: list[str]) -> pd.DataFrame:

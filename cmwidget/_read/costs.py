@@ -10,7 +10,7 @@ import pandas as pd
 
 from .._core.chunks import Array
 from .._core.messages import quoted, suggestion
-from .._core.sentinels import ABSTAINED
+from .._core.sentinels import ABSTAINED, BACKGROUND
 from .arrays import as_number_column, as_numbers
 from .classes import Classes
 from .predictions import Predictions
@@ -26,6 +26,7 @@ _SEEN_FROM_OTHER_CLASS = {"tp": "tn", "fp": "fn", "fn": "fp", "tn": "tp", REVIEW
 class NamedCosts:
     """Costs of the four outcomes of the class `label`. They stay with those cells for good.
 
+    Against BACKGROUND they are those of every class, so a mix-up is both an FP and an FN.
     Without a price for a review, a row that abstains costs as one that is not predicted `label`.
     """
 
@@ -38,17 +39,22 @@ class NamedCosts:
     columns: dict[str, str] = field(default_factory=dict)
 
     @property
-    def positive(self) -> int:
-        return self.classes.codes[self.label]
+    def positive(self) -> int | None:
+        return None if self.label is BACKGROUND else self.classes.codes[self.label]
 
     def has_amounts(self, per_row: dict[str, Any]) -> bool:
         own = self.per_row
         return own.keys() == per_row.keys() and all(own[name] is per_row[name] for name in own)
 
     def among(self, classes: Classes) -> "NamedCosts | None":
-        return replace(self, classes=classes) if self.label in classes else None
+        fits = self.label is BACKGROUND or self.label in classes
+        return replace(self, classes=classes) if fits else None
 
     def rate(self, actual: Array, predicted: Array) -> Array:
+        if self.positive is None:
+            is_true, is_found = (side < len(self.classes) for side in (actual, predicted))
+            tp, fp, fn = (self.rates.get(name, 0.0) for name in OUTCOMES[:3])
+            return np.where(actual == predicted, tp * is_true, fp * is_found + fn * is_true)
         outcome = _outcome(actual, predicted, self.positive)
         rates = np.array([self.rates.get(name, 0.0) for name in OUTCOMES])[outcome]
         return np.where(self.bears_amounts(predicted), rates, self.rates.get(REVIEW, 0.0))
@@ -132,6 +138,21 @@ def read_costs(costs: Any, classes: Classes, positive: int | None) -> Costs:
         else:
             raise ValueError(f"costs[{name!r}] must be finite, but it is {cost}.")
     return NamedCosts(classes, classes.values[positive], rates, per_row)
+
+
+def read_found_costs(costs: Any, classes: Classes, things: str) -> NamedCosts:
+    """For entities and boxes."""
+    is_plain = isinstance(costs, Mapping) and all(
+        name in OUTCOMES[:3] and isinstance(cost, Real) for name, cost in costs.items()
+    )
+    if not is_plain:
+        raise ValueError(
+            f'Costs of {things} are one price each for "tp", "fp" and "fn" of any class, as in '
+            f'{{"fp": 1, "fn": 5}}, but costs is {quoted(costs)}.'
+        )
+    named = read_costs(costs, classes, 0)
+    assert isinstance(named, NamedCosts)
+    return replace(named, label=BACKGROUND)
 
 
 def _read_table(frame: pd.DataFrame, classes: Classes) -> TableCosts:

@@ -5,6 +5,7 @@ import importlib.util
 import io
 import math
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,9 +27,13 @@ class Images:
         source = getattr(self.source, "iloc", self.source)
         return source[position] if hasattr(source, "__getitem__") else source(position)
 
-    def data_url(self, position: int) -> str:
-        image = _as_image(self.load(position))
-        image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+    def data_url(self, position: int, draw: Callable[[Any], Any] | None = None) -> str:
+        """`draw` gets the picture at its full size, and gives the small one to show."""
+        image = _as_image(self.load(position), may_shrink=draw is None)
+        if draw:
+            image = draw(image)
+        else:
+            image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
         # Small pictures stay exact, and so does transparency.
         kind = "png" if image.mode == "RGBA" or max(image.size) < _LONGEST_SIDE else "jpeg"
         encoded = io.BytesIO()
@@ -51,12 +56,13 @@ def read_images(images: Any, length: int) -> Images:
     return Images(images)
 
 
-def _as_image(value: Any) -> Any:
+def _as_image(value: Any, may_shrink: bool) -> Any:
     from PIL import Image, ImageOps
 
     if isinstance(value, str | os.PathLike | bytes):
         with Image.open(io.BytesIO(value) if isinstance(value, bytes) else value) as opened:
-            opened.draft(None, (_LONGEST_SIDE, _LONGEST_SIDE))
+            if may_shrink:
+                opened.draft(None, (_LONGEST_SIDE, _LONGEST_SIDE))
             value = ImageOps.exif_transpose(opened)
     if not isinstance(value, Image.Image) or value.mode.startswith(("I", "F")):
         pixels = (

@@ -33,6 +33,8 @@ class ClassOptions:
     weight_kind: str | None = None
     # Classes that exist though the rows may lack them. Unlike `labels`, they give no order.
     known: tuple[Any, ...] = ()
+    # The keywords that only masks, spans or boxes take.
+    structure: tuple[tuple[str, Any], ...] = ()
 
     def __post_init__(self) -> None:
         # These are read more than once, and pickled with the model.

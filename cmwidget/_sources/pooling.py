@@ -55,6 +55,10 @@ def _shared_kind(first: Source, second: Source) -> WeightKind:
 
 def pool(first: Source, second: Source) -> Source:
     """The two sources must have the same classes."""
+    if first.unit != second.unit:
+        raise ValueError(f"One model counts {first.unit.many} and the other {second.unit.many}.")
+    if first.unit.holder:
+        return first.plus(second)
     if (first.scoring is None) != (second.scoring is None):
         raise ValueError(
             "One model has scores and the other only predictions, so no threshold could apply to "

@@ -43,20 +43,22 @@ def with_columns_of(new: Source, old: Source, given: Collection[str]) -> Source 
     None if they are not for the same rows.
     """
     old = old.observed
+    if new.unit.holder:
+        return new.with_columns_of(old, given)
     if isinstance(new, LabelStack) and isinstance(old, LabelStack):
         sets = new.label_sets, old.label_sets
-        return LabelStack(_carried(*sets, given)) if have_same_truth(*sets) else None
+        return LabelStack(carried(*sets, given)) if have_same_truth(*sets) else None
     if (
         new.predictions is None
         or old.predictions is None
         or why_rows_differ(new.predictions, old.predictions)
     ):
         return None
-    source = InMemory(_carried(new.predictions, old.predictions, given))
+    source = InMemory(carried(new.predictions, old.predictions, given))
     return source.with_amounts(None if "costs" in given else old.amounts)
 
 
-def _carried(new: Any, old: Any, given: Collection[str]) -> Any:
+def carried(new: Any, old: Any, given: Collection[str]) -> Any:
     if "sample_weight" not in given:
         new = replace(new, weights=old.weights, weight_kind=old.weight_kind)
     if "cluster" not in given:

@@ -1,8 +1,8 @@
 """What a model asks of its data. The defaults are those of a source that has only counts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Hashable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, NoReturn, Self, TypeVar
 
 import pandas as pd
@@ -22,6 +22,7 @@ from .._metrics.counts import Counts
 from .._read.classes import Classes
 from .._read.conditions import Where
 from .._read.costs import NamedCosts
+from .._read.images import Images, read_images
 from .._read.predictions import Predictions
 from .._read.problem import Given
 from .._read.scores import Scoring
@@ -58,6 +59,22 @@ class RowOrder:
     descending: bool = False
 
 
+# A sentence in pieces: the text, and whether it is in the actual span and in the predicted one.
+Passage = list[tuple[str, bool, bool]]
+
+
+@dataclass(frozen=True, eq=False)
+class Details:
+    """What rows that stand for pixels, entities or boxes have beyond their classes."""
+
+    columns: pd.DataFrame
+    # How many there are of each kind of error, on every page.
+    kinds: Mapping[str, int] = field(default_factory=dict)
+    # Each takes the place of a row. `draw` also takes its picture, and marks it.
+    passage: Callable[[int], Passage] | None = None
+    draw: Callable[[int, Any], Any] | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Rows:
     """Some rows of a source. `actual` and `predicted` are codes."""
@@ -74,6 +91,7 @@ class Rows:
     answers: Array | None = None
     # Places among the source's own rows, where those are in memory.
     places: Array | None = None
+    details: Details | None = None
 
 
 class Source(ABC):
@@ -102,6 +120,10 @@ class Source(ABC):
     is_pooled = False
     # Whether its rows come in clusters that are not independent: see `cluster_tables`.
     is_clustered = False
+    # The least overlap at which boxes match.
+    iou: float | None = None
+    # The pictures that it was built with, for a view that is given none.
+    images: Images | None = None
     # Whether it can stand for another class mix, and whether it does: see `reweighted`.
     can_reweight = False
     is_reweighted = False
@@ -216,6 +238,37 @@ class Source(ABC):
 
     def ranking(self, code: int) -> Ranking:
         self._refuse("scores")
+
+    def average_precisions(self) -> Array:
+        """Of each class, where things are found, and so have no `ranking` against the rest."""
+        self._refuse("scores")
+
+    def of_class(self, code: int) -> "Source":
+        """Where things are found: those of one class alone."""
+        self._refuse("background")
+
+    def tables_along(self, rule: Rule, fixed: Array, thresholds: Array) -> Tables:
+        """Where things are found: each class is at its `fixed` threshold, unless that is NaN."""
+        self._refuse("background")
+
+    def with_columns_of(self, old: "Source", given: Collection[str]) -> "Source | None":
+        """Where things come in images or sentences: see `same_rows.with_columns_of`."""
+        self._refuse("images or sentences")
+
+    def at_iou(self, iou: float | None) -> Self:
+        """With its boxes matched at this overlap, if it has any."""
+        return self
+
+    def plus(self, other: "Source") -> "Source":
+        """Where things come in images or sentences: those of both sources."""
+        self._refuse("images or sentences")
+
+    def read_images(self, images: Any) -> Images:
+        rows = (self.table_of(0, None) if self.is_multilabel else self).predictions
+        if rows is None:
+            raise ValueError("images needs a model whose rows are in memory.")
+        rows.check_index(images, "images")
+        return read_images(images, rows.origin.length)
 
     def ranking_errors(self, code: int) -> tuple[float, float] | None:
         """How far the ROC AUC and average precision of `ranking` can be off, if at all."""

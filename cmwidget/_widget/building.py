@@ -9,7 +9,7 @@ from .._core.messages import quoted
 from .._model.combining import on_same_classes
 from .._model.pairing import check_alike, may_be_same_rows
 from .._model.run import Run
-from .._read.images import Images, read_images
+from .._read.images import Images
 from .._read.model_output import check_not_a_result, holds_records
 from .view import Runs
 
@@ -68,22 +68,17 @@ def aligned(runs: Runs) -> Runs:
 def pictures_for(images: Any, runs: Runs) -> dict[str | None, Images]:
     """Images by the name of their run, or else those of the first. Runs on its rows share them."""
     if images is None:
-        return {}
-    named = images if isinstance(images, Mapping) else {next(iter(runs)): images}
+        return {name: run.source.images for name, run in runs.items() if run.source.images}
+    is_by_name = isinstance(images, Mapping)
+    if is_by_name and next(iter(runs.values())).source.unit.holder:
+        is_by_name = set(images) <= set(runs)
+    named = images if is_by_name else {next(iter(runs)): images}
     if unknown := [name for name in named if name not in runs]:
         raise ValueError(f"images has {quoted(unknown[0])}, which names no model.")
-    found = {name: _images_for(each, runs[name]) for name, each in named.items()}
+    found = {name: runs[name].source.read_images(each) for name, each in named.items()}
     return {
         name: each
         for name, run in runs.items()
         for owner, each in found.items()
         if name == owner or (name not in found and may_be_same_rows(runs[owner].whole, run.whole))
     }
-
-
-def _images_for(images: Any, run: Run) -> Images:
-    source = run.source.table_of(0, None) if run.source.is_multilabel else run.source
-    if (rows := source.predictions) is None:
-        raise ValueError("images needs a model whose rows are in memory.")
-    rows.check_index(images, "images")
-    return read_images(images, rows.origin.length)

@@ -1,0 +1,1 @@
+"""Sources whose pixels, entities or boxes come many to an image or a sentence."""
