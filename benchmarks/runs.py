@@ -15,7 +15,7 @@ from .measure import Limit, Row, against, best_time, verdict
 
 Pair = tuple[ConfusionMatrix, ConfusionMatrix]
 
-_TRIALS = 1000
+_TRIALS = 5000
 _MOST_ALARMS = 0.06
 
 
@@ -146,3 +146,19 @@ def false_alarms(trials: int = _TRIALS) -> Iterator[list[str]]:
         shares = {name: np.mean([each[name] < 0.05 for each in chances]) for name in chances[0]}
         cells = [f"{shares[name]:.1%}" if name in shares else "" for name in _TESTED]
         yield [case, *cells, verdict("at most 6%", max(shares.values()) <= _MOST_ALARMS)]
+    yield _any_marked_as_worse(trials // 10)
+
+
+def _any_marked_as_worse(trials: int) -> list[str]:
+    random, truth, names = np.random.default_rng(0), np.arange(500) < 150, ["f1", "roc_auc"]
+    alarms = []
+    for _ in range(trials):
+        scores = 1.5 * truth + 0.7 * (random.normal(size=500) + random.normal(size=(20, 500)))
+        models = dict(
+            enumerate(ConfusionMatrix(truth, y_score=each, threshold=0.75) for each in scores)
+        )
+        alarms.append([not leaderboard(models, name).like_best.all() for name in names])
+    shares = dict(zip(names, np.mean(alarms, axis=0), strict=True))
+    cells = [f"{shares[name]:.1%}" if name in shares else "" for name in _TESTED]
+    is_met = max(shares.values()) <= _MOST_ALARMS
+    return ["Any of 20 in a leaderboard, 500 rows", *cells, verdict("at most 6%", is_met)]

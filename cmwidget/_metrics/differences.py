@@ -7,7 +7,7 @@ import numpy as np
 
 from .._core.chunks import Array
 from .effective_rows import z_score
-from .intervals import Bounds
+from .intervals import Bounds, wilson
 
 # An unpaired p-value is read from the intervals at this confidence.
 TEST_CONFIDENCE = 0.95
@@ -34,6 +34,15 @@ def from_variance(
         chance = np.where(change == 0, 1, 2 * stdtr(freedom, -np.abs(change) / error))
         low, high = np.clip([change - reach, change + reach], -span, span)
     return Difference(change, low, high, chance)
+
+
+def skewed_too(value: float, bounds: tuple[float, float], confidence: float) -> Bounds:
+    """An AUC that is high by luck also shows less variance, so even bounds are too sure of it."""
+    low, high = np.array(bounds)
+    error = np.minimum(value - low, np.where(high < 1, high - value, np.inf)) / z_score(confidence)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        least, most = wilson(np.array(value), value * (1 - value) / error**2, confidence)
+    return np.minimum(low, np.fmin(least, value)), np.maximum(high, np.fmax(most, value))
 
 
 def from_bounds(values: Sequence[Any], bounds: Sequence[Any], at_test: Sequence[Any]) -> Difference:

@@ -12,7 +12,13 @@ from .._count.stacked import Stacked
 from .._count.tables import Measure
 from .._metrics.clustered import auc_influences, jackknife_influences, spread_between
 from .._metrics.counts import Counts
-from .._metrics.differences import TEST_CONFIDENCE, Difference, from_bounds, from_variance
+from .._metrics.differences import (
+    TEST_CONFIDENCE,
+    Difference,
+    from_bounds,
+    from_variance,
+    skewed_too,
+)
 from .._metrics.metric import Metric
 from .._metrics.paired import Sensitivity, paired_variances
 from .._metrics.placements import Placements, placements
@@ -55,7 +61,10 @@ class Unpaired:
         both = self.old, self.new
         values = [rank_metrics(each.source.ranking(code)).roc_auc for each in both]
         bounds = {
-            level: [auc_bounds(each, code, level) for each in both]
+            level: [
+                skewed_too(value, auc_bounds(each, code, level), level)
+                for value, each in zip(values, both, strict=True)
+            ]
             for level in {confidence, TEST_CONFIDENCE}
         }
         return from_bounds(values, bounds[confidence], bounds[TEST_CONFIDENCE])

@@ -55,9 +55,11 @@ class Step:
         at = (
             "a threshold for each class" if whole.own_thresholds else f"threshold {whole.threshold}"
         )
+        # The top score at its opening threshold simply predicts the top class.
+        is_cut = whole.policy and (whole.chosen or whole.rule.positive is not None)
         return cls(
             number,
-            f"{number}, at {at}" if whole.policy else str(number),
+            f"{number}, at {at}" if is_cut else str(number),
             whole.classes.values,
             table,
             summary_of(whole) if table is None else None,

@@ -31,7 +31,8 @@ class Standing(NamedTuple):
 
     @property
     def like_best(self) -> Array:
-        return ~(self.chances < 1 - TEST_CONFIDENCE) & ~np.isnan(self.values)
+        is_tested = not np.isnan(self.chances).all()
+        return ~(self.chances < 1 - TEST_CONFIDENCE) & ~np.isnan(self.values) & is_tested
 
 
 def summary_of(evaluation: Evaluation) -> pd.Series:

@@ -102,7 +102,7 @@ def _leaderboard(view: View, ax: "Axes | None") -> Any:
         ax,
         [names[place] for place in order],
         found[:, order],
-        ("cannot be told from the best", (standing.like_best & ~np.isnan(standing.chances))[order]),
+        ("cannot be told from the best", standing.like_best[order]),
         _title(view, metric, code),
         captions.pop() if len(captions) == 1 else str(replace(view.evaluation.subject, model="")),
     )

@@ -22,7 +22,7 @@ export class Kernel {
   readonly batches: Batch[] = [];
   readonly listeners = new Map<string, (reply: Reply) => void>();
   traits = {
-    _scene: { stamp: 1, revision: 1, about: 1, batch: 0, slider: {} },
+    _scene: { stamp: 1, revision: 1, about: 1, batch: 0, slider: {}, basis: {} },
     _exact: { stamp: 1 },
     _order: { stamp: 1, codes: [0, 1] },
     ...Object.fromEntries(STEPS.map((name) => [name, { stamp: 1, blocks: [] }])),
@@ -35,7 +35,14 @@ export class Kernel {
         ...Object.fromEntries(STEPS.map((name) => [name, 1])),
       },
       done: {},
-      settings: { threshold: 0.5, thresholds: {}, transpose: false },
+      latestSteps: [],
+      settings: {
+        threshold: 0.5,
+        thresholds: {},
+        transpose: false,
+        step: null,
+        same_threshold: [],
+      },
     },
   };
   touches = 0;

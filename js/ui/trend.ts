@@ -55,7 +55,11 @@ function verticalScale({ lines, guide, isFromZero }: Trend, most: number) {
   const [from, to] = [Math.floor(low / step + 1e-9), Math.ceil(high / step - 1e-9)];
   const [bottom, top] = to > from ? [from, to] : from > 0 ? [from - 1, from] : [from, from + 1];
   const scale = linear(bottom * step, top * step);
-  return { ...scale, ticks: scale.ticks(top - bottom + 1e-6) };
+  const margin = step / 1000;
+  return {
+    ...scale,
+    ticks: linear(bottom * step - margin, top * step + margin).ticks(top - bottom + 0.01),
+  };
 }
 
 /** The stretches of a line in which every point has a value. */
@@ -72,7 +76,7 @@ export function trend(spec: Trend, width: number, height: number): SVGElement {
   const { lines, names, guide, pointed, isJoined } = spec;
   const [{ x: xs, y: ys }] = lines;
   const y = verticalScale(spec, clamp(Math.floor(height / 45), 3, 5));
-  const left = Math.max(...y.ticks.map(([, label]) => textWidth(label, SIZE)), 18) + 7;
+  const left = Math.max(...y.ticks.map(([, label]) => textWidth(label, SIZE)), 27) + 7;
   const right = width - 10 - Math.max(...lines.map(({ name }) => textWidth(shortened(name), 11)));
   const margin = isJoined ? 0 : 0.5;
   const [first, last] = [

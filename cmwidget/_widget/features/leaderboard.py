@@ -78,7 +78,7 @@ def _leaderboard(view: View, metric: str | None) -> Json:
         "columns": list(map(column, columns)),
         "low": rates(low),
         "high": rates(high),
-        "likeBest": (found.like_best & ~np.isnan(found.chances)).tolist(),
+        "likeBest": found.like_best.tolist(),
         "refusal": text(refusal),
     }
 

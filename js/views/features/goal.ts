@@ -6,7 +6,7 @@ import { link, named, strong } from "../../ui/controls";
 import { type Child, div, h, show, when } from "../../ui/dom";
 import type { Context } from "../context";
 
-const WORDS = { holds: "holds", near: "is missed, within chance,", fails: "is missed" };
+const WORDS = { holds: "holds", near: "is narrowly missed", fails: "is missed" };
 
 const isShared = (store: Context) =>
   store.link.state.value.goal !== null && store.settings.same_threshold.value.length > 0;
@@ -38,8 +38,13 @@ export const goalLines = (store: Context): Child =>
         list().map(({ state, figures, name }) =>
           h(
             "div",
-            { class: "cmw-clip", "data-tone": tone(state), title: figures },
-            `${{ holds: "Holds", near: "Missed, within chance,", fails: "Missed" }[state]} on `,
+            {
+              class: "cmw-clip",
+              "data-tone": tone(state),
+              title:
+                state === "near" ? `${figures}. The goal is inside the 95% interval.` : figures,
+            },
+            `${{ holds: "Holds", near: "Near miss", fails: "Missed" }[state]} on `,
             strong(name),
             ": ",
             named(figures),
@@ -56,14 +61,16 @@ export const goalLines = (store: Context): Child =>
     },
   );
 
-/** The worst verdict among the other runs, which leads to all of them. */
+/** The worst verdict among the runs, which leads to all of them. */
 export const goalLink = (store: Context): Child =>
   when(
     () => isShared(store) && store.settings.tab.value !== "runs" && !store.steps.isPast.value,
     () => {
       const { isCurrent, list } = verdicts(store);
       const worst = computed(() => {
-        const others = list().filter(({ run }) => run !== store.steps.run.value);
+        const others = list().filter(
+          ({ run, state }) => run !== store.steps.run.value || state !== "holds",
+        );
         return ["fails", "near", "holds"].flatMap((each) =>
           others.filter(({ state }) => state === each),
         );

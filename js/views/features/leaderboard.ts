@@ -1,10 +1,10 @@
 // Every run side by side.
 
 import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
-import { put } from "../../scope";
+import { put, watch } from "../../scope";
 import { remote } from "../../state/remote";
 import { answered, link, named, sortHeader } from "../../ui/controls";
-import { type Child, div, h, show, span, when } from "../../ui/dom";
+import { type Child, div, h, setAttribute, show, span, when } from "../../ui/dom";
 import * as format from "../../ui/format";
 import { longTable } from "../../ui/long-list";
 import type { Leaderboard } from "../../wire";
@@ -15,7 +15,7 @@ import { goalLines } from "./goal";
 import { metricCalled, metricChoice, selection } from "./run-charts";
 
 /** Widths in pixels. With more runs than `FEW`, each has one line. */
-const [NAME, METRIC, FEW] = [104, 60, 6];
+const [SHORTEST_NAME, METRIC, WITH_INTERVAL, FEW] = [76, 58, 68, 6];
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
 function table(store: Context, board: ReadonlySignal<Leaderboard>): Child {
@@ -23,11 +23,22 @@ function table(store: Context, board: ReadonlySignal<Leaderboard>): Child {
   const order = signal<"best" | "worst" | "name">("best");
   const nameOf = (row: number) => store.scene.value.models[board.value.places[row]] ?? "";
   const isFew = () => board.value.places.length <= FEW;
+  // Names come first, as long as two metrics still fit.
+  const nameWidth = computed(() => {
+    const widest = Math.max(...store.scene.value.models.map((name) => format.textWidth(name, 12)));
+    return Math.min(
+      Math.max(widest + 18, SHORTEST_NAME),
+      store.room.pane.value - 2 * WITH_INTERVAL,
+    );
+  });
   const columns = () => {
     const { columns, metric } = board.value;
     const fitting = columns.slice(
       0,
-      Math.max(1, Math.floor((store.room.pane.value - NAME) / METRIC)),
+      Math.max(
+        1,
+        Math.floor((store.room.pane.value - nameWidth.value) / (isFew() ? WITH_INTERVAL : METRIC)),
+      ),
     );
     const ranked = columns.filter((each) => each.metric === metric);
     return fitting.includes(ranked[0]) ? fitting : [...fitting.slice(0, -1), ...ranked];
@@ -42,7 +53,7 @@ function table(store: Context, board: ReadonlySignal<Leaderboard>): Child {
     const { title, better } = metricCalled(store, name);
     const isSorted = name === board.value.metric && order.value !== "name";
     const sign = (better === "lower" ? 1 : -1) * (order.value === "best" ? 1 : -1);
-    return sortHeader(title, name, isSorted ? sign : 0, () => {
+    return sortHeader(title.replace("ROC ", ""), name, isSorted ? sign : 0, () => {
       order.value = isSorted && order.value === "best" ? "worst" : "best";
       store.set({ runs_metric: name });
     });
@@ -115,6 +126,7 @@ function table(store: Context, board: ReadonlySignal<Leaderboard>): Child {
     },
   );
   list.classList.add("cmw-board");
+  watch(() => setAttribute(list, "data-few", isFew()));
   const note = () => {
     const { likeBest, refusal, places, metric } = board.value;
     const [count, lacking] = [
@@ -124,7 +136,7 @@ function table(store: Context, board: ReadonlySignal<Leaderboard>): Child {
     const title = metricCalled(store, metric).title;
     const marked =
       count > 1
-        ? `● marks the best in ${title}, and the ${count > 2 ? count - 1 : "one"} that chance alone could put behind it.`
+        ? `● marks the best in ${title}, and ${count > 2 ? count - 1 : "one"} that cannot be told from it.`
         : `● marks the best in ${title}, which is ahead by more than chance.`;
     return [
       lacking > 0 && `${format.plural(lacking, "model lacks", "models lack")} this slice.`,
