@@ -13,7 +13,14 @@ def passes(score, threshold):
 
 
 def predict(scores, threshold, columns, pos_label=None, negative=None):
-    """`columns` has the class of each score column."""
+    """`columns` has the class of each score column. The threshold may be any policy."""
+    if isinstance(threshold, tuple):
+        low, high = (predict(scores, end, columns, pos_label, negative) for end in threshold)
+        return [one if one == other else ABSTAINED for one, other in zip(low, high, strict=True)]
+    if isinstance(threshold, dict):
+        each = {label: predict(scores, own, columns) for label, own in threshold.items()}
+        tops = predict(scores, -np.inf, columns)
+        return [each[top][row] if top in each else top for row, top in enumerate(tops)]
     predictions = []
     for row in np.asarray(scores).reshape(len(scores), -1):
         own = row if pos_label is None or len(columns) > 2 else row[[columns.index(pos_label)]]
@@ -64,3 +71,52 @@ def as_scored(given):
         is_constant = len(set(sums)) <= 1 or np.ptp(sums) <= noise < np.inf
         are_shares = any((np.abs(sums - whole) <= 0.021 * whole).all() for whole in (1, 100))
         return scores if is_constant or are_shares else scores - scores[:, ::-1]
+
+
+def band_figures(truth, scores, weights, costs, lows, highs):
+    """For classes 0 and 1, with a row for each low end and a column for each high end."""
+    weights = np.ones(len(truth)) if weights is None else weights
+    own = [weights * (truth == label) for label in (0, 1)]
+    tn, fn = (((scores < lows[:, None]) @ side)[:, None] for side in own)
+    fp, tp = (((scores >= highs[:, None]) @ side)[None, :] for side in own)
+    n, covered = weights.sum(), tn + fn + fp + tp
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return {
+            ("precision", 0): tn / (tn + fn),
+            ("precision", 1): tp / (tp + fp),
+            ("recall", 0): tn / own[0].sum(),
+            ("recall", 1): tp / own[1].sum(),
+            ("f1", 1): 2 * tp / (tp + fp + own[1].sum()),
+            "coverage": covered / n,
+            "abstained": n - covered,
+            "accuracy": (tn + tp) / n,
+            "covered_accuracy": (tn + tp) / covered,
+            "cost": costs["abstained"] * (n - covered)
+            + sum(
+                costs.get(name, 0) * rows
+                for name, rows in {"tn": tn, "fn": fn, "fp": fp, "tp": tp}.items()
+            ),
+        }
+
+
+def best_band(truth, scores, weights, costs, metric, at_least, at_most, among=None):
+    """The best value of the metric over every pair of ends, or None if none meets the limits."""
+    steps = np.unique(np.append(scores[~np.isnan(scores)], np.inf))
+    lows, highs = map(np.array, among or (steps, steps))
+    figures = band_figures(truth, scores, weights, costs, lows, highs)
+    allowed = lows[:, None] <= highs
+    for sign, limits in ((1, at_least), (-1, at_most)):
+        for name, limit in limits.items():
+            each = (
+                limit
+                if isinstance(limit, dict)
+                else dict.fromkeys([None] if name in figures else [0, 1], limit)
+            )
+            for label, value in each.items():
+                allowed = allowed & (
+                    sign * (figures[name if label is None else (name, label)] - value) >= -1e-11
+                )
+    values = np.where(allowed, figures[metric if metric in figures else (metric, 1)], np.nan)
+    if np.isnan(values).all():
+        return None
+    return np.nanmin(values) if metric == "cost" else np.nanmax(values)

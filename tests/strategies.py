@@ -75,5 +75,17 @@ def scored(draw, elements=ANY_SCORES, widths=(1, 2, 3, 4), dtypes=("f8", "f4", "
     return Scored(truth, scores.astype(dtype), draw(weights_for(length)), columns, pos_label)
 
 
+@st.composite
+def with_policy(draw, cases):
+    """A problem, with one threshold or else the band or the thresholds per class that fit it."""
+    case = draw(cases)
+    own = case.own_scores().astype(float)
+    levels = TIED | st.sampled_from([*own[~np.isnan(own)].tolist(), np.inf, -np.inf])
+    if len(case.columns) <= 2:
+        return case, draw(st.tuples(levels, levels).map(sorted).map(tuple) | levels)
+    each = st.fixed_dictionaries(dict.fromkeys(case.columns, levels))
+    return case, draw(each | levels if case.pos_label is None else levels)
+
+
 # Tiny generated problems often have just two score values, or no class in common.
 QUIET = "ignore::cmwidget.InputNotice"
