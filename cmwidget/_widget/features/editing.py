@@ -1,0 +1,44 @@
+"""Editing the cells of a table of counts."""
+
+from dataclasses import replace
+from typing import Any
+
+from ..._sources.edited import edits_in, why_not_editable, with_edits
+from ..contract import Feature, Setting, Shown
+from ..packing import Json
+from ..view import View
+
+
+def _set_edits(view: View, edits: Any) -> View:
+    run = view.run
+    source = with_edits(run.source, {} if edits is None else edits)
+    if source is run.source:
+        return view
+    # What looked odd about the counts as they were given may no longer be so.
+    return view.with_run(replace(run, source=source, notices=source.given.notices))
+
+
+def _is_editable(view: View) -> bool:
+    """Not while the cells on screen are sums of groups, or are reweighted."""
+    return view.evaluation.source is view.run.source and not why_not_editable(view.run.source)
+
+
+def _set_count(view: View, shown: Shown, cell: list[int] | None, count: float) -> View:
+    """Without a cell, every edit is taken back."""
+    if cell is None:
+        return _set_edits(view, {})
+    if shown.merges or not _is_editable(view):
+        raise ValueError(why_not_editable(view.run.source) or "These are not the counts as given.")
+    labels = tuple(map(shown.label, cell))
+    return _set_edits(view, {**edits_in(view.run.source), labels: count})
+
+
+def _scene(view: View) -> Json:
+    return {"isEditable": _is_editable(view), "editedCells": len(edits_in(view.run.source))}
+
+
+FEATURE = Feature(
+    {"edited_counts": Setting(lambda view: dict(edits_in(view.run.source)), _set_edits, None)},
+    scene=_scene,
+    commands={"set_count": _set_count},
+)

@@ -1,0 +1,102 @@
+// Editing the cells of a table of counts: in the cell itself, or in the footer.
+
+import { computed } from "@preact/signals-core";
+import { put } from "../../scope";
+import { command } from "../../state/command";
+import { chip, entryField, parseNumber } from "../../ui/controls";
+import { type Attributes, type Child, h, show } from "../../ui/dom";
+import * as format from "../../ui/format";
+import type { Cell } from "../../wire";
+import type { Context } from "../context";
+
+export const isEditable = (store: Context) => store.hasPython && store.scene.value.isEditable;
+
+/** "Other" stands for several classes, and so is no single count. */
+const canEdit = (store: Context, cell: Cell) =>
+  isEditable(store) && Math.max(...cell) <= store.size.value;
+
+const countText = (store: Context, cell: Cell) => String(store.sheet.value.count(cell));
+
+/** Python says what else is wrong with a count, and then nothing changes either. */
+function enter(store: Context, cell: Cell, text: string) {
+  const count = parseNumber(text);
+  if (Number.isFinite(count) && !text.includes("%"))
+    command(store, { ask: "set_count", with: { cell, count } });
+  else put(store.message, `“${text}” is not a count.`);
+}
+
+/** A field over the cell. Enter or leaving it takes the count, and Escape drops it. */
+function openField(store: Context, cell: Cell, element: HTMLElement, typed?: string) {
+  const before = countText(store, cell);
+  let isOpen = true;
+  const close = (isTaken: boolean) => {
+    if (!isOpen) return;
+    isOpen = false;
+    if (field.matches(":focus")) element.focus();
+    field.remove();
+    if (isTaken && field.value !== before) enter(store, cell, field.value);
+  };
+  const field = h("input", {
+    class: "cmw-entry",
+    inputmode: "decimal",
+    "aria-label": "New count",
+    // If the grid is drawn anew, the focus goes back to the cell.
+    "data-key": "cursor",
+    value: typed ?? before,
+    onblur: () => close(field.isConnected),
+    onclick: (event: Event) => event.stopPropagation(),
+    onkeydown(event: KeyboardEvent) {
+      event.stopPropagation();
+      if (event.key === "Enter" || event.key === "Escape") close(event.key === "Enter");
+    },
+  });
+  store.set({ selected_cell: cell, selected_class: null });
+  element.append(field);
+  field.focus();
+  field.setSelectionRange(typed?.length ?? 0, field.value.length);
+}
+
+/** As in a spreadsheet: a double click, F2, or just typing a digit. */
+export function editing(store: Context, cell: Cell): Attributes {
+  const open = (event: Event, typed?: string) => {
+    const element = event.currentTarget as HTMLElement;
+    if (!canEdit(store, cell) || element.querySelector("input")) return;
+    event.preventDefault();
+    openField(store, cell, element, typed);
+  };
+  return {
+    ondblclick: open,
+    onkeydown(event: KeyboardEvent) {
+      if (event.key === "F2") open(event);
+      else if (/^\d$/.test(event.key) && !event.ctrlKey && !event.metaKey) open(event, event.key);
+    },
+  };
+}
+
+export function selectedCellCount(store: Context): Child {
+  // As text, so that a new count leaves the field, and whatever is typed in it, in place.
+  const chosen = computed(() => {
+    const cell = store.settings.selected_cell.value;
+    return cell && canEdit(store, cell) ? JSON.stringify(cell) : "";
+  });
+  return show(() => {
+    if (!chosen.value) return null;
+    const cell: Cell = JSON.parse(chosen.value);
+    const count = computed(() => countText(store, cell));
+    const field = entryField(
+      () => count.value,
+      (text) => enter(store, cell, text),
+      { size: 8, "data-key": "count" },
+    );
+    return h("label", { class: "cmw-line" }, "Count", field);
+  });
+}
+
+export function editedChip(store: Context): Child {
+  const { editedCells } = store.scene.value;
+  const undo = () => command(store, { ask: "set_count", with: { cell: null, count: 0 } });
+  return (
+    editedCells > 0 &&
+    chip(`${format.plural(editedCells, "count")} edited`, "Undo the edits", store.hasPython && undo)
+  );
+}
