@@ -80,6 +80,7 @@ def _add_model(group: argparse._ArgumentGroup) -> None:
         choices=("repeats", "sampling"),
         help="what whole weights mean to intervals",
     )
+    add("--prevalence", metavar="SHARE", help="reweight to this share of positives, or a=0.9,b=0.1")
     add("--costs", metavar="PRICES", help="numbers or columns, as in fp=5,fn=amount")
     add("--by", metavar="COLUMN", help="also count each value of this column apart")
     add("--every", metavar="PERIOD", help="with --by on dates: D, W, M, Q or Y")
@@ -140,7 +141,7 @@ def _add_dialect(group: argparse._ArgumentGroup) -> None:
 
 _FLAGS = {"y_true": "--true", "y_pred": "--pred", "y_score": "--score", "sample_weight": "--weight"}
 _SAME = "pos_label score_labels ignore_label weight_kind row_axis from_logits labels threshold"
-_SAME += " every time_zone cluster"
+_SAME += " every time_zone cluster prevalence"
 _FLAGS |= {name: f"--{name.replace('_', '-')}" for name in _SAME.split()}
 # Advice that is Python code, and what takes its place.
 _PHRASES = {

@@ -17,7 +17,11 @@ _OF_ROWS = "true pred score weight cluster threshold score_labels ignore_label f
 
 
 def open_model(given: Namespace) -> ConfusionMatrix:
-    return _from_counts(given) if given.counts else _from_predictions(given)
+    model = _from_counts(given) if given.counts else _from_predictions(given)
+    if given.prevalence is None:
+        return model
+    shares = read_by_class(given.prevalence, "--prevalence", as_one_of(model.labels))
+    return model.with_prevalence(shares)
 
 
 def _from_counts(given: Namespace) -> ConfusionMatrix:

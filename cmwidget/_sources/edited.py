@@ -79,8 +79,8 @@ def _cell(source: Source, cell: Any) -> tuple[int, int]:
 
 def _count(source: Source, count: Any) -> float:
     """Fractions only in a table that has some."""
-    is_number = isinstance(count, Real) and not isinstance(count, bool) and 0 <= count < 2**53
-    if not is_number or (source.whole and count % 1):
+    is_number = isinstance(count, Real) and not isinstance(count, bool)
+    if not is_number or not 0 <= count < 2**53 or (source.whole and count % 1):
         kind = "a whole number" if source.whole else "a number"
         raise ValueError(f"A count is {kind} from 0 to 2**53, and {quoted(count)} is not.")
     return int(count) if source.whole else float(count)

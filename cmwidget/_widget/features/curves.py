@@ -11,6 +11,7 @@ from ..._export.spacing import Spacing, spacing_of
 from ..._metrics.registry import find_metric
 from ..._metrics.scores import calibration, rank_metrics
 from ..._model.evaluation import Evaluation
+from ..._model.net_benefit import net_benefits, why_no_net_benefit
 from ..._model.score_frames import losses, top_k
 from ..._model.uncertainty import auc_bounds
 from ..contract import CONFIDENCE, Feature
@@ -56,6 +57,8 @@ def _report(
     else:
         outcomes = counts.of_class(code)
         series = {name: find_metric(name).of(outcomes) for name in _CURVE_METRICS}
+        if not why_no_net_benefit(own):
+            series |= net_benefits(outcomes, thresholds)
         ranked = rank_metrics(own.source.ranking(code))
         figures = {
             "roc_auc": ranked.roc_auc,

@@ -25,6 +25,7 @@ export interface Subject {
   reports: ScoreReport[];
 }
 
+export const NET_BENEFIT = "Net benefit";
 const UNIT = linear(0, 1);
 const DIAGONAL: Line = { style: "guide", x: [0, 1], y: [0, 1] };
 
@@ -128,7 +129,41 @@ export function charts(store: Context, subject: Subject, handle: Handle) {
       lines: [{ style: "guide", x: trace.thresholds, y: ideal }, ...lines],
     });
   }
+  if (report?.series.net_benefit)
+    lower.push(netBenefit(overThreshold(NET_BENEFIT, [], UNIT), subject, names));
   return { upper, lower };
+}
+
+/** Each model's net benefit, beside treating all and treating none. */
+function netBenefit(base: Chart, { trace, reports }: Subject, names: string[]): Chart {
+  const traces = reports.filter(({ series }) => series.net_benefit).map(traceOf);
+  const [{ thresholds, series }] = traces;
+  const [own, all] = [series("net_benefit"), series("treat_all")];
+  // Far below zero a curve says only that acting does harm, so it ends where it leaves the chart.
+  const highest = Math.max(...[...own, ...all].filter(Number.isFinite), 1e-9);
+  const floor = -0.15 * highest;
+  const within = (values: Floats) =>
+    values.map((value, place) => (value < floor && values[place - 1] < floor ? Number.NaN : value));
+  return {
+    ...base,
+    y: [NET_BENEFIT, linear(floor, highest)],
+    lines: [
+      { style: "level", x: trace.thresholds, y: trace.thresholds.map(() => 0) },
+      ...traces.map((each, place) => ({
+        name: names[place],
+        style: `line${place}`,
+        x: each.thresholds,
+        y: within(each.series("net_benefit")),
+      })),
+      { name: "Treat all", style: "guide", x: thresholds, y: within(all) },
+      { name: "None", style: "level", x: [], y: [] },
+    ],
+    label(place) {
+      const near = leastBy(thresholds, (each) => Math.abs(each - trace.thresholds[place]));
+      const [gain, ofAll] = [own[near], all[near]].map(format.rate);
+      return `at ${format.threshold(thresholds[near])}: ${gain}, treat all ${ofAll}`;
+    },
+  };
 }
 
 /** With an axis that starts under the lowest value, since a good model's line is nearly level. */

@@ -8,9 +8,10 @@ import { segments, strong, troubleLine } from "../../ui/controls";
 import { type Child, div, h, redraw, show, span } from "../../ui/dom";
 import * as format from "../../ui/format";
 import type { Context } from "../context";
+import { onceDecided } from "../questions";
 import { scoredClasses, thresholded } from "../slider/rule";
 import { valueText, write } from "../values";
-import { charts, type Subject, type Trace, traceOf } from "./curve-charts";
+import { charts, NET_BENEFIT, type Subject, type Trace, traceOf } from "./curve-charts";
 import { showsIntervals } from "./intervals";
 
 /** The height of the readout, the captions and the note, as in curves.css. */
@@ -116,7 +117,10 @@ function arranged(store: Context, all: ReturnType<typeof charts>, chosen: Signal
       ),
       show(() => legend(shown().lines)),
     ),
-    show(() => figure(shown(), null, width)),
+    show(() => {
+      const build = () => figure(shown(), null, width);
+      return shown().title === NET_BENEFIT ? onceDecided(store, "pos_label", build) : build();
+    }),
   ];
 }
 
