@@ -148,6 +148,9 @@ export interface Scene {
   zeroDivision: Num;
   weights: "whole" | "fractional" | null;
   isWhole: boolean;
+  /** Whether these are counts as they were given, and how many of them have been changed. */
+  isEditable: boolean;
+  editedCells: number;
   isClustered: boolean;
   canReweight: boolean;
   /** The class mix that the rows are reweighted to, in words. */
@@ -319,6 +322,7 @@ export interface Answers {
   open_point: null;
   steps: StepBlock[];
   set_cost: null;
+  set_count: null;
   set_share: null;
   /** Each class's share of all rows. */
   shares: Record<"now" | "observed", Packed>;
@@ -349,6 +353,7 @@ export interface Arguments {
     limits: Partial<Record<"at_least" | "at_most", Record<string, number>>>;
     confident: boolean;
   };
+  set_count: { cell: Cell | null; count: number };
   set_cost: { outcome: Outcome | "abstained" | Cell | null; cost: number | null };
   /** Without a class, all get equal shares. Without a share, they are as observed. */
   set_share: { code: number | null; share: number | null };

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._core.messages import quoted
 from .._core.sentinels import ABSTAINED
-from .._count.tables import cell_keys, gather
+from .._count.tables import gather
 from .counted import Counted
 from .source import Source
 
@@ -47,11 +47,10 @@ def with_edits(source: Source, given: Any) -> Source:
         raise ValueError(reason)
     assert isinstance(original, Counted)
     table, labels = original.table(None), (*original.classes.values, ABSTAINED)
-    keys = cell_keys(table.size, table.actual, table.predicted)
     counts, edits = table.counts[:, 0].copy(), {}
     cells = {_cell(original, cell): _count(original, count) for cell, count in given.items()}
     for (actual, predicted), count in cells.items():
-        place = keys == actual * (table.size + 1) + predicted
+        place = (table.actual == actual) & (table.predicted == predicted)
         if counts[place].sum() != count:
             edits[labels[actual], labels[predicted]] = count
         counts[place] = 0

@@ -33,17 +33,16 @@ _PAGE = """<!doctype html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="{policy}">
-<title>{title}</title>
+<title>{name}</title>
 <style>
 :root {{ color-scheme: {scheme}; font-family: system-ui, sans-serif; }}
-main {{ max-width: 1400px; margin: 24px auto; padding: 0 8px; }}
+main {{ max-width: 1400px; margin: {margin}px auto; padding: 0 8px; }}
 h1 {{ font-size: 18px; font-weight: 600; }}
 </style>
 </head>
 <body>
 <main>
-<h1>{title}</h1>
-<p>{note}</p>
+{heading}
 <div id="cmwidget"></div>
 <p><small>{thinning}</small></p>
 {below}
@@ -91,12 +90,13 @@ def page_of(
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     theme = saved["state"]["_state"]["settings"]["theme"]
     scene = saved["state"]["_scene"]
-    subject = scene.get("subject")
+    named = " · ".join(filter(None, [title, scene.get("subject")]))
     page = _PAGE.format(
         policy=f"default-src 'none'; script-src 'sha256-{digest}' blob:; "
         "style-src 'unsafe-inline'; img-src data: blob:",
-        title=escape(f"{title} · {subject}" if subject else title),
-        note=escape(note or ""),
+        name=escape(named or "Confusion matrix"),
+        heading=f"<h1>{escape(named)}</h1>" * bool(named) + f"<p>{escape(note or '')}</p>",
+        margin=24 if title else 0,
         thinning=_THINNING if scene.get("isThinned") else "",
         scheme="light dark" if theme == "auto" else theme,
         fallback=static_html(view),

@@ -316,8 +316,21 @@ class ConfusionMatrixWidget(SyncedWidget):
         """
         return figure_of(self._view, ax, kind, label)
 
+    @with_keywords(ConfusionMatrix.report)
+    def report(self, format: str = "text", **options: Any) -> str:
+        """See `ConfusionMatrix.report`. It is that of the model shown.
+
+        >>> print(ConfusionMatrixWidget([0, 1], y_score=[0.2, 0.4], threshold=0.3).report()[:49])
+        2 rows, 2 classes. Predict 1 when its score ≥ 0.3
+        """
+        return self.model.report(format, **options)
+
     def decision_curve(self, thresholds: Any = None, *, label: Any = None) -> pd.DataFrame:
-        """See `ConfusionMatrix.decision_curve`. It is that of the model shown."""
+        """See `ConfusionMatrix.decision_curve`. It is that of the model shown.
+
+        >>> ConfusionMatrixWidget([0, 1], y_score=[0.2, 0.7]).decision_curve(0.5).net_benefit.item()
+        0.5
+        """
         return self.model.decision_curve(thresholds, label=label)
 
     def _change(self, change: Change) -> None:

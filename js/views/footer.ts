@@ -4,6 +4,7 @@ import { troubleLine } from "../ui/controls";
 import { div, h, redraw } from "../ui/dom";
 import type { Context } from "./context";
 import { selectedCellCost } from "./features/costs";
+import { selectedCellCount, undoEdits } from "./features/editing";
 import { intervalsQuestion, intervalsTrouble } from "./features/intervals";
 import { positiveMenu } from "./questions";
 import { nextSteps, sentence } from "./sentence";
@@ -30,6 +31,8 @@ export function footer(store: Context): HTMLElement {
     intervalsQuestion(store),
     redraw(div("cmw-sentence cmw-two-lines"), () => sentence(store)),
     redraw(div("cmw-steps"), () => nextSteps(store)),
+    undoEdits(store),
+    selectedCellCount(store),
     selectedCellCost(store),
     positiveMenu(store),
   );

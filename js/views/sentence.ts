@@ -7,6 +7,7 @@ import type { Cell } from "../wire";
 import type { Context } from "./context";
 import { neighboursLink } from "./features/classes";
 import { pinLink } from "./features/compare";
+import { isEditable } from "./features/editing";
 import { goalLink } from "./features/goal";
 import { trendSentence } from "./features/steps";
 import { hasCounts, valueText } from "./values";
@@ -97,6 +98,7 @@ function hint(store: Context): string {
   if (isPooled(store) && store.hasPython) return "Click a label to open its own table.";
   if (groups.length > (basis.expanded_groups?.length ?? 0))
     return "Counted by group: a mix-up inside a closed group counts as correct.";
+  if (isEditable(store)) return "Click a cell and type to change its count, or point at a metric.";
   return "Click a cell or a class to select it, or point at a metric.";
 }
 

@@ -209,7 +209,10 @@ TWO = CM(["a", "b"], y_score=pd.DataFrame({"a": [0.8, 0.3], "b": [0.2, 0.7]}))
         (lambda: CM([0, 1], y_score=[-2, 3]).decision_curve(), "from_logits"),
         (lambda: CM([0, 1], y_score=[-2, 3]).to_figure(kind="calibration"), "probabilities"),
         (lambda: CM(range(3), y_score=np.eye(3) * 0.7 + 0.1).decision_curve(), "Pass label"),
-        (lambda: CM(range(30), y_score=np.eye(30) * 0.7 + 0.01).to_figure(kind="roc"), "Pass label"),
+        (
+            lambda: CM(range(30), y_score=np.eye(30) * 0.7 + 0.01).to_figure(kind="roc"),
+            "Pass label",
+        ),
     ],
 )
 def test_refusals(call, words):

@@ -29,7 +29,7 @@ def _restoring(view: View, settings: Mapping[str, Setting]) -> str:
         value = setting.get(view)
         is_stated = name in _ALWAYS and value is not None
         is_stated |= name == "pos_label" and len(view.whole.source.positive_choices) > 2
-        is_stated |= name == "thresholds" and bool(value)
+        is_stated |= name in ("thresholds", "edited_counts") and bool(value)
         if name in _PASSING or (not is_stated and is_same(value, setting.get(plain))):
             continue
         if name == "pos_label" and view.whole.assumed:

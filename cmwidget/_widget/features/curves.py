@@ -16,7 +16,9 @@ from ..._model.score_frames import losses, top_k
 from ..._model.uncertainty import auc_bounds
 from ..contract import CONFIDENCE, Feature
 from ..packing import Json, pack, rates
+from ..stops import slider_stops
 from ..view import View
+from .metrics import metrics_of
 
 _CURVE_METRICS = ("precision", "recall", "f1", "fpr")
 _MOST_SAVED = 24
@@ -28,14 +30,25 @@ def _curves(
     """Of this model, and then of the one that it is compared with."""
     own, rival = view.evaluation, view.rival
     interval = interval and not own.source.is_pooled and own.source.weight_kind is not None
-    reports = [_report(own, code if own.scoring.columns else None, interval, saved)]
+    # Net benefit is read out beside the slider's own numbers, so it is at the same stops.
+    is_read_out = code == own.rule.positive and _has_net_benefit(own)
+    stops = slider_stops(view, metrics_of(view)) if is_read_out else None
+    reports = [_report(own, code if own.scoring.columns else None, interval, saved, stops)]
     if rival and rival.policy and code in (rival.rule.positive, *rival.scoring.columns):
         reports.append(_report(rival, code, interval, saved and []))
     return reports
 
 
+def _has_net_benefit(evaluation: Evaluation) -> bool:
+    return not evaluation.source.is_pooled and not why_no_net_benefit(evaluation)
+
+
 def _report(
-    evaluation: Evaluation, code: int | None, with_interval: bool, saved: Sequence[float] | None
+    evaluation: Evaluation,
+    code: int | None,
+    with_interval: bool,
+    saved: Sequence[float] | None,
+    stops: Array | None = None,
 ) -> Json:
     """The curves and the threshold-free metrics of one class's score, or of the top score.
 
@@ -44,7 +57,8 @@ def _report(
     own = evaluation.for_class(code)
     sweep, scoring = own.sweep, own.scoring
     axes = axes_for(sweep, scoring)
-    thresholds = own.source.answerable(own.rule, choose_stops(sweep, axes, 400))
+    wanted = choose_stops(sweep, axes, 400) if stops is None else stops
+    thresholds = own.source.answerable(own.rule, wanted)
     spacing = saved is not None and spacing_of(own)
     if spacing:
         shown = saved if saved and own is evaluation else []
@@ -57,7 +71,7 @@ def _report(
     else:
         outcomes = counts.of_class(code)
         series = {name: find_metric(name).of(outcomes) for name in _CURVE_METRICS}
-        if not why_no_net_benefit(own):
+        if _has_net_benefit(own):
             series |= net_benefits(outcomes, thresholds)
         ranked = rank_metrics(own.source.ranking(code))
         figures = {

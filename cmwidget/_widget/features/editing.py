@@ -14,21 +14,24 @@ def _set_edits(view: View, edits: Any) -> View:
     source = with_edits(run.source, {} if edits is None else edits)
     if source is run.source:
         return view
+    if view.histories:
+        raise ValueError("These counts are a step of a history. Edit a widget of w.model instead.")
     # What looked odd about the counts as they were given may no longer be so.
     return view.with_run(replace(run, source=source, notices=source.given.notices))
 
 
 def _is_editable(view: View) -> bool:
-    """Not while the cells on screen are sums of groups, or are reweighted."""
-    return view.evaluation.source is view.run.source and not why_not_editable(view.run.source)
+    """Not while the cells are sums of groups, are reweighted, or are one step of many."""
+    source = view.run.source
+    return view.evaluation.source is source and not view.histories and not why_not_editable(source)
 
 
 def _set_count(view: View, shown: Shown, cell: list[int] | None, count: float) -> View:
     """Without a cell, every edit is taken back."""
     if cell is None:
         return _set_edits(view, {})
-    if shown.merges or not _is_editable(view):
-        raise ValueError(why_not_editable(view.run.source) or "These are not the counts as given.")
+    if shown.merges or shown.model_name != view.model_name or not _is_editable(view):
+        raise ValueError(why_not_editable(view.run.source) or "Those counts are no longer shown.")
     labels = tuple(map(shown.label, cell))
     return _set_edits(view, {**edits_in(view.run.source), labels: count})
 

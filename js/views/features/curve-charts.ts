@@ -150,18 +150,17 @@ function netBenefit(base: Chart, { trace, reports }: Subject, names: string[]): 
     lines: [
       { style: "level", x: trace.thresholds, y: trace.thresholds.map(() => 0) },
       ...traces.map((each, place) => ({
-        name: names[place],
+        name: names.length ? undefined : "Model",
         style: `line${place}`,
         x: each.thresholds,
         y: within(each.series("net_benefit")),
       })),
       { name: "Treat all", style: "guide", x: thresholds, y: within(all) },
-      { name: "None", style: "level", x: [], y: [] },
+      { name: "Treat none", style: "level", x: [], y: [] },
     ],
     label(place) {
       const near = leastBy(thresholds, (each) => Math.abs(each - trace.thresholds[place]));
-      const [gain, ofAll] = [own[near], all[near]].map(format.rate);
-      return `at ${format.threshold(thresholds[near])}: ${gain}, treat all ${ofAll}`;
+      return `${format.rate(own[near])}; all ${format.rate(all[near])}`;
     },
   };
 }

@@ -14,8 +14,8 @@ import { valueText, write } from "../values";
 import { charts, NET_BENEFIT, type Subject, type Trace, traceOf } from "./curve-charts";
 import { showsIntervals } from "./intervals";
 
-/** The height of the readout, the captions and the note, as in curves.css. */
-const [AROUND_CHARTS, LINE] = [136, 16];
+/** The height of the readout, the captions, the legend and the note, as in curves.css. */
+const [AROUND_CHARTS, LINE] = [152, 16];
 const FIGURES: Record<string, string> = { brier: "Brier score", log_loss: "Log loss" };
 
 /** The slider's own stops need nothing from Python, and a drag along them paints at once. */
@@ -115,8 +115,8 @@ function arranged(store: Context, all: ReturnType<typeof charts>, chosen: Signal
         () => shown().title,
         (title) => put(chosen, title),
       ),
-      show(() => legend(shown().lines)),
     ),
+    redraw(div("cmw-keys"), () => legend(shown().lines)),
     show(() => {
       const build = () => figure(shown(), null, width);
       return shown().title === NET_BENEFIT ? onceDecided(store, "pos_label", build) : build();

@@ -3,8 +3,8 @@
 import { computed } from "@preact/signals-core";
 import { put } from "../../scope";
 import { command } from "../../state/command";
-import { chip, entryField, parseNumber } from "../../ui/controls";
-import { type Attributes, type Child, h, show } from "../../ui/dom";
+import { entryField, link, parseNumber } from "../../ui/controls";
+import { type Attributes, type Child, h, show, span } from "../../ui/dom";
 import * as format from "../../ui/format";
 import type { Cell } from "../../wire";
 import type { Context } from "../context";
@@ -92,11 +92,12 @@ export function selectedCellCount(store: Context): Child {
   });
 }
 
-export function editedChip(store: Context): Child {
-  const { editedCells } = store.scene.value;
-  const undo = () => command(store, { ask: "set_count", with: { cell: null, count: 0 } });
-  return (
-    editedCells > 0 &&
-    chip(`${format.plural(editedCells, "count")} edited`, "Undo the edits", store.hasPython && undo)
-  );
-}
+/** In the footer, since a chip above the grid would move the cells that are being edited. */
+export const undoEdits = (store: Context): Child =>
+  show(() => {
+    const { editedCells } = store.scene.value;
+    const edits = format.plural(editedCells, "edit");
+    const undo = () => command(store, { ask: "set_count", with: { cell: null, count: 0 } });
+    if (!editedCells) return null;
+    return store.hasPython ? link(`Undo ${edits}`, undo) : span("cmw-note", `After ${edits}`);
+  });

@@ -15,6 +15,7 @@ import {
 import * as format from "../../ui/format";
 import type { Cell } from "../../wire";
 import type { Context } from "../context";
+import { editing } from "../features/editing";
 import { hasCounts } from "../values";
 import { counted, OUTCOME_MEANINGS, OUTCOME_NAMES, OUTCOME_TITLES } from "../words";
 import { cellLabel, layoutOf, painter, screenLook } from "./cell";
@@ -58,6 +59,7 @@ export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Curs
           outcome &&
           `${OUTCOME_MEANINGS[outcome]}: actually ${store.name(cell[0])}, predicted ${store.name(cell[1])}`,
         onclick: () => store.select(cell),
+        ...editing(store, cell),
         ...here(y, x),
       },
       outcome && div("cmw-small", (isTight ? OUTCOME_NAMES : OUTCOME_TITLES)[outcome]),
