@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import analysis, browser, counting, engines, growth, opening, quality
+from . import analysis, browser, command, counting, engines, growth, opening, quality
 from .measure import Row
 
 Table = Callable[[], Iterator[list[str]]]
@@ -35,6 +35,7 @@ TABLES: dict[str, Table] = {
     "widgets": timings(opening.widgets),
     "browser": timings(browser.interaction),
     "engines": timings(engines.out_of_memory),
+    "command": timings(command.whole_process),
     "peaks": timings(growth.peaks),
     "growth": growth.tenfold,
     "intervals": quality.intervals,
