@@ -81,7 +81,7 @@ export function tableGrid(store: Context, sizes: TableSizes, cursor: Signal<Curs
           isRow !== store.settings.transpose.value ? tally?.rowTotals : tally?.columnTotals;
         return code === null ? tally?.total : totals?.[store.lines.value.of[code]];
       }) as [number, number?];
-      return before === undefined || before === now || !isLarge
+      return before === undefined || before === now || store.link.state.value.apart || !isLarge
         ? format.count(now)
         : `${format.count(now)} (${format.change(now - before, format.count)})`;
     });
