@@ -10,10 +10,9 @@ from .._core.signatures import with_keywords
 from .._count.policies import Level
 from .._export.code.python import as_numpy
 from .._export.code.sql import as_sql
-from .._export.figure import as_figure
 from .._export.full_report import Style, full_report
 from .._export.html_table import as_html
-from .._export.kinds import check_kind, curves_figure, named
+from .._export.kinds import check_kind, curves_figure, matrix_figure, named
 from .._export.markup import writer_of
 from .._export.text import as_text
 from .._metrics.clustering import cluster
@@ -329,13 +328,9 @@ class ConfusionMatrix:
             return self.score_metrics[name]
         if (value := score_frames.score_metric(evaluation, name)) is not None:
             return value
-        if evaluation.source.is_multilabel and name in (summary := self.summary):
-            return float(summary[name])
         metric = find_metric(name).checked_for(evaluation.unit)
         if metric.per_class:
             return frames.class_metrics(evaluation, [metric]).iloc[:, 0]
-        if not metric.name.startswith(("macro", "micro", "weighted")):
-            _ = evaluation.table
         return float(metric.of(evaluation.counts)[0])
 
     def confusions(self) -> pd.DataFrame:
@@ -694,7 +689,7 @@ class ConfusionMatrix:
         check_kind(ax, kind)
         run = self._run if name is None else named(self._run, name)
         if kind == "matrix":
-            return as_figure(run.evaluation, ax, normalize, transpose)
+            return matrix_figure(run, ax, label, normalize, transpose)
         return curves_figure([run], ax, kind, label, score_axis)
 
     def to_html(
@@ -739,12 +734,25 @@ class MultilabelMatrix(ConfusionMatrix):
     @property
     def matrix(self) -> pd.DataFrame:
         """`tp fp fn tn` for each label."""
-        return self.metrics[["tp", "fp", "fn", "tn"]]
+        return label_frames.outcomes_frame(self._evaluation)
 
-    @property
-    def summary(self) -> pd.Series:
-        """Macro, micro and weighted averages over labels, and `samples_` averages over rows."""
-        return label_frames.summary_series(self._evaluation)
+    def curve(self, label: Any = None) -> pd.DataFrame:
+        """`threshold tp fp fn tn` at every distinct score, of `label` or of all labels pooled.
+
+        >>> cm = ConfusionMatrix([[1, 1], [0, 1]], y_score=[[0.9, 0.4], [0.4, 0.7]])
+        >>> cm.curve().tp.tolist()
+        [3, 2, 1]
+        """
+        return score_frames.curve_frame(label_frames.scores_of(self._run, label))
+
+    def calibration(self, label: Any = None, *, bins: Any = 10) -> pd.DataFrame:
+        """For each bin of the scores of `label`, or of all labels pooled: how many came true.
+
+        >>> cm = ConfusionMatrix([[1, 1], [0, 1]], y_score=[[0.9, 0.4], [0.4, 0.7]])
+        >>> cm.calibration(bins=2).observed.tolist()
+        [0.5, 1.0]
+        """
+        return score_frames.calibration_frame(label_frames.scores_of(self._run, label), bins)
 
     def confusions(self) -> pd.DataFrame:
         """Which label is wrongly predicted when another is missed. `share` is of the misses."""

@@ -20,6 +20,8 @@ class Unit:
     beside: tuple[str, ...] = ("precision", "recall", "specificity", "f1", "support")
     # What the field calls some metrics, by their usual titles.
     titles: tuple[tuple[str, str], ...] = ()
+    # Whether each has any number of labels, so that there is a table for each label and no matrix.
+    has_label_sets: bool = False
 
     @property
     def usual_metric(self) -> str:
@@ -41,6 +43,12 @@ def _found(one: str, many: str, holder: str) -> Unit:
 
 
 ROWS = Unit("row", "rows")
+LABEL_SETS = Unit(
+    "row",
+    "rows",
+    leading=("micro_f1", "macro_f1", "micro_precision", "micro_recall"),
+    has_label_sets=True,
+)
 PIXELS = Unit(
     "pixel",
     "pixels",

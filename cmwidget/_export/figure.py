@@ -86,7 +86,7 @@ def as_figure(
     lines = [*wrap(shortened(str(evaluation.subject), 150), 50), " · ".join(filter(None, caption))]
     ax.set_title("\n".join(filter(None, lines)), size=8, loc="left", y=1, **PLAIN)
     if is_own:
-        _make_room(ax)
+        make_room(ax)
     return ax.figure.figure
 
 
@@ -115,7 +115,7 @@ def _new_axes(height: int, width: int, longest_count: int) -> "Axes":
     return figure.add_subplot()
 
 
-def _make_room(ax: "Axes") -> None:
+def make_room(ax: "Axes") -> None:
     """Grow the figure around the names, once. A layout engine would draw it twice at each save."""
     figure = ax.figure.figure
     grid, whole = ax.bbox.frozen(), ax.get_tightbbox(bbox_extra_artists=[])

@@ -10,10 +10,10 @@ from .._core.messages import quoted
 from .._core.sentinels import OVERALL
 from .._metrics.intervals import read_confidence
 from .._metrics.metric import Metric
+from .._metrics.per_row import PER_ROW
 from .._metrics.registry import find_metric
 from .._model.evaluation import Evaluation
 from .._model.frames import grid_of
-from .._model.label_frames import label_errors
 from .._model.notices import without_answers
 from .._model.score_frames import score_metrics_frame
 from .._model.slices import Sliced
@@ -166,9 +166,11 @@ def _by_class(
         )
         rows.append([f"{how.title()} average", *cells])
     if is_multilabel:
-        per_row = label_errors(evaluation).per_row(evaluation.zero_division)
+        per_row = {mean.name: mean for mean in PER_ROW}
         cells = (
-            style.rate(per_row[name]) if (name := f"samples_{each.name}") in per_row else total
+            style.cell(per_row[name].of(counts)[0], bounds.get((OVERALL, name)))
+            if (name := f"samples_{each.name}") in per_row
+            else total
             for each, total in zip(metrics, totals, strict=True)
         )
         rows.append(["Per-row average", *cells])

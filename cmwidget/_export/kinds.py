@@ -12,6 +12,8 @@ from .._model.run import Run
 from .._model.score_frames import scored_codes
 from .chart import Chart
 from .curves import CURVES
+from .figure import as_figure
+from .label_figure import labels_figure
 from .traces import Trace
 
 if TYPE_CHECKING:
@@ -34,6 +36,16 @@ def check_kind(ax: Any, kind: Any, kinds: Iterable[str] = KINDS) -> None:
 
 def named(run: Run, name: Any) -> Run:
     return replace(run, subject=replace(run.subject, model=str(name)))
+
+
+def matrix_figure(
+    run: Run, ax: "Axes | None", label: Any, normalize: str | None, transpose: bool
+) -> "Figure":
+    """A multilabel model has a row for each label, and `label` picks one's own matrix."""
+    if run.source.is_multilabel and label is not None:
+        run = binary_run(run, run.source.classes.code(label, "label"))
+    draw = labels_figure if run.source.is_multilabel else as_figure
+    return draw(run.evaluation, ax, normalize, transpose)
 
 
 def curves_figure(

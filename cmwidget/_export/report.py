@@ -9,7 +9,6 @@ from .._core.sentinels import Sentinel
 from .._metrics.registry import find_metric
 from .._model.evaluation import Evaluation
 from .._model.frames import Grid, confusions_frame, grid_of
-from .._model.label_frames import label_errors
 from .markup import Table
 from .numbers import count_text, percent_text, rate_text
 
@@ -82,9 +81,8 @@ def _size_sentence(evaluation: Evaluation) -> str:
 
 def _figures(evaluation: Evaluation) -> list[str]:
     if evaluation.source.is_multilabel:
-        per_row = label_errors(evaluation).per_row(evaluation.zero_division)["samples_f1"]
         means = (f"{how} F1 {_value(evaluation, f'{how}_f1')}" for how in ("Micro", "Macro"))
-        return [*means, f"Per-row F1 {rate_text(per_row)}"]
+        return [*means, f"Per-row F1 {_value(evaluation, 'samples_f1')}"]
     if (unit := evaluation.unit).holder:
         names = [name for name in unit.leading if name != "n"] + ["cost"] * bool(evaluation.costs)
         return [

@@ -68,13 +68,15 @@ def jackknife_bounds(
             metric.of(own.of_class(code) if metric.per_class and code is not None else own)
             for own in (counts, left_out)
         )
-        low, high = _around(value, others, metric.range, confidence)
+        low, high = bounds_around(value, others, metric.range, confidence)
         low, high = np.fmax(low, outer[0]), np.fmin(high, outer[1])
         bounds.append((np.minimum(low, inner[0]), np.maximum(high, inner[1])))
     return bounds
 
 
-def _around(value: Array, left_out: Array, ends: tuple[float, float], confidence: float) -> Bounds:
+def bounds_around(
+    value: Array, left_out: Array, ends: tuple[float, float], confidence: float
+) -> Bounds:
     """On a scale that suits the metric's range. NaN where no variance shows."""
     start, span = ends[0], ends[1] - ends[0]
     is_ratio = ends == (0, np.inf)

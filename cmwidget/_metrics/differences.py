@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._core.chunks import Array
+from .clustered import spread_between
 from .effective_rows import z_score
 from .intervals import Bounds, wilson
 
@@ -60,3 +61,22 @@ def from_bounds(values: Sequence[Any], bounds: Sequence[Any], at_test: Sequence[
         error = np.where(change > 0, *reaches(at_test)) / z_score(TEST_CONFIDENCE)
         chance = np.where(change == 0, 1, 2 * ndtr(-np.abs(change) / error))
         return Difference(change, change - down, change + up, chance)
+
+
+def less_sure(
+    change: Any, variance: Any, between: Array | None, ends: tuple[float, float], confidence: float
+) -> Difference:
+    """From the variance by row, or from the influences of whole clusters if that is wider."""
+    by_row = from_variance(change, variance, np.inf, ends, confidence)
+    if between is None:
+        return by_row
+    spread, freedom = spread_between(between)
+    # Clusters that all gain the same say nothing of how many degrees of freedom there are.
+    freedom = np.where(spread == 0, between.shape[-1] - 1, freedom)
+    own = from_variance(change, spread, freedom, ends, confidence)
+    return Difference(
+        by_row.difference,
+        np.minimum(by_row.low, own.low),
+        np.maximum(by_row.high, own.high),
+        np.maximum(by_row.p_value, own.p_value),
+    )

@@ -1,12 +1,17 @@
 """Which slices differ from the whole by more than chance, allowing for how many there are."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from .._core.chunks import Array
 from .counts import Counts
 from .dependence import Dependence, sides_of
 from .effective_rows import clustered_rows
+from .label_dependence import InLabels
+from .label_sets import LabelCounts
 from .metric import Metric
+from .registry import find_metric
 
 
 def chance_of_gap(
@@ -49,6 +54,28 @@ def chance_of_gap(
         as_low = np.where(misses > 0, betainc(misses, hits + 1, 1 - usual), 1)
         as_high = np.where(hits > 0, betainc(hits, misses + 1, usual), 1)
     return np.fmin(2 * np.minimum(as_low, as_high), 1)
+
+
+def label_chances(
+    metric: Metric,
+    code: int | None,
+    counts: Sequence[LabelCounts],
+    dependence: Sequence[InLabels],
+) -> list[Array]:
+    """For a slice and then the whole of a multilabel model: the chances that bear on a metric.
+
+    Without an exact test of its own, it takes those of precision and recall, where labels that
+    are pooled come in clusters: their rows.
+    """
+    part, whole = counts
+    if metric.parts and not metric.per_class:
+        in_part, in_whole = (each.in_whole_rows for each in dependence)
+        return [chance_of_gap(metric, None, part, whole, (in_part, in_whole))]
+    code = code if metric.per_class else None
+    shares = [metric] if metric.parts else [find_metric("recall"), find_metric("precision")]
+    in_part, in_whole = (each.in_label(code) for each in dependence)
+    tables = part.binary(code), whole.binary(code)
+    return [chance_of_gap(each, 1, *tables, (in_part, in_whole)) for each in shares]
 
 
 def _cluster_units(

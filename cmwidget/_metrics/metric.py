@@ -38,6 +38,8 @@ class Metric:
     parts: Callable[..., tuple[Array, Array]] | None = None
     # For an overall metric: whether it means something where there are no true negatives.
     spares_negatives: bool = False
+    # For an overall metric: one matrix, rows with several labels, or only each class's outcomes.
+    needs: Literal["matrix", "label sets", "outcomes"] = "matrix"
 
     @cached_property
     def needs_negatives(self) -> bool:
@@ -47,9 +49,19 @@ class Metric:
         return not np.isclose(few, many)
 
     def exists_for(self, unit: Unit) -> bool:
-        return not (unit.has_background and self.needs_negatives)
+        return self._suits(unit) and not (unit.has_background and self.needs_negatives)
+
+    def _suits(self, unit: Unit) -> bool:
+        return self.per_class or self.needs != ("matrix" if unit.has_label_sets else "label sets")
 
     def checked_for(self, unit: Unit) -> "Metric":
+        if not self._suits(unit):
+            raise ValueError(
+                f"{self.name} needs one matrix, and a multilabel model has one for each label. "
+                "Use subset_accuracy, an average such as micro_f1, or binary(label)."
+                if unit.has_label_sets
+                else f"{self.name} is for rows with several labels, and these have one."
+            )
         if not self.exists_for(unit):
             raise ValueError(
                 f"{self.name} needs true negatives, and there are none among {unit.many}. "

@@ -8,6 +8,8 @@ from .clustered import jackknife_bounds
 from .counts import Counts, Outcomes
 from .dependence import Dependence, InTable
 from .intervals import DRAWS, Bounds, overall_bounds, per_class_bounds, share_bounds
+from .label_dependence import InLabels
+from .label_sets import LabelCounts
 from .metric import Metric
 from .reweighted import reweighted_bounds
 
@@ -46,10 +48,14 @@ def table_bounds(
     counts: Counts,
     code: int | None,
     confidence: float,
-    dependence: InTable | None = None,
+    dependence: InTable | InLabels | None = None,
     budget: int = DRAWS,
 ) -> dict[Metric, Bounds]:
     """Any metrics' bounds in one table. Per-class metrics alone may have several tables."""
+    if isinstance(dependence, InLabels):
+        assert isinstance(counts, LabelCounts)
+        found = _label_bounds(metrics, counts, code, confidence, dependence)
+        return {metric: found[metric] for metric in metrics}
     per_class = [metric for metric in metrics if metric.per_class and not metric.parts]
     overall = [metric for metric in metrics if not metric.per_class and not metric.parts]
 
@@ -63,11 +69,37 @@ def table_bounds(
 
     others = [*per_class, *overall]
     if dependence and others:
-        found = jackknife_bounds(others, counts, dependence.clusters, confidence, resampled, code)
+        drawn = jackknife_bounds(others, counts, dependence.clusters, confidence, resampled, code)
     else:
-        found = resampled(counts)
-    bounds = dict(zip(others, found, strict=True))
+        drawn = resampled(counts)
+    bounds = dict(zip(others, drawn, strict=True))
     return {
         metric: bounds.get(metric) or observed_bounds(metric, counts, code, confidence, dependence)
         for metric in metrics
     }
+
+
+def _label_bounds(
+    metrics: Sequence[Metric],
+    counts: LabelCounts,
+    code: int | None,
+    confidence: float,
+    dependence: InLabels,
+) -> dict[Metric, Bounds]:
+    """A label's bounds are those of its own table."""
+    averages = [metric for metric in metrics if not metric.per_class and not metric.parts]
+    found = dict(zip(averages, dependence.bounds(averages, counts, confidence), strict=True))
+    rest = [metric for metric in metrics if metric not in found]
+    if not dependence.is_clustered:
+        return found | table_bounds(rest, counts, code, confidence)
+    if of_rows := [metric for metric in rest if not metric.per_class]:
+        found |= table_bounds(of_rows, counts, None, confidence, dependence.in_whole_rows)
+    if per_label := [metric for metric in rest if metric.per_class]:
+        each = [
+            table_bounds(per_label, counts.binary(own), 1, confidence, dependence.in_label(own))
+            for own in (range(len(counts.classes.tp)) if code is None else [code])
+        ]
+        for metric in per_label:
+            low, high = np.stack([own[metric] for own in each], axis=1)
+            found[metric] = (low, high) if code is None else (low[0], high[0])
+    return found

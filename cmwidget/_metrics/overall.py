@@ -72,6 +72,7 @@ OVERALL_METRICS = [
         lambda counts: counts.n,
         "How many rows there actually are.",
         per_class=False,
+        needs="outcomes",
         spares_negatives=True,
     ),
     share(
@@ -249,5 +250,6 @@ def averaged(metric: Metric, how: str) -> Metric:
         better=metric.better,
         range=metric.range,
         is_monotone=metric.is_monotone,
+        needs="outcomes",
         spares_negatives=not metric.needs_negatives,
     )

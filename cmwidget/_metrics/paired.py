@@ -127,14 +127,21 @@ def paired_variances(
                 found[metric] = np.atleast_1d(_variance(effects, places, *sums))
         by_class = [_by_class(joint, own) for own in sums]
         for metric in set(metrics) - set(overall):
-            effects = [old.per_class(metric), new.per_class(metric)]
-            found[metric] = _variance(effects, (_OLD_OUTCOME, _NEW_OUTCOME), *by_class)
+            found[metric] = per_class_variance(metric, old, new, by_class)
     return [found[metric] for metric in metrics]
 
 
 # For a class, a row is of one of eight kinds: 4 if it is of another class, plus 2 if the old model
 # says so, plus 1 if the new one does. These are each kind's places in `Outcomes`.
 _OLD_OUTCOME, _NEW_OUTCOME = np.array([[0, 0, 2, 2, 1, 1, 3, 3], [0, 2, 0, 2, 1, 3, 1, 3]])
+
+
+def per_class_variance(
+    metric: Metric, old: Sensitivity, new: Sensitivity, kinds: Sequence[Array]
+) -> Array:
+    """`kinds` has the weights and then their squares, each by kind and class."""
+    effects = [old.per_class(metric), new.per_class(metric)]
+    return _variance(effects, (_OLD_OUTCOME, _NEW_OUTCOME), *kinds)
 
 
 def _by_class(joint: Stacked, sums: Array) -> Array:

@@ -14,6 +14,7 @@ from .._core.units import ROWS, Unit
 from .metric import Metric
 from .overall import AVERAGES, COST, OVERALL_METRICS, averaged
 from .per_class import PER_CLASS, at_prevalence, f_beta
+from .per_row import PER_ROW
 
 USUAL_AVERAGES = [
     averaged(metric, how)
@@ -30,7 +31,7 @@ def _key(name: str) -> str:
 
 _BUILT_IN = {
     _key(name): metric
-    for metric in (*PER_CLASS, *OVERALL_METRICS, *USUAL_AVERAGES, COST)
+    for metric in (*PER_CLASS, *OVERALL_METRICS, *USUAL_AVERAGES, *PER_ROW, COST)
     for name in (metric.name, metric.title, *metric.aliases)
 }
 
@@ -42,7 +43,7 @@ def per_class_metrics(unit: Unit = ROWS) -> list[Metric]:
 
 def overall_metrics(with_cost: bool, unit: Unit = ROWS) -> list[Metric]:
     added = [metric for metric in _added.values() if not metric.per_class]
-    every = [*OVERALL_METRICS, *USUAL_AVERAGES, *map(find_metric, unit.leading), *added]
+    every = [*OVERALL_METRICS, *USUAL_AVERAGES, *PER_ROW, *map(find_metric, unit.leading), *added]
     every += [COST] * with_cost
     return [metric for metric in dict.fromkeys(every) if metric.exists_for(unit)]
 

@@ -45,6 +45,8 @@ def check_one_mix(first: Evaluation, second: Evaluation) -> None:
 
 
 def _pooled(one: Run, other: Run) -> Run:
+    if one.source.is_multilabel != other.source.is_multilabel:
+        raise ValueError("Only one of the models is multilabel. Pass multilabel=True to the other.")
     one, other = on_same_classes([one, other])
     first, second = one.whole, other.whole
     _check_agree(first, second)

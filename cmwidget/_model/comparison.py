@@ -17,7 +17,8 @@ from .._sources.source import RowQuery
 from . import frames
 from .differences import Paired, Unpaired
 from .evaluation import Evaluation
-from .pairing import why_unpaired
+from .label_frames import changed_rows, label_errors, outcomes_frame
+from .pairing import rows_of, why_unpaired
 from .uncertainty import asked_for, by_class_and_metric, codes_with_auc, has_interval, only_named
 
 
@@ -30,8 +31,6 @@ class Comparison:
 
     def __init__(self, old: Evaluation, new: Evaluation, paired: bool | None = None) -> None:
         """The two must be on the same classes."""
-        if old.source.is_multilabel:
-            raise ValueError("Multilabel models are compared a label at a time. Use binary(label).")
         self._apart = "paired=False was passed" if paired is False else why_unpaired(old, new)
         if paired and self._apart:
             raise ValueError(f"The models are not on the same rows: {self._apart}.")
@@ -47,22 +46,25 @@ class Comparison:
 
     @property
     def _has_rows(self) -> bool:
-        return self.paired and self._new.source.predictions is not None
+        return self.paired and rows_of(self._new.source) is not None
 
     @property
     def _rows(self) -> Predictions:
-        if (rows := self._new.source.predictions) is None or self._apart:
+        if (rows := rows_of(self._new.source)) is None or self._apart:
             why = self._apart or f"{self._new.unit.many} are not matched one by one"
             raise ValueError(f"Nothing is fixed or broken between these models: {why}.")
         return rows
 
     @property
     def _clusters(self) -> Any:
-        return self._rows.clusters or self._old.source.predictions.clusters  # type: ignore[union-attr]
+        return self._rows.clusters or rows_of(self._old.source).clusters  # type: ignore[union-attr]
 
     @property
     def matrix(self) -> pd.DataFrame:
         """The change in each cell: in its count, or on different rows in its share of its row."""
+        if self._new.source.is_multilabel:
+            old, new = (outcomes_frame(each, not self.paired) for each in (self._old, self._new))
+            return new - old
         old, new = frames.matrix_frame(self._old), frames.matrix_frame(self._new)
         columns = max(old.columns, new.columns, key=len)
         old, new = (each.reindex(columns=columns, fill_value=0) for each in (old, new))
@@ -104,8 +106,8 @@ class Comparison:
         confidence, asked = read_confidence(confidence), asked_for(metrics, self._old.unit)
         listed = [*dict.fromkeys(each for each in asked.values() if each and has_interval(each))]
         found = self._differences.of(listed, confidence) if listed else {}
-        if "accuracy" in found and self._has_rows:
-            found["accuracy"] = found["accuracy"]._replace(p_value=np.array([self.p_value]))
+        for name in {"accuracy", "subset_accuracy"} & set(found) if self._has_rows else ():
+            found[name] = found[name]._replace(p_value=np.array([self.p_value]))
         scored = set(codes_with_auc(self._old)) & set(codes_with_auc(self._new))
         scored = scored if "roc_auc" in asked else set()
         frame = by_class_and_metric(
@@ -120,7 +122,10 @@ class Comparison:
     def _changes(self) -> dict[str, Array]:
         actual = self._rows.actual
         was_right, is_right = (
-            each.source.predicted(each.cut) == actual for each in (self._old, self._new)
+            label_errors(each).is_right
+            if each.source.is_multilabel
+            else each.source.predicted(each.cut) == actual
+            for each in (self._old, self._new)
         )
         return {"fixed": is_right & ~was_right, "broke": was_right & ~is_right}
 
@@ -184,6 +189,8 @@ class Comparison:
     def rows(self, change: str) -> pd.DataFrame:
         """The rows that the new model "fixed" or "broke", with the old prediction as `before`."""
         query = self.query(change)
+        if self._new.source.is_multilabel:
+            return changed_rows(self._old, self._new, self._changes[change])
         before = frames.labels_of(self._old, self._old.source.predicted(self._old.cut)[query.among])
         return frames.rows_frame(
             self._new, self._new.source.rows(self._new.cut, query), before=before
@@ -212,8 +219,8 @@ class Comparison:
         is_decided = self._weight_kind is not None
         name = "Clustered McNemar" if self._clusters else "McNemar"
         test = f" ({name} p = {self.p_value:.3g})" if is_decided else ""
-        return (
-            f"{self._new.subject}\n"
-            f"Accuracy goes from {old:.3f} to {new:.3f}. The new model fixed {self.fixed:,} rows "
-            f"and broke {self.broke:,}{test}."
-        ).lstrip()
+        lead = f"Accuracy goes from {old:.3f} to {new:.3f}. The"
+        if self._new.source.is_multilabel:
+            lead = f"{self._in_rates()} Where a row is right only if all its labels are, the"
+        changes = f"new model fixed {self.fixed:,} rows and broke {self.broke:,}{test}."
+        return f"{self._new.subject}\n{lead} {changes}".lstrip()

@@ -10,13 +10,13 @@ from .._core.chunks import Array, in_parallel
 from .._count.clusters import each_left_out, tally_clusters
 from .._count.stacked import Stacked
 from .._count.tables import Measure
-from .._metrics.clustered import auc_influences, jackknife_influences, spread_between
+from .._metrics.clustered import auc_influences, jackknife_influences
 from .._metrics.counts import Counts
 from .._metrics.differences import (
     TEST_CONFIDENCE,
     Difference,
     from_bounds,
-    from_variance,
+    less_sure,
     skewed_too,
 )
 from .._metrics.metric import Metric
@@ -25,8 +25,11 @@ from .._metrics.placements import Placements, placements
 from .._metrics.scores import rank_metrics
 from .._read.weights import check_decided
 from .._sources.in_memory import InMemory
+from .._sources.label_stack import LabelStack
 from .._sources.source import Source
 from .evaluation import Evaluation
+from .label_differences import label_differences
+from .label_frames import binary_of
 from .pairing import why_unpaired
 from .uncertainty import auc_bounds, bounds_by_metric, check_counts_are_rows
 
@@ -92,6 +95,8 @@ class Paired:
     def of(self, metrics: list[Metric], confidence: float) -> dict[str, Difference]:
         old, new = self._both
         check_counts_are_rows(new)
+        if new.source.is_multilabel:
+            return label_differences(old, new, metrics, confidence)
         variances: list[Any] = [0.0] * len(metrics)
         if new.source.predictions is not None and new.counts.n[0] > 0:
             joint = self._joint()
@@ -103,7 +108,7 @@ class Paired:
                 change = (metric.of(new.counts) - metric.of(old.counts)).ravel()
                 gains = [jackknife_influences(metric.of(each)) for each in self._left_out]
                 between = gains[1] - gains[0] if gains else None
-            found[metric.name] = _less_sure(change, variance, between, metric.range, confidence)
+            found[metric.name] = less_sure(change, variance, between, metric.range, confidence)
         return found
 
     def _joint(self) -> Stacked:
@@ -130,6 +135,10 @@ class Paired:
         ]
 
     def of_auc(self, code: int, confidence: float) -> Difference:
+        if self.new.source.is_multilabel:
+            return Paired(*(binary_of(each, code).whole for each in self._both)).of_auc(
+                1, confidence
+            )
         rows, are_repeats = self._both[1].source.predictions, self._are_repeats
         if rows is None:
             return Unpaired(self.old, self.new).of_auc(code, confidence)
@@ -147,7 +156,7 @@ class Paired:
             )
             between = (now - before)[np.bincount(rows.clusters.codes)[: len(now)] > 0]
         variance = np.einsum("i,i->", gains, gains)
-        return _less_sure(new.auc - old.auc, variance, between, (0, 1), confidence)
+        return less_sure(new.auc - old.auc, variance, between, (0, 1), confidence)
 
 
 def differences_between(old: Evaluation, new: Evaluation, paired: bool | None) -> Paired | Unpaired:
@@ -164,6 +173,9 @@ def _knowing(evaluation: Evaluation, other: Source) -> Evaluation:
         own = source.predictions.clusters
         if own is None or not np.array_equal(own.codes, clusters.codes):  # type: ignore[union-attr]
             source = InMemory(replace(source.predictions, clusters=clusters), source.amounts)
+    if source.label_sets and other.label_sets and other.is_clustered:
+        rows = replace(source.label_sets.rows, clusters=other.label_sets.clusters)
+        source = LabelStack(replace(source.label_sets, rows=rows))
     if source is evaluation.source:
         return evaluation
     return evaluation.on(source, evaluation.subject)
@@ -175,21 +187,3 @@ def _with_rows(both: list[Stacked]) -> list[Stacked]:
     return [
         replace(each, width=len(owners), owner=owners.searchsorted(each.owner)) for each in both
     ]
-
-
-def _less_sure(
-    change: Any, variance: Any, between: Array | None, ends: tuple[float, float], confidence: float
-) -> Difference:
-    by_row = from_variance(change, variance, np.inf, ends, confidence)
-    if between is None:
-        return by_row
-    spread, freedom = spread_between(between)
-    # Clusters that all gain the same say nothing of how many degrees of freedom there are.
-    freedom = np.where(spread == 0, between.shape[-1] - 1, freedom)
-    own = from_variance(change, spread, freedom, ends, confidence)
-    return Difference(
-        by_row.difference,
-        np.minimum(by_row.low, own.low),
-        np.maximum(by_row.high, own.high),
-        np.maximum(by_row.p_value, own.p_value),
-    )

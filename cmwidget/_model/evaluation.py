@@ -187,7 +187,7 @@ class Evaluation:
             return self
         source = self.source.keep("where", repr(where), lambda: self.source.where(where), most=12)
         part = self.on(source, self.subject.narrowed(where_name(where)))
-        if not part.table.counts.any():
+        if not np.nansum(part.counts.classes):
             raise ValueError(f"There are no {self.unit.many} where {where_name(where)}.")
         return part
 

@@ -157,11 +157,16 @@ def rows_frame(evaluation: Evaluation, rows: Rows, **more: Any) -> pd.DataFrame:
         "score": rows.scores,
         "weight": rows.weights,
     }
+    return with_data(own, rows.data, rows.index)
+
+
+def with_data(own: dict[str, Any], data: Any, index: pd.Index) -> pd.DataFrame:
+    """Those of our own columns that are not None, and then the user's."""
     frame = pd.DataFrame({name: values for name, values in own.items() if values is not None})
-    if rows.data is not None:
-        data = rows.data.rename(columns={name: f"{name} (data)" for name in frame.columns})
+    if data is not None:
+        data = data.rename(columns={name: f"{name} (data)" for name in frame.columns})
         frame = pd.concat([frame, data], axis=1)
-    return frame.set_axis(rows.index)
+    return frame.set_axis(index)
 
 
 def thresholds_series(evaluation: Evaluation) -> pd.Series:

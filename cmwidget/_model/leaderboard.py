@@ -12,7 +12,6 @@ from .._metrics.metric import Metric
 from .._metrics.observed import table_bounds
 from .._metrics.registry import find_metric
 from .._metrics.scores import rank_metrics
-from . import label_frames
 from .differences import differences_between
 from .evaluation import Evaluation
 from .frames import summary_series
@@ -36,8 +35,6 @@ class Standing(NamedTuple):
 
 
 def summary_of(evaluation: Evaluation) -> pd.Series:
-    if evaluation.source.is_multilabel:
-        return label_frames.summary_series(evaluation)
     return summary_series(evaluation.counts, evaluation.source.left_out)
 
 
@@ -55,7 +52,7 @@ def value_of(evaluation: Evaluation, metric: Metric, code: int | None) -> float:
         raise ValueError(f"{metric.name} belongs to one class. Pass label, or use an average.")
     if metric is AUC:
         scoring = evaluation.source.scoring
-        if code is None or scoring is None or code not in scoring.columns:
+        if code is None or scoring is None or code not in (scoring.stacked or scoring.columns):
             return np.nan
         source = evaluation.source
         return source.keep("auc", code, lambda: rank_metrics(source.ranking(code)).roc_auc)

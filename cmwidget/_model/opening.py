@@ -47,7 +47,8 @@ KEYWORDS = [field.name for field in fields(Arguments) if field.name not in ("kno
 def from_arrays(y_true: Any, y_pred: Any, given: Arguments) -> Run:
     columns = y_true, y_pred, given.y_score, given.sample_weight, given.data
     if is_multilabel(y_true, y_pred, given.multilabel, given.ignore_label):
-        sets = with_clusters(read_labelled_rows(*columns, given), given.cluster)
+        sets = read_labelled_rows(*columns, given)
+        sets = replace(sets, rows=with_clusters(sets.rows, given.cluster))
         return opened(LabelStack(sets), given)
     return opened(InMemory(with_clusters(read_predictions(*columns, given), given.cluster)), given)
 
@@ -79,10 +80,10 @@ def from_frame(frame: Any, y_true: Any, y_pred: Any, y_score: Any, options: dict
         check_keywords(options, KEYWORDS)
         named = arguments_from_frame(frame, y_true, y_pred, y_score, options)
         return from_arrays(named.pop("y_true"), named.pop("y_pred"), Arguments(**named))
-    check_keywords(options, [name for name in KEYWORDS if name not in ("data", "multilabel")])
+    check_keywords(options, [name for name in KEYWORDS if name != "data"])
     given = Arguments(**options)
     roles = y_true, y_pred, y_score, given.sample_weight, given.cluster, given.costs
-    return opened(open_on_engine(frame, *roles, given), given)
+    return opened(open_on_engine(frame, *roles, given, given.multilabel), given)
 
 
 def opened(source: Source, given: Arguments) -> Run:

@@ -9,7 +9,7 @@ import pandas as pd
 from .._core.chunks import Array, recode
 from .._core.messages import listed
 from .._read.predictions import Predictions
-from .._sources.same_rows import are_same, group_alike, why_rows_differ
+from .._sources.same_rows import are_same, group_alike, have_same_truth, why_rows_differ
 from .._sources.source import Source
 from .evaluation import Evaluation
 
@@ -28,6 +28,11 @@ def check_alike(one: Source, other: Source) -> None:
             f"The models have no class in common: {listed(one.classes.values)} against "
             f"{listed(other.classes.values)}. Give both the same labels."
         )
+
+
+def rows_of(source: Source) -> Predictions | None:
+    """Its rows, if they are in memory. Those with several labels come without them."""
+    return source.label_sets.rows if source.label_sets else source.predictions
 
 
 def why_unpaired(one: Evaluation, other: Evaluation) -> str | None:
@@ -56,11 +61,14 @@ def _remembered(one: Evaluation, other: Evaluation) -> tuple[str | None, str | N
 
 def _pairing(first: Evaluation, second: Evaluation) -> tuple[str | None, str | None]:
     """Why the rows are not the same, and why they are not independent either."""
-    one, other = first.source.predictions, second.source.predictions
+    one, other = rows_of(first.source), rows_of(second.source)
     if one is None or other is None:
         return _why_holders_differ(first, second), None
     if cause := why_rows_differ(one, other):
         return cause, _misalignment(one, other, cause)
+    sets, other_sets = first.source.label_sets, second.source.label_sets
+    if sets and other_sets and not have_same_truth(sets, other_sets):
+        return "y_true differs", _misalignment(one, other, "y_true differs")
     if not _are_reweighted_alike(one, other):
         return None, "they are not reweighted alike. Give both the same prevalence, or neither."
     if not are_same(one.observed().weights, other.observed().weights):

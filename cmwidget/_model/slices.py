@@ -11,8 +11,9 @@ import pandas as pd
 from .._core.chunks import Array, chunks, in_parallel
 from .._count.stacked import Stacked
 from .._metrics.counts import POOLED, Counts
-from .._metrics.gaps import chance_of_gap
+from .._metrics.gaps import chance_of_gap, label_chances
 from .._metrics.intervals import Bounds, read_confidence
+from .._metrics.label_sets import LabelCounts
 from .._metrics.metric import Metric
 from .._metrics.observed import table_bounds
 from .._metrics.registry import find_metric, overall_metrics, per_class_metrics
@@ -41,20 +42,25 @@ class Sliced:
     parts: Mapping[Any, Evaluation]
 
     @cached_property
-    def _batches(self) -> list[Stacked]:
+    def _batches(self) -> list[Callable[[], Counts]]:
         size, classes = self.whole.source.rows_in_memory, len(self.whole.classes)
         if classes * len(self.parts) > _MOST_PAIRS:
             raise ValueError(
                 f"{len(self.parts):,} slices of {classes:,} classes are too many to list: the "
                 f"limit is {_MOST_PAIRS:,} for their product. Group the values, or merge classes."
             )
-        tables = in_parallel(lambda value: self.parts[value].table, list(self.parts), size)
-        return [Stacked.of(tables[batch]) for batch in chunks(len(tables), classes)]
+        values, batches = list(self.parts), chunks(len(self.parts), classes)
+        if self.whole.source.is_multilabel:
+            each: list[Any] = [part.counts for part in self.parts.values()]
+            return [partial(LabelCounts.stacked, each[batch]) for batch in batches]
+        tables = in_parallel(lambda value: self.parts[value].table, values, size)
+        counts_of = self.parts[values[0]].counts_of
+        return [partial(counts_of, Stacked.of(tables[batch])) for batch in batches]
 
     def each(self, compute: Callable[[Counts], Any]) -> Array:
         """A value for each slice, along the last axis. Averages take memory, so in batches."""
         found = in_parallel(
-            lambda batch: compute(self.whole.counts_of(batch)),
+            lambda batch: compute(batch()),
             self._batches,
             len(self.parts) * len(self.whole.classes),
         )
@@ -100,14 +106,23 @@ class Sliced:
         if self.whole.unit.has_background:
             usual, code = ["recall", "precision"], POOLED if code is None else code
         shares = [metric] if metric.parts else list(map(find_metric, usual))
-        whole, in_whole = self.whole.counts, dependence_in(self.whole)
+        whole = self.whole.counts
+        in_whole: Any = dependence_in(self.whole)
 
         def chances_of(own: Counts, in_own: Any = None) -> list[Array]:
             both = (in_own, in_whole) if in_whole else None
             return [chance_of_gap(each, code, own, whole, both) for each in shares]
 
-        if in_whole:
-            parts = self.parts.values()
+        parts: Any = self.parts.values()
+        if self.whole.source.is_multilabel:
+            both: Any = (
+                [(part.counts, whole) for part in parts],
+                [(dependence_in(part), in_whole) for part in parts],
+            )
+            chances = np.hstack(
+                [label_chances(metric, code, *each) for each in zip(*both, strict=True)]
+            )
+        elif in_whole:
             chances = np.hstack([chances_of(part.counts, dependence_in(part)) for part in parts])
         else:
             chances = self.each(chances_of)
@@ -160,6 +175,7 @@ class Slices(Parts[Model]):
 
     def __repr__(self) -> str:
         usual = ["n", "accuracy", "precision", "recall", "f1", "macro_f1"]
+        usual += ["micro_f1", "subset_accuracy"] * self._sliced.whole.source.is_multilabel
         if (unit := self._sliced.whole.unit).holder:
             usual = list(dict.fromkeys(["n", *unit.leading]))
         return repr(self.summary.filter(usual))

@@ -11,6 +11,7 @@ from .._core.units import Unit
 from .._metrics.clustered import clustered_auc_bounds
 from .._metrics.dependence import AlongScores, InTable
 from .._metrics.intervals import Bounds, read_confidence
+from .._metrics.label_dependence import InLabels
 from .._metrics.metric import Metric
 from .._metrics.observed import table_bounds
 from .._metrics.registry import find_metric, overall_metrics, per_class_metrics
@@ -18,15 +19,17 @@ from .._metrics.scores import delong, rank_metrics
 from .._read.classes import label_index
 from .._read.weights import check_decided
 from .._sources.engine.clusters import TooManyScores
+from .._sources.labels import Labels
 from .evaluation import Evaluation
 from .score_frames import scored_codes
 
 
 def check_counts_are_rows(evaluation: Evaluation) -> None:
-    if evaluation.source.is_pooled:
-        raise ValueError("Labels share their rows, so intervals are for one label. Open one.")
-    check_decided(evaluation.source.weight_kind)
-    if not evaluation.table.has("square") and not evaluation.source.whole:
+    source = evaluation.source
+    if source.is_pooled and not source.is_clustered:
+        raise ValueError("Labels share their rows, so this bound is for one label. Open one.")
+    check_decided(source.weight_kind)
+    if not source.whole and evaluation.counts.squares is evaluation.counts:
         raise ValueError(
             "These counts are fractions, which do not say how many rows there were. Intervals "
             "need whole counts, or the rows with sample_weight."
@@ -37,9 +40,11 @@ def has_interval(metric: Metric) -> bool:
     return not metric.is_amount and metric.name != "baseline_accuracy"
 
 
-def dependence_in(evaluation: Evaluation) -> InTable | None:
-    """How the rows of a cluster go together at the model's threshold. None without clusters."""
+def dependence_in(evaluation: Evaluation) -> InTable | InLabels | None:
+    """How a cluster's rows, or a row's labels, go together at the model's threshold."""
     source, cut = evaluation.source, evaluation.cut
+    if isinstance(source, Labels):
+        return source.keep("dependence", cut, lambda: InLabels(source.cluster_errors(cut)))
     if not source.is_clustered:
         return None
     return source.keep("dependence", cut, lambda: InTable(source.cluster_tables(cut)))
@@ -154,7 +159,7 @@ def by_class_and_metric(
             np.append(place, np.full(len(overall), size)),
             np.append(metric, len(per_class) + np.arange(len(overall))),
         ],
-        names=["class", "metric"],
+        names=["label" if evaluation.source.is_multilabel else "class", "metric"],
     )
     rows = [table[order[place], metric], np.reshape(list(overall.values()), (-1, width))]
     return pd.DataFrame(np.vstack(rows), index, columns)

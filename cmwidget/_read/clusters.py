@@ -1,7 +1,7 @@
 """The `cluster` argument: which rows belong together, and so are not independent."""
 
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -9,10 +9,7 @@ from .._core.messages import quoted
 from .alignment import check_length, index_of, shared_index
 from .arrays import column_names
 from .factorize import factorize
-from .multilabel import LabelledRows
 from .predictions import Predictions
-
-AnyRows = TypeVar("AnyRows", Predictions, LabelledRows)
 
 ONE_COLUMN = (
     "cluster takes one column. For clusters within clusters, pass the outer ones. For a key in "
@@ -20,7 +17,7 @@ ONE_COLUMN = (
 )
 
 
-def with_clusters(rows: AnyRows, cluster: Any) -> AnyRows:
+def with_clusters(rows: Predictions, cluster: Any) -> Predictions:
     """`cluster` has a value for each of the caller's rows, or names a column of their data."""
     if cluster is None:
         return rows

@@ -26,10 +26,14 @@ def has_columns(values: Any) -> bool:
         return False
     if getattr(values, "ndim", 1) == 0 or not len(values):
         return False
-    if not is_collection(getattr(values, "iloc", values)[0]):
+    if not is_collection(next((row for row in values if not _is_missing(row)), None)):
         return False
     # [[0], [1]] is a plain column of labels.
     return any(not is_collection(row) or isinstance(row, Set) or len(row) != 1 for row in values)
+
+
+def _is_missing(row: Any) -> bool:
+    return row is None or row is pd.NA or (isinstance(row, float) and row != row)
 
 
 def as_indicator(values: Any, name: str) -> Any:

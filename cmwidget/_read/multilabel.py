@@ -1,7 +1,7 @@
 """Rows with any number of labels each, as indicator matrices or as lists."""
 
 from collections.abc import Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from numbers import Real
 from typing import Any
@@ -19,17 +19,20 @@ from .classes import (
     label_list,
     read_display_labels,
 )
-from .codes import Factor
 from .estimator import SCORE_METHODS
 from .factorize import factorize
 from .indicators import as_indicator, has_columns, indicator_names, is_one_hot
+from .label_columns import paired_columns
+from .labelled_rows import LabelledRows
 from .model_output import check_not_a_result, unwrapped
-from .predictions import Origin, read_aligned
+from .predictions import Predictions, read_aligned
 from .problem import ClassOptions, Given, Problem
 from .score_columns import KnownClasses, ScoreColumns, are_default_names, match_columns
 from .score_forms import read_scores
-from .scores import JUST_ABOVE, Scores
+from .scores import JUST_ABOVE
 from .weights import read_weights
+
+NOT_BOTH = "Multilabel input takes y_pred, or a score for every label, but not both."
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,22 +47,6 @@ class LabelSets:
     by_place: bool = False
     is_matrix: bool = False
     missing: Array | bool = False
-
-
-@dataclass(frozen=True, eq=False)
-class LabelledRows:
-    classes: Classes
-    # Sparse, with a row for each row and a column for each label.
-    actual: Any
-    predicted: Any
-    scores: Scores | None
-    weights: Array | None
-    origin: Origin
-    positions: Array | None
-    # Like `actual`, marking where a label was not measured.
-    unknown: Any = None
-    weight_kind: str | None = None
-    clusters: Factor | None = None
 
 
 def _is_table(values: Any) -> bool:
@@ -204,6 +191,12 @@ def _named(sets: LabelSets, names: list[Any] | None) -> list[Any]:
     return names if sets.by_place and names and len(names) == len(sets.values) else sets.values
 
 
+def _renamed(sets: LabelSets, labels: list[Any]) -> LabelSets:
+    is_named = sets.is_matrix and not sets.by_place
+    paired = paired_columns(labels, sets.values) if is_named else None
+    return replace(sets, values=paired) if paired else sets
+
+
 def read_labelled_rows(
     y_true: Any, y_pred: Any, y_score: Any, sample_weight: Any, data: Any, options: ClassOptions
 ) -> LabelledRows:
@@ -211,7 +204,7 @@ def read_labelled_rows(
 
     y_pred, y_score, options = unwrapped(y_pred, of_presence(y_score), options)
     if y_pred is not None and y_score is not None:
-        raise ValueError("Multilabel input takes y_pred, or a score for every label, but not both.")
+        raise ValueError(NOT_BOTH)
     known, unknown = _known_part(y_true, options.ignore_label)
     actual, *others = _read_sets(
         {"y_true": known, **({"y_pred": y_pred} if y_score is None else {})}
@@ -219,7 +212,7 @@ def read_labelled_rows(
     lengths = [sets.length for sets in (actual, *others)]
     matrix, weights, origin = read_aligned(lengths, y_true, y_pred, y_score, sample_weight, data)
 
-    classes, each_values, scored = _read_labels(
+    classes, each_values, scored = read_labels(
         [actual, *others], matrix, column_names(y_score), options
     )
     kept = np.flatnonzero(np.logical_not(actual.missing)) if np.any(actual.missing) else None
@@ -241,20 +234,20 @@ def read_labelled_rows(
     )
     if unknown is not None:
         unknown = indicator(_from_matrix(unknown, "y_true"), each_values[0])
-    return LabelledRows(
+    length = origin.length if kept is None else len(kept)
+    plain = Predictions(
         classes,
-        next(indicators),
-        next(indicators, None),
-        scores,
-        None if weights is None else read_weights(weights[rows]),
+        np.zeros(length, np.uint8),
         origin,
-        kept,
-        unknown,
-        options.weight_kind,
-    )
+        weights=None if weights is None else read_weights(weights[rows]),
+        positions=kept,
+        left_out=origin.length - length,
+    ).with_weight_kind(options.weight_kind)
+    matrices = next(indicators), next(indicators, None), unknown
+    return LabelledRows(plain, *matrices, scores, actual.is_matrix)
 
 
-def _read_labels(
+def read_labels(
     all_sets: list[LabelSets],
     matrix: Array | None,
     score_names: list[Any] | None,
@@ -262,6 +255,9 @@ def _read_labels(
 ) -> tuple[Classes, list[list[Any]], list[Any]]:
     """The labels, those of each argument's columns or codes, and those of the score columns."""
     actual = all_sets[0]
+    if actual.is_matrix and not actual.by_place:
+        all_sets = [actual, *(_renamed(sets, actual.values) for sets in all_sets[1:])]
+        score_names = score_names and (paired_columns(actual.values, score_names) or score_names)
     labels = options.listed("labels")
     widths = {len(sets.values) for sets in all_sets if sets.is_matrix}
     widths |= {matrix.shape[1]} if matrix is not None and actual.is_matrix else set()
@@ -285,7 +281,7 @@ def _read_labels(
     ):
         raise ValueError(
             f"y_true has the columns {listed(each_values[0])}, "
-            f"but y_pred has {listed(each_values[1])}."
+            f"but y_pred has {listed(each_values[1])}. Name them alike, as cat and pred_cat."
         )
     scored = []
     if matrix is not None:

@@ -1,183 +1,126 @@
-"""Rows with several labels each, as a stack of binary tables: one for each label."""
+"""Rows with several labels each, held in sparse matrices."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, NoReturn, Self
+from typing import Any, Self
 
 import numpy as np
 
-from .._core.chunks import Array, in_parallel
-from .._count.policies import Cut, PerLabel
-from .._count.ranking import Ranking
-from .._count.rules import PRESENT, Rule
-from .._count.tables import Tables
-from .._metrics.counts import Counts
-from .._metrics.label_sets import LabelCounts, LabelErrors
+from .._core.chunks import Array
+from .._count.policies import Cut
+from .._metrics.label_sets import LabelErrors, label_column
 from .._read.classes import Classes
-from .._read.multilabel import LabelledRows
+from .._read.labelled_rows import LabelledRows
 from .._read.predictions import Origin, Predictions
 from .._read.scores import Scores, as_compared
-from .._read.weights import are_whole, read_weight_kind
 from .in_memory import InMemory
+from .labels import Labels, Own, as_lone, own_thresholds, presence_of
+from .pooled import PairsInMemory
+from .slicing import Bins, Parts, alone, slice_rows
 from .source import Source
+from .where import meeting
 
 
-class Pooled(InMemory):
-    """Every pair of a row and a label as a row of one binary problem."""
+class LabelStack(Labels):
+    label_sets: LabelledRows
 
-    has_rows, can_reweight, is_pooled = False, False, True
-
-
-class LabelStack(Source):
-    policy_kind = PerLabel
-    is_multilabel = True
-
-    def __init__(self, rows: LabelledRows) -> None:
-        self.label_sets, self.classes = rows, rows.classes
-        self.weighted, self.whole = rows.weights is not None, are_whole(rows.weights)
-        self.weights = np.ones(rows.actual.shape[0]) if rows.weights is None else rows.weights
-        self.weight_kind = read_weight_kind(rows.weight_kind, self.whole, self.weights.max() > 1)
-        self.is_clustered = rows.clusters is not None
-        self.rows_in_memory = len(self.weights)
-        self.left_out = rows.origin.length - self.rows_in_memory
-        # The label of each score column.
-        self.scored_labels = list(rows.scores.scoring.columns) if rows.scores else []
-        lone: Any = {"columns": (1,), "lone_negative": 0, "stacked": tuple(self.scored_labels)}
-        self.scoring = rows.scores and replace(rows.scores.scoring, **lone)
+    def __init__(self, sets: LabelledRows) -> None:
+        self.label_sets, rows = sets, sets.rows
+        self.classes, self.left_out, self.rows_in_memory = rows.classes, rows.left_out, len(rows)
+        self.weighted, self.whole = rows.weights is not None, rows.whole
+        self.weight_kind, self.is_clustered = rows.weight_kind, rows.clusters is not None
+        self.scoring = sets.scores and as_lone(sets.scores.scoring)
 
     @property
-    def positive_choices(self) -> list[int]:
-        return []
+    def columns(self) -> list[Any]:
+        data = self.label_sets.rows.origin.data
+        return [] if data is None else data.columns
 
-    def rule(self, positive: int | None) -> Rule:
-        return PRESENT
+    def _with_rows(self, rows: Predictions) -> Self:
+        return type(self)(replace(self.label_sets, rows=rows))
 
     def with_weight_kind(self, kind: Any) -> Self:
-        return type(self)(replace(self.label_sets, weight_kind=kind))
+        return self._with_rows(self.label_sets.rows.with_weight_kind(kind))
 
-    def _own_thresholds(self, cut: Cut | None) -> tuple[tuple[int, float], ...]:
-        return tuple(cut.policy.coded.items()) if cut else ()
+    def alone(self) -> Self:
+        return self._with_rows(alone(self.label_sets.rows, None)[0])
 
-    def errors(self, cut: Cut | None) -> LabelErrors:
-        def find() -> LabelErrors:
-            from scipy.sparse import csr_array
+    def recoded(self, new_code: Array, classes: Classes) -> Self:
+        return type(self)(self.label_sets.recoded(new_code, classes))
 
-            rows, predicted = self.label_sets, self.label_sets.predicted
-            if cut and rows.scores:
-                own, columns = dict(self._own_thresholds(cut)), np.array(self.scored_labels)
-                thresholds = [own.get(code, cut.threshold) for code in self.scored_labels]
-                passing = rows.scores.values >= as_compared(
-                    thresholds, rows.scores.scoring.precision
-                )
-                row, place = np.divmod(np.flatnonzero(passing), len(columns))
-                pairs = np.ones(len(row), bool), (row, columns[place])
-                predicted = csr_array(pairs, rows.actual.shape).tocsc()
-            return LabelErrors.of(rows.actual, predicted, rows.unknown, self.weights)
+    def split(self, column: Any, bins: Bins) -> Mapping[Any, Source]:
+        def build() -> Parts[Source]:
+            sets, places = self.label_sets, slice_rows(self.label_sets.rows, column, bins)
+            return Parts(places, lambda value: LabelStack(sets.take(places[value])))
 
-        return self.keep("errors", cut, find)
+        is_name = isinstance(column, str | int)
+        return self.keep("slices", (column, bins), build) if is_name else build()
 
-    def counts(self, cut: Cut | None, counts_of: Callable[[Any], Counts]) -> Counts:
-        like, outcomes = counts_of(None), self.errors(cut).outcomes
-        return LabelCounts(
-            like.tables, like.zero_division, outcomes=outcomes, rows=self.weights.sum()
-        )
+    def where(self, where: Any) -> Source:
+        rows = self.label_sets.rows
+        assert rows.origin.data is not None
+        meets = rows.own_rows(meeting(rows.origin.data, where), "data")
+        return LabelStack(self.label_sets.take(np.flatnonzero(meets)))
 
-    def counts_at(self, thresholds: Array, cut: Cut, counts: LabelCounts) -> Counts:
-        """`counts` as the shared threshold moves. Labels with their own stay still."""
+    def predicted_labels(self, cut: Cut | None) -> Any:
+        """Sparse, like the truth."""
+        from scipy.sparse import csr_array
 
-        def count(code: int) -> Any:
-            return Counts(self._label(code).tables(PRESENT, thresholds)).of_class(1)
+        sets = self.label_sets
+        if cut is None or sets.scores is None:
+            return sets.predicted
+        own, scoring = dict(own_thresholds(cut)), sets.scores.scoring
+        thresholds = [own.get(code, cut.threshold) for code in scoring.columns]
+        passing = sets.scores.values >= as_compared(thresholds, scoring.precision)
+        row, place = np.divmod(np.flatnonzero(passing), len(thresholds))
+        pairs = np.ones(len(row), bool), (row, np.array(scoring.columns)[place])
+        return csr_array(pairs, sets.actual.shape).tocsc()
 
-        def every() -> Array:
-            codes = range(len(self.classes))
-            found = in_parallel(count, codes, len(self.weights) * len(codes))
-            return np.array(found).transpose(1, 0, 2)
+    def _errors(self, cut: Cut | None) -> LabelErrors:
+        sets, rows = self.label_sets, self.label_sets.rows
+        weights = np.ones(len(rows)) if rows.weights is None else rows.weights
+        by_row = weights, rows.squares, rows.clusters and rows.clusters.codes
+        return LabelErrors.of(sets.actual, self.predicted_labels(cut), sets.unknown, *by_row)
 
-        moving = self.keep("outcomes", thresholds.tobytes(), every, most=1)
-        is_own = np.isin(np.arange(len(self.classes)), [*dict(self._own_thresholds(cut))])
-        outcomes = np.where(is_own[:, None], np.array(counts.classes), moving)
-        return replace(counts, outcomes=outcomes)
+    def _scored(self, values: Array) -> Scores:
+        scores = self.label_sets.scores
+        assert scores is not None
+        return Scores(values[:, None], as_lone(scores.scoring), 2, scores.has_missing)
 
-    def ranking(self, code: int) -> Ranking:
-        return self._label(code).ranking(1)
-
-    def table_of(self, code: int | None, cut: Cut | None = None) -> Source:
-        if code is not None:
-            return self.keep("label", code, lambda: self._label(code))
-        own = self._own_thresholds(cut)
-        return self.keep("pooled" if own else "plain", own, lambda: self._pooled(own), most=1)
-
-    def _binary(self, name: str, actual: Array, given: Array, weights: Array | None) -> Predictions:
-        """`given` is the scores, or without those the predictions."""
-        classes = Classes((False, True), {False: f"not {name}", True: name})
-        rows = Predictions(classes, actual, Origin(len(actual)), given, weights=weights)
-        rows = replace(rows, weight_kind=self.weight_kind)
-        if self.scoring is None or self.label_sets.scores is None:
-            return rows
-        scores = Scores(given[:, None], self.scoring, 2, self.label_sets.scores.has_missing)
-        return replace(rows, predicted=None, scores=scores)
-
-    def _label(self, code: int) -> InMemory:
-        rows = self.label_sets
-        if rows.scores is None:
-            given = _column(rows.predicted, code)
+    def _label(self, code: int) -> Source:
+        sets, classes = self.label_sets, presence_of(self.classes.names[code])
+        own = replace(sets.rows, classes=classes, actual=label_column(sets.actual, code))
+        if sets.scores is None:
+            own = replace(own, predicted=label_column(sets.predicted, code))
         else:
-            given = rows.scores.values[:, self.scored_labels.index(code)].copy()
-        own = self._binary(
-            rows.classes.names[code], _column(rows.actual, code), given, rows.weights
-        )
-        own = replace(own, origin=rows.origin, positions=rows.positions, clusters=rows.clusters)
-        if rows.unknown is not None:
-            own = own.take(np.flatnonzero(_column(rows.unknown, code) == 0))
-        return InMemory(replace(own, left_out=rows.origin.length - len(own)))
+            place = sets.scores.scoring.columns.index(code)
+            own = replace(own, scores=self._scored(sets.scores.values[:, place].copy()))
+        if sets.unknown is not None:
+            own = own.take(np.flatnonzero(label_column(sets.unknown, code) == 0))
+        return InMemory(replace(own, left_out=sets.rows.left_out + len(sets) - len(own)))
 
-    def _pooled(self, own: tuple[tuple[int, float], ...]) -> Source:
-        rows = self.label_sets
-        if rows.scores is None:
-            return self._pooled_counts()
-        columns, scores = self.scored_labels, rows.scores
-        # Missing scores, and labels with their own threshold, go to the ends and never move.
-        values = (
-            np.where(np.isnan(scores.values), -np.inf, scores.values)
-            if own or scores.has_missing
-            else scores.values
-        )
+    def _pooled_scores(self, own: Own) -> Any:
+        sets, scores = self.label_sets, self.label_sets.scores
+        assert scores is not None
+        columns, values = list(scores.scoring.columns), scores.values
+        if own or scores.has_missing:
+            values = np.where(np.isnan(values), -np.inf, values)
         for code, threshold in own:
             column = values[:, columns.index(code)]
             passes = column >= as_compared(threshold, scores.scoring.precision)
             column[:] = np.where(passes, np.inf, -np.inf)
-        actual = rows.actual[:, columns].toarray(order="C").ravel().view(np.uint8)
-        weights = None if rows.weights is None else np.repeat(rows.weights, len(columns))
-        pairs = self._binary("present", actual, values.ravel(), weights)
-        assert pairs.scores is not None
-        if values is not scores.values and pairs.scores.scoring.are_probabilities:
-            scoring = replace(pairs.scores.scoring, low=-np.inf, strays=1)
-            pairs = replace(pairs, scores=replace(pairs.scores, scoring=scoring))
-        if rows.unknown is not None:
-            pairs = pairs.take(np.flatnonzero(~rows.unknown[:, columns].toarray(order="C")))
-        return Pooled(pairs)
-
-    def _pooled_counts(self) -> Source:
-        tp, fp, fn, tn = self.errors(None).outcomes.sum(axis=(1, 2))
-        sides = np.array([0, 0, 1, 1], np.uint8), np.array([0, 1, 0, 1], np.uint8)
-        source = Pooled(self._binary("present", *sides, np.array([tn, fp, fn, tp])))
-        source.weighted = self.weighted
-        return source
-
-    def table(self, cut: Cut | None) -> Tables:
-        self._refuse("matrix")
-
-    def recoded(self, new_code: Array, classes: Classes) -> Self:
-        return type(self)(replace(self.label_sets, classes=classes))
-
-    def _refuse(self, what: str) -> NoReturn:
-        raise ValueError(
-            f"This needs the {what} of one label. Use binary(label), or in a widget open the "
-            "label with selected_class."
+        pooled, weights = self._scored(values.ravel()), sets.rows.weights
+        if values is not scores.values and pooled.scoring.are_probabilities:
+            pooled = replace(pooled, scoring=replace(pooled.scoring, low=-np.inf, strays=1))
+        actual = sets.actual[:, columns].toarray(order="C").ravel().view(np.uint8)
+        pairs = Predictions(
+            presence_of("present"),
+            actual,
+            Origin(len(actual)),
+            scores=pooled,
+            weights=None if weights is None else np.repeat(weights, len(columns)),
+            weight_kind=self.weight_kind,
         )
-
-
-def _column(indicator: Any, code: int) -> Array:
-    column = np.zeros(indicator.shape[0], np.uint8)
-    column[indicator.indices[indicator.indptr[code] : indicator.indptr[code + 1]]] = 1
-    return column
+        if sets.unknown is not None:
+            pairs = pairs.take(np.flatnonzero(~sets.unknown[:, columns].toarray(order="C")))
+        return PairsInMemory(pairs)

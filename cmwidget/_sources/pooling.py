@@ -1,6 +1,7 @@
 """Two sources as one: folds or batches put together."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,14 @@ from .._count.tables import gather
 from .._read.classes import Classes, arrange, check_one_type
 from .._read.codes import Factor
 from .._read.factorize import factorize
+from .._read.labelled_rows import LabelledRows
 from .._read.predictions import Origin, Predictions
 from .._read.row_data import RowData
 from .._read.scores import Scores
 from .._read.weights import WeightKind
 from .counted import Counted
 from .in_memory import InMemory
+from .label_stack import LabelStack
 from .source import Source
 
 
@@ -78,7 +81,13 @@ def pool(first: Source, second: Source) -> Source:
             amounts = replace(amounts, per_row=joined, columns={})
         rows = _pool_rows(first.predictions, other)
         return InMemory(replace(rows, weight_kind=_shared_kind(first, second)), amounts)
-    if first.scoring is not None and not first.is_multilabel:
+    if first.label_sets and second.label_sets:
+        return _pool_labels(first.label_sets, second.label_sets, _shared_kind(first, second))
+    if first.is_multilabel:
+        raise ValueError(
+            "Labels on a query engine cannot be added. Concatenate the frames instead."
+        )
+    if first.scoring is not None:
         raise ValueError(
             "Scores on a query engine cannot be added here. Concatenate the frames instead."
         )
@@ -93,6 +102,23 @@ def pool(first: Source, second: Source) -> Source:
     return Counted(
         first.classes, pooled, first.left_out + second.left_out, _shared_kind(first, second)
     )
+
+
+def _pool_labels(first: LabelledRows, second: LabelledRows, kind: WeightKind) -> Source:
+    from scipy.sparse import csc_array, vstack
+
+    def stacked(name: str) -> Any:
+        parts = (
+            each.matrices.get(name, csc_array(each.actual.shape, dtype=bool))
+            for each in (first, second)
+        )
+        return csc_array(vstack(list(parts)))
+
+    matrices = {name: stacked(name) for name in first.matrices | second.matrices}
+    rows = replace(_pool_rows(first.rows, second.rows), weight_kind=kind)
+    scores = first.scores and second.scores and _pool_scores(first.scores, second.scores)
+    is_matrix = first.is_matrix or second.is_matrix
+    return LabelStack(replace(first, rows=rows, scores=scores, is_matrix=is_matrix, **matrices))
 
 
 def _pool_rows(first: Predictions, second: Predictions) -> Predictions:

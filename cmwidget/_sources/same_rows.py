@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from .._core.chunks import Array, recode
-from .._read.multilabel import LabelledRows
+from .._read.classes import Classes
+from .._read.labelled_rows import LabelledRows
 from .._read.predictions import Predictions
 from .in_memory import InMemory
 from .label_stack import LabelStack
@@ -46,8 +47,10 @@ def with_columns_of(new: Source, old: Source, given: Collection[str]) -> Source 
     if new.unit.holder:
         return new.with_columns_of(old, given)
     if isinstance(new, LabelStack) and isinstance(old, LabelStack):
-        sets = new.label_sets, old.label_sets
-        return LabelStack(carried(*sets, given)) if have_same_truth(*sets) else None
+        sets, before = new.label_sets, old.label_sets
+        if not have_same_truth(sets, before):
+            return None
+        return LabelStack(replace(sets, rows=carried(sets.rows, before.rows, given)))
     if (
         new.predictions is None
         or old.predictions is None
@@ -69,8 +72,23 @@ def carried(new: Any, old: Any, given: Collection[str]) -> Any:
 
 
 def have_same_truth(one: LabelledRows, other: LabelledRows) -> bool:
-    return (
-        (one.classes.values, one.actual.shape) == (other.classes.values, other.actual.shape)
-        and are_same(one.positions, other.positions)
-        and not (one.actual != other.actual).nnz
+    """Lists of labels may differ in those that are only predicted."""
+    if len(one) != len(other) or not are_same(one.rows.positions, other.rows.positions):
+        return False
+    if one.rows.classes.values != other.rows.classes.values:
+        classes = Classes(
+            tuple(dict.fromkeys([*one.rows.classes.values, *other.rows.classes.values]))
+        )
+        one, other = (
+            replace(each, scores=None).recoded(classes.recoding(each.rows.classes.values), classes)
+            for each in (one, other)
+        )
+    return not any(
+        _differ(getattr(one, name), getattr(other, name)) for name in ("actual", "unknown")
     )
+
+
+def _differ(one: Any, other: Any) -> bool:
+    if one is None or other is None:
+        return any(each is not None and each.nnz for each in (one, other))
+    return bool((one != other).nnz)

@@ -136,6 +136,7 @@ def alone(rows: Predictions, costs: NamedCosts | None) -> tuple[Predictions, Nam
         costs = replace(costs, per_row={name: own[places] for name, own in costs.per_row.items()})
     answers = rows.answers and rows.answers.keeping(rows.answers.seen())
     rows = replace(rows, answers=answers, given=replace(rows.given, stray_answers=()))
+    rows = replace(rows, clusters=rows.clusters and rows.clusters.keeping(rows.clusters.seen()))
     return replace(rows, origin=Origin(len(rows), index, data), positions=None), costs
 
 

@@ -23,6 +23,7 @@ from .._read.classes import Classes
 from .._read.conditions import Where
 from .._read.costs import NamedCosts
 from .._read.images import Images, read_images
+from .._read.labelled_rows import LabelledRows
 from .._read.predictions import Predictions
 from .._read.problem import Given
 from .._read.scores import Scoring
@@ -111,6 +112,7 @@ class Source(ABC):
     holds_every_score = True
     # The rows themselves, where they are in memory.
     predictions: Predictions | None = None
+    label_sets: LabelledRows | None = None
     # The costs whose amounts the rows hold.
     amounts: NamedCosts | None = None
     policy_kind = Policy

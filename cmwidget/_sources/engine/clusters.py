@@ -38,10 +38,14 @@ def by_cluster(
 def _counted(groups: Totals, coding: Coding) -> tuple[Totals, Array, int]:
     """The groups that have a truth, their clusters in the order of their values, and how many."""
     groups = Totals(groups.frame[np.flatnonzero(coding.of(groups, "actual") < coding.size)])
+    return groups, *cluster_codes(groups)
+
+
+def cluster_codes(groups: Totals) -> tuple[Array, int]:
     factor = groups.factor("cluster", "cluster")
     # An engine returns groups in any order, and the same data must give the same intervals.
     ranks = np.argsort(np.argsort(np.array(factor.values), kind="stable"))
-    return groups, ranks[factor.codes], len(ranks)
+    return ranks[factor.codes], len(ranks)
 
 
 def cluster_tables(

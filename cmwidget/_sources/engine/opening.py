@@ -19,7 +19,9 @@ from ..._read.score_forms import WHOLES, PairSums, check_are_logits
 from ..._read.scores import HIGHEST_PROBABILITY, LOWEST_PROBABILITY, Scoring
 from ..._read.special_labels import without
 from ..._read.weights import check_weight_range
+from ..source import Source
 from .coding import Coding
+from .label_opening import has_label_sets, open_labels
 from .parquet import with_paths_read
 from .query import Query, Totals
 from .running import open_frame
@@ -39,15 +41,22 @@ def open_on_engine(
     cluster: Any,
     costs: Any,
     options: ClassOptions,
-) -> OnEngine:
+    multilabel: bool | None,
+) -> Source:
     check_some_prediction(y_pred, y_score)
     frame, files = with_paths_read(frame, [y_true, y_pred, y_score, sample_weight, cluster, costs])
-    lazy, names, columns, score_names = with_score_columns(*open_frame(frame), y_score)
-    query = Query(lazy, names, lazy.collect_schema(), files).with_roles(
-        y_true, y_pred, columns, sample_weight
-    )
+    lazy, names, columns, score_names = scored = with_score_columns(*open_frame(frame), y_score)
+    query = Query(lazy, names, lazy.collect_schema(), files)
+    if sample_weight is not None:
+        query = query.with_columns({"weight": query.number(sample_weight, "sample_weight")})
     if cluster is not None:
         query = query.with_cluster(cluster)
+    if has_label_sets(query, y_true) if multilabel is None else multilabel:
+        labels, totals = open_labels(query, y_true, y_pred, scored, options, bool(multilabel))
+        return replace(labels, **_of_weights(totals, slice(None))).with_weight_kind(
+            options.weight_kind
+        )
+    query = query.with_roles(y_true, y_pred, columns)
     if isinstance(costs, Mapping):
         query = query.with_costs(
             {name: cost for name, cost in costs.items() if isinstance(cost, str)}
@@ -91,8 +100,7 @@ def open_on_engine(
         coding=Coding(classes.codes, len(classes), held),
         classes=classes,
         scoring=scoring,
-        whole=not query.is_weighted or _are_whole(groups, kept),
-        repeats_rows=query.is_weighted and bool(groups.numbers("weight_max")[kept].max() > 1),
+        **_of_weights(groups, kept),
         left_out=int(rows.sum() - rows[kept].sum()),
         given=replace(problem.given, names=(y_true, predictions), rows=int(rows[kept].sum())),
     ).with_weight_kind(options.weight_kind)
@@ -114,6 +122,14 @@ def _labels(groups: Totals, column: str, dtype: Any) -> Factor:
 def _sample(query: Query) -> Any:
     names = [f"s{place}" for place in range(query.score_count)]
     return query.collect(query.frame.select(names).head(_SAMPLE_ROWS)).to_numpy()
+
+
+def _of_weights(groups: Totals, kept: Any) -> dict[str, Any]:
+    is_weighted = groups.has("weight")
+    return {
+        "whole": not is_weighted or _are_whole(groups, kept),
+        "repeats_rows": is_weighted and bool(groups.numbers("weight_max")[kept].max() > 1),
+    }
 
 
 def _are_whole(groups: Totals, kept: Any) -> bool:

@@ -97,23 +97,24 @@ class Query:
             )
         return self.column(name, argument).cast(nw.Float64)
 
-    def with_roles(self, y_true: Any, y_pred: Any, y_score: Sequence[Any], weight: Any) -> "Query":
+    def with_roles(self, y_true: Any, y_pred: Any, y_score: Sequence[Any]) -> "Query":
         roles = {"actual": self.column(y_true, "y_true")}
         if y_pred is not None:
             roles["predicted"] = self.column(y_pred, "y_pred")
         roles |= {f"s{place}": self.number(name, "y_score") for place, name in enumerate(y_score)}
         if len(y_score) == 1:
             roles["lone"] = nw.col(self.place(y_score[0], "y_score")).cast(nw.Float64)
-        if weight is not None:
-            roles["weight"] = self.number(weight, "sample_weight")
+        return replace(self.with_columns(roles), score_count=len(y_score))
+
+    def with_columns(self, roles: Mapping[str, nw.Expr]) -> "Query":
         schema = {**self.schema, **dict.fromkeys(roles)}
-        return self._of(self.frame.with_columns(**roles), score_count=len(y_score), schema=schema)
+        return self._of(self.frame.with_columns(**roles), schema=schema)
 
     def with_cluster(self, name: Any) -> "Query":
         column = self.column(name, "cluster")
-        roles = {"cluster": column, "unclustered": column.is_null().cast(nw.Int64)}
-        schema = {**self.schema, **dict.fromkeys(roles)}
-        return self._of(self.frame.with_columns(**roles), schema=schema)
+        return self.with_columns(
+            {"cluster": column, "unclustered": column.is_null().cast(nw.Int64)}
+        )
 
     def with_costs(self, columns: Mapping[str, Any]) -> "Query":
         amounts = {

@@ -35,12 +35,16 @@ def with_highest(frame: LazyFrame, name: str, left: list[nw.Expr]) -> LazyFrame:
     return frame.with_columns(left[0].alias(name))
 
 
+def sigmoid(logit: nw.Expr) -> nw.Expr:
+    return nw.when(~logit.is_null()).then(
+        1 / (1 + (logit.clip(-_LARGEST_EXPONENT, None) * -1).exp())
+    )
+
+
 def as_probabilities(frame: LazyFrame, width: int) -> LazyFrame:
     scores, top = score_columns(width), nw.col("top")
     if width == 1:
-        lone = 1 / (1 + (scores[0].clip(-_LARGEST_EXPONENT, None) * -1).exp())
-        lone = nw.when(~scores[0].is_null()).then(lone)
-        return frame.with_columns(s0=lone, lone=lone)
+        return frame.with_columns(s0=sigmoid(scores[0]), lone=sigmoid(scores[0]))
     frame = with_highest(frame, "top", scores)
     frame = _with_scores(
         frame, [nw.when(top.abs() < np.inf).then((each - top).exp()) for each in scores]

@@ -68,10 +68,13 @@ def _order_labels(view: View, shown: Shown, codes: list[int]) -> View:
 
 def _mix_ups(view: View) -> Json:
     whole, errors = view.whole, label_errors(view.whole)
-    pairs, per_row = np.column_stack(errors.mix_ups()), errors.per_row(whole.zero_division)
+    pairs = np.column_stack(errors.mix_ups())
     if view.selected_class is not None:
         pairs = pairs[(pairs[:, :2] == whole.classes.codes[view.selected_class]).any(axis=1)]
-    means = {name: rates(per_row[f"samples_{name}"])[0] for name in ("precision", "recall", "f1")}
+    means = {
+        name: rates(find_metric(f"samples_{name}").of(whole.counts))[0]
+        for name in ("precision", "recall", "f1")
+    }
     return {"rows": means, "pairs": pairs[:_MOST_MIX_UPS].tolist()}
 
 
