@@ -46,6 +46,12 @@ export interface Settings {
   /** An own order or column by its name, or a column of the data by its place. */
   sort_rows_by: string | number;
   sort_rows_descending: boolean;
+  row_filter: "suspects" | "reviewed" | "fixed" | "broke" | "flipped" | null;
+  correct_labels: boolean;
+  /** Only Python sets it. The stamp changes with every step. */
+  corrections: { corrected: number; confirmed: number; canUndo: boolean; stamp: number } | null;
+  /** Python numbers its searches. */
+  slice_search: [metric: string, code: number | null, serial: number] | null;
   /** A past step, or null to follow the latest. */
   step: number | null;
   same_threshold: number[];
@@ -156,6 +162,11 @@ export interface Scene {
   /** The class mix that the rows are reweighted to, in words. */
   mix: string | null;
   hasRows: boolean;
+  hasSuspects: boolean;
+  canCorrect: boolean;
+  /** How many rows have another truth than they were given. */
+  corrected: number;
+  canSearch: boolean;
   columns: string[];
   unit: Unit;
   metrics: Metric[];
@@ -236,7 +247,28 @@ export interface Traits extends Record<StepTrait, { blocks: StepBlock[]; stamp: 
   _state: State;
 }
 
+/** What a page of rows needs for its labels to be corrected. */
+export interface Review {
+  /** Stands for the set of rows, in which `rows` are positions. */
+  key: number;
+  rows: number[];
+  given: number[];
+  suggested: number[];
+  chosen: (number | null)[];
+}
+
+export interface FoundSlices extends Record<"values" | "low" | "high" | "whole" | "sizes", Num[]> {
+  names: string[];
+  /** Whether the sizes count only the rows of the metric's class. */
+  isOfClass: boolean;
+  note: string;
+  isStale: boolean;
+}
+
 export interface RowPage {
+  review: Review | null;
+  whyNotCorrect: string | null;
+  suspects: { chances: Num[]; note: string } | null;
   total: number;
   start: number;
   size: number;
@@ -308,6 +340,12 @@ export interface ScoreReport {
 export interface Answers {
   rows: RowPage;
   slices: SliceTable;
+  found_slices: { serial: number; done: number; found: FoundSlices | null };
+  correct: null;
+  undo_correction: null;
+  /** By metric: with the labels as given, and as corrected. */
+  corrections_effect: Record<string, Num[]>;
+  corrections_csv: string;
   curves: ScoreReport[];
   search: null;
   /** With weights, the numbers of rows are given beside their sums. */
@@ -345,7 +383,10 @@ export interface Answers {
 
 /** Of the questions and commands that take any. */
 export interface Arguments {
-  rows: { page: number; size: number; change: string | null };
+  rows: { page: number; size: number; stamp?: number };
+  found_slices: { serial: number; turn: number };
+  correct: { key: number; row: number; code: number | null };
+  corrections_effect: { metrics: string[] };
   slices: { column: number; metrics: string[]; code: number | null };
   curves: { code: number | null; interval?: boolean };
   search: {

@@ -36,7 +36,10 @@ type Among<Some extends All, All> = Some;
 """
 
 QUESTIONS = {
-    "rows": {"page": 0, "size": 3, "change": None},
+    "rows": {"page": 0, "size": 3},
+    "found_slices": {"serial": 0, "turn": 0},
+    "corrections_effect": {"metrics": ["accuracy"]},
+    "corrections_csv": {},
     "slices": {"column": 0, "metrics": ["recall"], "code": 1},
     "curves": {"code": 1, "interval": True},
     **{name: {} for name in ["stops", "optima", "intervals", "clusters", "changes", "code"]},
@@ -94,6 +97,10 @@ def widgets():
         normalize="true",
         tab="rows",
     )
+    yield W(names, y_score=many, row_filter="suspects", corrections=dict.fromkeys(range(60), "ant"))
+    yield W(pd.Series(names, [0] * 60), y_score=many, correct_labels=True)
+    halves = {"part": ["a", "b", "c"] * 40}
+    yield W([1] * 120, [0, 1, 1] * 40, data=halves, slice_search="recall")
     labels, chances = tags(60)
     yield W(labels, y_score=chances)
     yield W(labels, y_score=chances, selected_class="news", thresholds={"news": 0.3})

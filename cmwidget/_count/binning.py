@@ -15,8 +15,8 @@ from .decimals import shortest_between
 MOST_VALUES, _MOST_PAIRED_VALUES = 1000, 100
 # So few different numbers each have a bin, on their own and beside another column.
 _MOST_STEPS, _MOST_PAIRED_STEPS = 100, 24
-_SHARES = np.array([0.5, 1, *range(2, 100, 2), 99, 99.5]) / 100
-_PAIRED_SHARES = np.array([2, 5, *range(10, 100, 10), 95, 98]) / 100
+_SHARES = np.array([0.2, 0.5, *range(1, 100), 99.5, 99.8]) / 100
+_PAIRED_SHARES = np.array([2, 5, 10, 15, 20, 25, 30, 40, 50, 60, 70, 75, 80, 85, 90, 95, 98]) / 100
 
 
 class Spread(NamedTuple):
@@ -25,6 +25,15 @@ class Spread(NamedTuple):
     low: Array
     high: Array
     rows: Array
+
+    def at(self, shares: Array) -> Array:
+        """The quantiles, as if each run's rows lay evenly between its ends."""
+        low, high, rows = self
+        ends, marks = rows.cumsum(), shares * rows.sum()
+        run = ends.searchsorted(marks)
+        if np.array_equal(low[run], high[run]):
+            return low[run]
+        return high[run] - (high[run] - low[run]) * ((ends[run] - marks) / rows[run])
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,15 +174,15 @@ class Grid:
 
 def _round_edges(spread: Spread) -> Array:
     """The roundest value near each of `_SHARES`."""
-    low, high, rows = spread
-    below, room = rows.cumsum() / rows.sum(), 0.4 * np.gradient(_SHARES)
-    first, last = (below.searchsorted(_SHARES + side * room) for side in (-1, 1))
+    low, high, _ = spread
+    lower, upper = (spread.at(_SHARES + side * 0.4 * np.gradient(_SHARES)) for side in (-1, 1))
     # A value that holds all the rows near a share gets an edge on either side.
-    heavy = first[first == last]
-    first, last = np.r_[first, heavy - 1, heavy], np.r_[last, heavy, heavy + 1]
-    fits = (first >= 0) & (first < last) & (last < len(low))
-    edges = np.sort(_roundest(high[first[fits]], low[last[fits]]))
-    return edges[np.unique(low.searchsorted(edges), return_index=True)[1]]
+    heavy = high.searchsorted(upper[lower == upper])
+    gaps = np.intersect1d(np.r_[heavy, heavy + 1], np.arange(1, len(low)))
+    is_wide = lower < upper
+    return np.unique(
+        _roundest(np.r_[lower[is_wide], high[gaps - 1]], np.r_[upper[is_wide], low[gaps]])
+    )
 
 
 def _roundest(lower: Array, upper: Array) -> Array:

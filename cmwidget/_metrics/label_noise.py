@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._core.chunks import Array
+from .._count.tables import run_starts
 
 _MOST_ROUNDS = 60
 # The fit has settled when a round adds less than this to the log-likelihood.
@@ -91,7 +92,8 @@ class LabelNoise:
         likelihood = believed.sum(axis=0)
         shares = weights / likelihood
         believed *= shares
-        slipped = np.array([np.bincount(rows.given, each, size) for each in by_slip * shares])
+        slipped, starts = np.zeros((size, size)), run_starts(rows.given)
+        slipped[:, rows.given[starts]] = np.add.reduceat(by_slip * shares, starts, axis=1)
         # Laplace's rule: one row of each kind is added, so that neither is ever ruled out.
         total = float(weights.sum()) + 3
         slip_rate, mix_ups = (
@@ -123,7 +125,10 @@ class LabelNoise:
 
 
 def fit_noise(rows: Labelled, weights: Array) -> LabelNoise:
-    """It starts from a quarter of the disagreements being slips, and a quarter mix-ups."""
+    """The rows are in the order of their labels.
+
+    It starts from a quarter of the disagreements being slips, and a quarter mix-ups.
+    """
     size, weights = len(rows.logs), weights.astype(np.float32)
     rate = float((rows.logs[rows.own] < 0) @ weights + 1) / float(weights.sum() + 1) / 4
     slips = (1 - np.eye(size, dtype=np.float32)) * np.float32(rate / (size - 1))

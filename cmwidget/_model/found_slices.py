@@ -27,6 +27,7 @@ CONFIDENCE = 0.95
 _DEEPEST, _MOST_SETS = 3, 20_000
 # So many are looked for whatever `top` is, since the surest is not always the worst.
 _FEWEST_SOUGHT = 10
+_TURN_SECONDS = 0.1
 
 
 class Hunt:
@@ -78,7 +79,7 @@ class Hunt:
             return self.done
 
     def finish(self) -> None:
-        reported(iter(lambda: self.advance(0.1), 1), "Searching")
+        reported(iter(lambda: self.advance(_TURN_SECONDS), 1), "Searching")
 
     def _work(
         self,

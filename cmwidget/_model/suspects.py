@@ -17,7 +17,7 @@ from .corrections import rows_of
 from .evaluation import Evaluation
 from .frames import labels_of, rows_frame
 
-HELD_OUT = "This holds only for held-out scores: a model repeats the labels that it was trained on."
+HELD_OUT = "They must be held-out scores, not those of training rows."
 _MOST_CLASSES = 5000
 # The noise is fitted on about so many rows, and on fewer where they would hold more scores.
 _FITTED_ROWS, _FITTED_SCORES = 10_000, 1_000_000
@@ -39,9 +39,10 @@ class Suspicion:
     def chances(self, found: Array) -> Array:
         return 0.5 + 0.5 * np.tanh(self.log_odds[found].astype(np.float64) / 2)
 
-    def note(self, among: Array) -> str:
-        wrong, count = np.nansum(self.chances(among)), np.count_nonzero(among)
-        return f"About {wrong:,.0f} of these {count:,} labels may be wrong. {HELD_OUT}"
+
+def note_on(chances: Array) -> str:
+    wrong = f"{np.nansum(chances):,.0f} of these {len(chances):,} labels"
+    return f"The scores suggest that about {wrong} are wrong. {HELD_OUT}"
 
 
 def why_no_suspects(evaluation: Evaluation) -> str | None:
@@ -60,7 +61,8 @@ def why_no_suspects(evaluation: Evaluation) -> str | None:
 def suspicion_of(evaluation: Evaluation) -> Suspicion:
     if why := why_no_suspects(evaluation):
         raise ValueError(why)
-    source, cut = evaluation.source, evaluation.cut
+    # Another class mix makes no label more or less likely to be wrong.
+    source, cut = evaluation.source.observed, evaluation.cut
     check_decided(source.weight_kind)
 
     def judge() -> Suspicion:
@@ -79,7 +81,7 @@ def suspects_frame(evaluation: Evaluation) -> pd.DataFrame:
     frame = rows_frame(evaluation, rows, suggested=labels_of(evaluation, suggested), chance=chances)
     for name in ("chance", "suggested"):
         frame.insert(1, name, frame.pop(name))
-    return noted(frame, suspicion.note(suspicion.rows), estimate=float(np.nansum(chances)))
+    return noted(frame, note_on(chances), estimate=float(np.nansum(chances)))
 
 
 class _Judged:
@@ -109,7 +111,7 @@ class _Judged:
 
     def _logs(self, found: Array) -> Array:
         scores, columns = self._scores, np.array(self._scores.scoring.columns, int)
-        values, size = np.ascontiguousarray(scores.values.T[:, found]), len(self._codes)
+        values, size = _by_class(scores.values, found), len(self._codes)
         if not len(columns):
             is_own = np.arange(size)[:, None] == scores.top[0][found]
             values, columns = np.where(is_own, values, (1 - values) / (size - 1)), self._codes
@@ -144,7 +146,8 @@ class _Judged:
         found, weights = self._sample()
         if rows.weights is not None and rows.weight_kind == "repeats":
             weights = weights * rows.weights[found]
-        return fit_noise(self._labelled(found), weights)
+        order = np.argsort(self._given[found], kind="stable")
+        return fit_noise(self._labelled(found[order]), weights[order])
 
     def _sample(self) -> tuple[Array, Array]:
         """Rows to fit on, and their weights. Rare classes and disagreements are drawn more."""
@@ -182,3 +185,10 @@ class _Judged:
             noise = self._noise
             over_chunks(judge, len(found), len(self._codes))
         return Suspicion(rows, log_odds, suggested)
+
+
+def _by_class(values: Array, found: Array) -> Array:
+    """Some rows, turned on their side. `take` is quick only along the order in memory."""
+    if values.flags.f_contiguous:
+        return values.T.take(found, axis=1)
+    return np.ascontiguousarray(values[found].T)

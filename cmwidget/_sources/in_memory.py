@@ -214,7 +214,7 @@ class InMemory(Source):
         outcomes = self._outcomes(cut)
         found = outcomes.select(query)
         if order:
-            found = found[np.argsort(outcomes.sort_key(order)(found), kind="stable")]
+            found = found[paging.stable_order(outcomes.sort_key(order)(found))]
         return outcomes.rows(found)
 
     def page(

@@ -148,6 +148,16 @@ class Predicted:
         )
 
 
+def stable_order(keys: Array) -> Array:
+    """A key in single precision fits in one integer with its place, and those sort far faster."""
+    if keys.dtype != np.float32 or len(keys) >= 1 << 32:
+        return np.argsort(keys, kind="stable")
+    bits = (keys + np.float32(0)).view(np.int32)
+    # The bits of negative floats run backwards.
+    rising = (bits ^ ((bits >> 31) & 0x7FFFFFFF)).astype(np.int64)
+    return np.sort(rising << 32 | np.arange(len(keys))) & 0xFFFFFFFF
+
+
 def holds_collections(column: Any) -> bool:
     """Lists and records have no order of their own, and are sorted by their text."""
     if (series := as_foreign(column)) is not None:

@@ -23,6 +23,7 @@ _GLANCE = 1000
 class RowSurvey(Survey):
     def __init__(self, outcomes: Predicted) -> None:
         self._outcomes, self._rows = outcomes, outcomes.predictions
+        self._squares = self._rows.squares
         self._bins: dict[Binning, Array] = {}
         self._sides: dict[Share, Array] = {}
 
@@ -122,8 +123,8 @@ class RowSurvey(Survey):
         rows = slice(None) if marked.all() else np.flatnonzero(marked)
         sides, weights = self._sides_of(share)[rows], self._rows.weights
         amounts = [None if weights is None else weights[rows]]
-        if weights is not None and self._rows.weight_kind == "sampling":
-            amounts.append(np.square(weights[rows]))
+        if self._squares is not None:
+            amounts.append(self._squares[rows])
 
         @cache
         def cells(grid: Grid) -> Array:
@@ -157,9 +158,8 @@ class RowSurvey(Survey):
         weights = np.ones(len(rows)) if self._rows.weights is None else self._rows.weights[rows]
         own_share, rate = (weights @ each / weights.sum() for each in (is_own, is_bad))
         terms = (is_own - own_share) * (is_bad - rate)
-        weighted = terms * weights
-        by_row = weighted @ (weighted if self._rows.weight_kind == "sampling" else terms)
-        by_cluster = np.bincount(self._clusters[rows], weighted)
+        by_row = terms**2 @ (weights if self._squares is None else self._squares[rows])
+        by_cluster = np.bincount(self._clusters[rows], terms * weights)
         return max(1, by_cluster @ by_cluster / by_row) if by_row else 1
 
 

@@ -113,7 +113,8 @@ class Drawing:
 
     def _at(self, view: View, thresholds: Any) -> tuple[Json, set[float]]:
         evaluation, scene = view.table.evaluation, self._parts["scene"][1]
-        slider = self._part("bars", self.revision, lambda: slider_payload(evaluation))
+        whole = view.table.run.as_given.whole
+        slider = self._part("bars", self.revision, lambda: slider_payload(evaluation, whole))
         stops = stops_payload(evaluation, metrics_of(view.table), thresholds)
         if evaluation.source.is_pooled and view.detail:
             stops["labels"] = label_stops(view, thresholds)

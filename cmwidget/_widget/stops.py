@@ -80,14 +80,15 @@ def packed_metrics(metrics: Sequence[Metric], counts: Counts) -> dict[str, str]:
     return {metric.name: values for metric, values in zip(metrics, packed, strict=True)}
 
 
-def slider_payload(evaluation: Evaluation) -> Json:
+def slider_payload(evaluation: Evaluation, whole: Evaluation) -> Json:
+    """The axes are those of the whole, so that the thumb stays put when a slice is chosen."""
     sweep, rule = evaluation.sweep, evaluation.rule
-    axes = axes_for(sweep, evaluation.scoring)
+    axes = axes_for(whole.sweep, evaluation.scoring)
     return {
         "rule": rule.name,
         "negative": None if rule.picks else rule.negative,
         "axes": {name: _histogram(sweep, axis) for name, axis in axes.items()},
-        "opensOn": opening_axis(sweep, axes),
+        "opensOn": opening_axis(whole.sweep, axes),
         "areColumnsApart": not evaluation.unit.has_background,
         "abstaining": _abstaining(evaluation),
     }

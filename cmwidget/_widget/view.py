@@ -10,6 +10,7 @@ from .._count.policies import Level
 from .._metrics.metric import Metric
 from .._metrics.registry import find_metric
 from .._model.comparison import Comparison
+from .._model.corrections import Corrections
 from .._model.evaluation import Evaluation
 from .._model.history import History
 from .._model.label_frames import binary_run
@@ -46,6 +47,8 @@ class View:
     found: tuple[dict[str, Any], str, Any] | None = None
     # How often `update` has brought other rows, whose slices are other slices.
     batch: int = 0
+    # For each set of rows that has any, also for those that `update` has replaced.
+    corrections: tuple[Corrections, ...] = ()
     # Of a multilabel model: the view of its selected label's table, or of all labels pooled.
     detail: "View | None" = None
     detail_source: Source | None = None
@@ -174,7 +177,7 @@ class View:
 
     def after(self, change: Change) -> "View":
         """The changed view, less whatever no longer applies. It raises if it cannot be counted."""
-        view = change(self)._following(self)._without_stale_selection()
+        view = change(self)._with_corrections()._following(self)._without_stale_selection()
         _ = view.comparison
         if view._pinned_on != self._pinned_on:
             view = replace(view, pinned_threshold=None)
@@ -210,6 +213,16 @@ class View:
     def _pinned_on(self) -> Any:
         whole = self.whole
         return self.model_name, whole.subject.label, whole.source.scoring and whole.new_policy(0)
+
+    def _with_corrections(self) -> "View":
+        """They belong to rows, and so to every model of those rows."""
+
+        def corrected(run: Run) -> Run:
+            own = next((each for each in self.corrections if each.fits(run.source)), None)
+            return run if own is run.corrections else replace(run, corrections=own)
+
+        runs = {name: corrected(run) for name, run in self.runs.items()}
+        return self if runs == self.runs else replace(self, runs=runs)
 
     def _without_stale_selection(self) -> "View":
         whole, cell = self.whole, self.selected_cell

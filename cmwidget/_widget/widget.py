@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
+from functools import partial, wraps
 from numbers import Real
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
@@ -16,11 +17,14 @@ from .._model.comparison import Comparison
 from .._model.history import History, history_frame, read_step
 from .._model.leaderboard import summaries
 from .._model.opening import KEYWORDS, Arguments, from_arrays
+from .._read.corrections import as_csv
 from .._read.folds import read_folds
 from .._read.row_data import read_data
 from .building import aligned, each_by_name, for_scores, pictures_for, ready_runs
 from .features import SETTINGS
+from .features.corrections import warn_if_set_aside
 from .features.rows import selected_rows
+from .features.slice_search import found_slices
 from .figures import figure_of
 from .first_view import opening_view
 from .intents import with_settings
@@ -166,10 +170,54 @@ class ConfusionMatrixWidget(SyncedWidget):
 
     @property
     def selected_rows(self) -> pd.DataFrame:
-        """The rows of the selected cell or class, on the caller's index and in the tab's order."""
+        """The rows of the selection and of `row_filter`, on the caller's index, as in the tab."""
         if self._view.step is not None:
             return self.model.rows()
         return selected_rows(self._view.table)
+
+    @property
+    def found_slices(self) -> pd.DataFrame | None:
+        """What the search in the Slices tab has found, as `find_slices` gives it.
+
+        >>> from cmwidget import samples
+        >>> photos = samples.animals()
+        >>> w = ConfusionMatrixWidget.from_frame(photos, "label", y_score=samples.ANIMALS)
+        >>> w.slice_search = "accuracy"
+        >>> w.found_slices["where"][0]
+        {'light': 'night'}
+        """
+        return found_slices(self._view.table)
+
+    @wraps(ConfusionMatrix.find_slices, assigned=["__doc__"])
+    def find_slices(self, *arguments: Any, **options: Any) -> pd.DataFrame:
+        return self.model.find_slices(*arguments, **options)
+
+    @wraps(ConfusionMatrix.where, assigned=["__doc__"])
+    def where(self, conditions: dict[Any, Any]) -> ConfusionMatrix:
+        return self.model.where(conditions)
+
+    @wraps(ConfusionMatrix.suspects, assigned=["__doc__"])
+    def suspects(self) -> pd.DataFrame:
+        return self.model.suspects()
+
+    @wraps(ConfusionMatrix.relabel, assigned=["__doc__"])
+    def relabel(self, corrections: Any) -> ConfusionMatrix:
+        return self.model.relabel(corrections)
+
+    def save_corrections(self, path: Any) -> None:
+        """Write `corrections` as a CSV file that is safe to open in a spreadsheet.
+
+        Assigning the path to `corrections` reads it back.
+
+        >>> import tempfile
+        >>> w = ConfusionMatrixWidget(["cat", "dog"], ["cat", "cat"], corrections={1: "cat"})
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     w.save_corrections(f"{folder}/corrections.csv")
+        ...     w.corrections = f"{folder}/corrections.csv"
+        >>> w.corrections.to_dict()
+        {1: 'cat'}
+        """
+        Path(path).write_bytes(as_csv(self.corrections).encode())
 
     @property
     def comparison(self) -> Comparison | None:
@@ -277,7 +325,9 @@ class ConfusionMatrixWidget(SyncedWidget):
                 batch=batch,
             )
 
+        before = self._view
         self._change(lambda view: _with_options(view.after(change), options))
+        warn_if_set_aside(before, self._view)
 
     def to_html(
         self,

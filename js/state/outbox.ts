@@ -35,7 +35,9 @@ export class Outbox {
     this.#retryMs = FIRST_RETRY_MS;
     // One batch is under way at a time, so that a drag leaves no backlog. But the end of a gesture
     // goes out regardless, to be ahead of whichever cell is run next.
-    if (this.#sent > this.#done) this.#after(QUIET_MS, false);
+    // A correction is work done by hand, and does not wait for a reload to overtake it.
+    if (intent.ask === "correct") this.#send(false);
+    else if (this.#sent > this.#done) this.#after(QUIET_MS, false);
     else queueMicrotask(() => this.#sent <= this.#done && this.#send(false));
     return intent;
   }

@@ -1,4 +1,4 @@
-import { computed, signal } from "@preact/signals-core";
+import { computed } from "@preact/signals-core";
 import { listen, watch } from "../scope";
 import type { Link } from "../state/link";
 import { createStore } from "../state/store";
@@ -41,7 +41,6 @@ export function app(link: Link): HTMLElement {
     palette,
     tip,
     room: createRoom(shared),
-    change: signal(null),
     previousThreshold: previousThreshold(shared),
   };
   watch(() => {

@@ -3,6 +3,7 @@ import { type Child, div, redraw } from "../ui/dom";
 import * as format from "../ui/format";
 import type { Settings } from "../wire";
 import type { Context } from "./context";
+import { correctionsChip } from "./features/corrections";
 import { labelChips } from "./features/multilabel";
 import { prevalenceChip } from "./features/prevalence";
 import { levelName } from "./slider/words";
@@ -34,6 +35,7 @@ export function filters(store: Context): HTMLElement {
           store.hasPython && Boolean(basis.selected_slice),
         ),
       prevalenceChip(store),
+      correctionsChip(store),
       focus &&
         filter(
           `${format.count(focus.length)} of ${format.count(store.size.value)} classes`,

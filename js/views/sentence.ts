@@ -113,10 +113,7 @@ export function sentence(store: Context): Child {
 /** What a reader is likely to want next, as links after the sentence. */
 export function nextSteps(store: Context): Child {
   const isSelected = computed(() => store.selected.value !== null);
-  const showRows = () => {
-    store.change.value = null;
-    store.set({ tab: "rows" });
-  };
+  const showRows = () => store.set({ tab: "rows", row_filter: null });
   return [
     when(
       () =>

@@ -118,7 +118,7 @@ def test_a_drag_after_a_search_wins_even_if_the_search_is_repeated():
 def test_a_repeat_brings_what_was_lost(monkeypatch):
     monkeypatch.setattr(synced, "_RESEND_SECONDS", -1)
     w, browser, _ = opened(NAMES, y_score=MANY, groups=TREE)
-    question = browser.intent(ask="rows", **{"with": {"page": 0, "size": 5, "change": None}})
+    question = browser.intent(ask="rows", **{"with": {"page": 0, "size": 5}})
     browser.is_deaf = True
     browser.send(question)
     w.expanded_groups = ["pet"]

@@ -36,7 +36,7 @@ def test_selected_rows_are_in_the_order_of_the_tab(on_engine, order):
     )
     missed = frame.filter(pl.col("y") == 1, pl.col("p") < 0.5)
     expected = (missed.sort("amount", descending=True) if order else missed.sort("p"))["amount"]
-    listed = Browser(w).ask("rows", page=0, size=100, change=None)["data"][2]
+    listed = Browser(w).ask("rows", page=0, size=100)["data"][2]
     assert w.selected_rows["amount"].tolist() == list(map(float, listed)) == expected.to_list()
 
 

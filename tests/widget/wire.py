@@ -95,8 +95,8 @@ class Browser:
         return self.replies[-1].get("answer", self.replies[-1])
 
     def rows(self, by="wrong", descending=False, page=0, size=10, change=None, **settings):
-        settings |= {"sort_rows_by": by, "sort_rows_descending": descending}
-        return self.ask("rows", settings, page=page, size=size, change=change)
+        settings |= {"sort_rows_by": by, "sort_rows_descending": descending, "row_filter": change}
+        return self.ask("rows", settings, page=page, size=size)
 
     def stops(self):
         scene = self.scene

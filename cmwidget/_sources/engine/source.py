@@ -295,8 +295,8 @@ class OnEngine(Source):
         return self.keep("slices", (column, bins), build, most=32)
 
     def where(self, where: Where) -> Source:
-        query = self.query.where(meeting(self.query, where))
-        return replace(self, query=query, left_out=0, shared_table=None, shared_clusters=None)
+        meets = meeting(self.query, where).cast(nw.Int32)
+        return self._slice(EngineSlices(self.query, meets, {1: 1}), 1)
 
     @property
     def why_no_search(self) -> str | None:

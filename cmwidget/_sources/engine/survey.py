@@ -75,12 +75,8 @@ class EngineSurvey(Survey):
             low, high, rows = spread
             if rows[low < high].max(initial=0) <= _FULLEST * rows.sum():
                 break
-            # As if each run's rows lay evenly between its ends.
-            marks = np.arange(1, _RUNS) / _RUNS * rows.sum()
-            run = rows.cumsum().searchsorted(marks)
-            beyond = (rows.cumsum()[run] - marks) / rows[run]
-            edges = np.unique(high[run] - (high[run] - low[run]) * beyond)
-            spread = self._runs(frame, _steps(value, edges, np.ones(len(edges)), dtype), kind)
+            edges = np.unique(spread.at(np.arange(1, _RUNS) / _RUNS))
+            spread = self._runs(frame, _bin(value, edges, np.arange(len(edges) + 1), dtype), kind)
         return spread
 
     def _key(self, grid: Grid) -> nw.Expr:
@@ -95,7 +91,7 @@ class EngineSurvey(Survey):
             return nw.when(is_kept).then(column).otherwise(nw.lit(rarer))
         if binning.size == 1:
             return column.is_null().cast(nw.Int32)
-        bins = _steps(column, binning.edges[grid.firsts[1:] - 1], np.diff(grid.firsts), dtype)
+        bins = _bin(column, binning.edges[grid.firsts[1:] - 1], grid.firsts, dtype)
         return nw.when(column.is_null()).then(binning.size).otherwise(bins)
 
     def _bins(self, groups: Totals, key: str, binning: Binning) -> Array:
@@ -158,21 +154,26 @@ class EngineSurvey(Survey):
         frame, outcome = self._frame, self._outcome(share.code)
         for condition in [*map(meets, [within] * bool(within)), *(~meets(own) for own in without)]:
             frame = frame.filter(condition)
-        sums = [(nw.col("weight").sum() if self._query.is_weighted else nw.len()).alias("count")]
+        sums = [nw.col("weight").sum() if self._query.is_weighted else nw.len().alias("rows")]
+        coding = self._selection.coding
+        # Another class mix weighs each group by its class.
+        by_class = {"actual": nw.col("actual")} if coding.factors else {}
         if self._squares:
             frame = frame.with_columns(square=nw.col("weight") * nw.col("weight"))
             sums.append(nw.col("square").sum())
 
         def count(grids: Sequence[Grid]) -> Array:
             keys = {f"key{place}": self._key(grid) for place, grid in enumerate(grids)}
-            groups = self._grouped(frame, {"outcome": outcome, **keys}, *sums)
+            groups = self._grouped(frame, {"outcome": outcome, **by_class, **keys}, *sums)
             cells = [share.sides[groups.numbers("outcome").astype(int)]] + [
                 grid.cell_of_bin[self._bins(groups, key, grid.binning)]
                 for key, grid in zip(keys, grids, strict=True)
             ]
-            tables = np.zeros((len(sums), NEITHER + 1, *(grid.width for grid in grids)))
-            for table, name in zip(tables, ("count", "square"), strict=False):
-                np.add.at(table, tuple(cells), groups.sums(name))
+            # The classes matter only to costs, of which these groups have none.
+            amounts = coding.sums(groups, cells[0], cells[0], self._squares).values()
+            tables = np.zeros((len(amounts), NEITHER + 1, *(grid.width for grid in grids)))
+            for table, own in zip(tables, amounts, strict=True):
+                np.add.at(table, tuple(cells), own)
             return np.concatenate(tables[:, :NEITHER])
 
         return count
@@ -185,14 +186,13 @@ def _are_numbers(labels: list[Any]) -> bool:
     return all(isinstance(label, int | float) for label in labels)
 
 
-def _steps(column: nw.Expr, edges: Array, heights: Array, dtype: Any) -> nw.Expr:
-    """The sum of the heights of the edges that a value reaches."""
-    steps = [
-        (column >= as_literal(_whole_microseconds(plain_label(edge)), dtype)).cast(nw.Int32)
-        for edge in edges
-    ]
+def _bin(column: nw.Expr, edges: Array, bins: Array, dtype: Any) -> nw.Expr:
+    """Which of the bins between the edges a value is in. Engines plan a sum faster than cases."""
+    literals = (as_literal(_whole_microseconds(plain_label(edge)), dtype) for edge in edges)
+    steps = [(column >= edge).cast(nw.Int32) for edge in literals]
+    heights = np.diff(bins).tolist()
     return reduce(
-        add, (step if by == 1 else step * int(by) for step, by in zip(steps, heights, strict=True))
+        add, (own if by == 1 else own * by for own, by in zip(steps, heights, strict=True))
     )
 
 

@@ -6,8 +6,8 @@ from ..contract import Feature
 from .code import feature_for
 
 # Several settings are applied in this order, since a later one may depend on an earlier.
-_NAMES = ["compare", "editing", "classes", "intervals", "prevalence", "costs", "slices"]
-_NAMES += ["multilabel", "per_class", "threshold"]
+_NAMES = ["compare", "corrections", "editing", "classes", "intervals", "prevalence", "costs"]
+_NAMES += ["slice_search", "slices", "multilabel", "per_class", "threshold"]
 _NAMES += ["selection", "metrics", "rows", "curves", "search", "looks"]
 _NAMES += ["leaderboard", "goal", "runs", "steps"]
 

@@ -12,7 +12,7 @@ from ..contract import Feature, Setting, is_same
 from ..packing import Json, text
 from ..view import View
 
-_PASSING = ("tab", "theme", "slice_by")
+_PASSING = ("tab", "theme", "slice_by", "slice_search")
 # The widget that runs the code may have been opened with other values for these.
 _ALWAYS = ["model_name", "groups", "pos_label", "costs", "labels", "threshold", "weight_kind"]
 _ALWAYS += ["prevalence"]
@@ -34,6 +34,8 @@ def _restoring(view: View, settings: Mapping[str, Setting]) -> str:
             continue
         if name == "pos_label" and view.whole.assumed:
             continue
+        if name == "corrections":
+            value = dict(value.items())
         if name == "threshold":
             lines += _rival_threshold(view)
         costs = view.table.whole.costs

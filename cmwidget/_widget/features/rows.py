@@ -9,6 +9,7 @@ import pandas as pd
 from ..._core.messages import quoted, suggestion
 from ..._model.evaluation import Evaluation
 from ..._model.frames import rows_frame
+from ..._model.suspects import why_no_suspects
 from ..._read.images import Images
 from ..._read.scores import as_compared
 from ..._sources.source import CONFIDENTLY_WRONG, NEAREST, RowOrder, RowQuery, Rows
@@ -16,11 +17,13 @@ from ..contract import Feature, Setting, Wire, choice, here, item
 from ..packing import Json, text
 from ..view import View
 from .compare import comparison_of
+from .corrections import for_review, reviewed_in, suspects_in
 
 _MOST_IN_PAGE, _IN_GALLERY = 100, 24
 # A table of 784 pixels is not read column by column.
 _MOST_COLUMNS = 60
 _MOST_EXAMPLE_CELLS = 1000
+_FILTERS = (None, "suspects", "reviewed", "fixed", "broke", "flipped")
 _OWN_ORDERS = {"wrong": CONFIDENTLY_WRONG, "nearest": NEAREST}
 _OWN_ORDERS |= {name: name for name in ("index", "actual", "predicted", "score", "weight")}
 
@@ -60,24 +63,58 @@ def _order(view: View) -> RowOrder:
     return RowOrder(_OWN_ORDERS[by], False, descending)
 
 
-def selected_rows(view: View) -> pd.DataFrame:
-    evaluation, query = view.evaluation, view.selection
-    query = replace(query, actual=query.actual or [])
-    return rows_frame(evaluation, evaluation.source.rows(evaluation.cut, query, _order(view)))
+def _why_no_filter(view: View, name: Any) -> str | None:
+    if name == "suspects":
+        return why_no_suspects(view.whole)
+    if name == "reviewed":
+        return view.whole.source.why_not_row_by_row
+    if name == "flipped" and view.pinned_threshold is None:
+        return "Rows flip from a pinned threshold. Set pinned_threshold first."
+    if name in ("fixed", "broke") and view.is_apart:
+        return "The two models are on different rows, so none is fixed or broken."
+    if name in ("fixed", "broke") and view.compare_to is None:
+        return "No other model is chosen to compare with. Set compare_to first."
+    return None
 
 
-def _rows(view: View, page: int, size: int, change: str | None) -> Json:
-    query, size = (
-        view.selection,
-        _IN_GALLERY if view.images else min(max(1, int(size)), _MOST_IN_PAGE),
-    )
+def _filter(view: View) -> str | None:
+    name = view.looks.get("row_filter")
+    return None if _why_no_filter(view, name) else name
+
+
+def _set_filter(view: View, name: Any) -> View:
+    view = choice("row_filter", _FILTERS).write(view, name)
+    if why := _why_no_filter(view, name):
+        raise ValueError(why)
+    return view
+
+
+def _listed(view: View) -> tuple[RowQuery, RowOrder]:
+    """The rows that the tab lists, and their order."""
+    query, name = view.selection, _filter(view)
     if query.actual is None and view.whole.focus is not None:
         query = replace(query, actual=list(view.whole.focus))
-    if change == "flipped":
+    if name in ("suspects", "reviewed"):
+        return (suspects_in if name == "suspects" else reviewed_in)(view, query, _order(view))
+    if name == "flipped":
         query = replace(query, flipped_from=view.pinned and view.pinned.policy)
-    elif change:
-        query = comparison_of(view).query(change, query)
-    return _page(view, query, _order(view), max(0, int(page)) * size, size)
+    elif name:
+        query = comparison_of(view).query(name, query)
+    return query, _order(view)
+
+
+def selected_rows(view: View) -> pd.DataFrame:
+    evaluation, (query, order) = view.evaluation, _listed(view)
+    if view.selection.actual is None and _filter(view) is None:
+        query = replace(query, actual=[])
+    return rows_frame(evaluation, evaluation.source.rows(evaluation.cut, query, order))
+
+
+def _rows(view: View, page: int, size: int, stamp: int = 0) -> Json:
+    """`stamp` is that of the corrections, so that the question is another after each."""
+    size = _IN_GALLERY if view.images else min(max(1, int(size)), _MOST_IN_PAGE)
+    is_correcting = view.looks.get("correct_labels") or _filter(view) in ("suspects", "reviewed")
+    return _page(view, *_listed(view), max(0, int(page)) * size, size, is_correcting)
 
 
 def examples(view: View, count: int) -> list[Json]:
@@ -97,13 +134,19 @@ def examples(view: View, count: int) -> list[Json]:
     ]
 
 
-def _page(view: View, query: RowQuery, order: RowOrder, start: int, size: int) -> Json:
+def _page(
+    view: View, query: RowQuery, order: RowOrder, start: int, size: int, is_correcting: bool = False
+) -> Json:
     evaluation = view.evaluation
     total, rows = evaluation.source.page(evaluation.cut, query, order, start, start + size)
+    if is_correcting and 0 < total <= start:
+        # Corrections have emptied the last page.
+        return _page(view, query, order, (total - 1) // size * size, size, is_correcting)
     data = (
         [] if rows.data is None else [own for _, own in rows.data.iloc[:, :_MOST_COLUMNS].items()]
     )
     return {
+        **for_review(view, rows, query, order, is_correcting),
         "total": total,
         "start": start,
         "size": size,
@@ -183,6 +226,7 @@ FEATURE = Feature(
         "sort_rows_by": Setting(
             _sorted_by, _sort_by, Wire(lambda view, name: _sort_keys(view)[name], _name_at)
         ),
+        "row_filter": Setting(_filter, _set_filter),
         "sort_rows_descending": choice("sort_rows_descending", (False, True)),
     },
     scene=_scene,

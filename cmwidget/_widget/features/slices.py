@@ -1,6 +1,9 @@
 """The metrics of each slice of a column, and the slice that filters the whole widget."""
 
+from collections.abc import Mapping
+from copy import copy
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -9,14 +12,18 @@ from ..._core.messages import quoted
 from ..._metrics.metric import Metric
 from ..._model.slices import Sliced, sliced
 from ..._model.subject import slice_name
+from ..._read.conditions import read_where
 from ..._read.row_data import check_column
 from ..._sources.slicing import DEFAULT_BINS
 from ..contract import CONFIDENCE, Feature, Setting, Shown, Wire, item, place_in
 from ..packing import Json, numbers, rates, text
 from ..view import View
 from .metrics import metric_named
+from .slice_search import listed_slices
 
 _MOST_SLICES = 500
+# On the wire, in place of a column, for one of the slices that a search found.
+_FOUND = -1
 
 
 def _column(view: View) -> Any:
@@ -31,16 +38,18 @@ def _set_column(view: View, column: Any) -> View:
 
 
 def set_slice(view: View, chosen: Any) -> View:
-    if chosen is not None:
+    if isinstance(chosen, Mapping):
+        chosen = read_where(chosen, view.whole.source.columns, "selected_slice") or None
+    elif chosen is not None:
         if not isinstance(chosen, tuple | list) or len(chosen) != 2:
             raise ValueError(
-                f"selected_slice must be (column, value) or None, not {quoted(chosen)}."
+                f"selected_slice must be (column, value), a dict or None, not {quoted(chosen)}."
             )
         if view.whole.source.is_pooled:
             raise ValueError("Slices are for one label. Open it first, with selected_class.")
         check_column(chosen[0], view.whole.source.columns, "selected_slice")
-        view = view.with_look("slice_by", chosen[0])
-    view = view.with_each(lambda run: run.choosing(slice=chosen and (chosen[0], chosen[1])))
+        view, chosen = view.with_look("slice_by", chosen[0]), tuple(chosen)
+    view = view.with_each(lambda run: run.choosing(slice=chosen))
     try:
         _ = view.evaluation
     except KeyError as error:
@@ -52,13 +61,22 @@ def _values(view: View, column: Any) -> list[Any]:
     return list(view.whole.source.split(column, DEFAULT_BINS))
 
 
-def _slice_places(view: View, chosen: tuple[Any, Any]) -> list[int]:
+def _slice_places(view: View, chosen: Any) -> list[int]:
+    if isinstance(chosen, dict):
+        found = listed_slices(view)
+        # Any other conditions get a place of their own, so that the browser sees them change.
+        return [
+            _FOUND,
+            found.index(chosen) if chosen in found else -1 - crc32(ascii(chosen).encode()),
+        ]
     values = [] if isinstance(chosen[1], pd.Period) else _values(view, chosen[0])
     place = values.index(chosen[1]) if chosen[1] in values else -1
     return [view.whole.source.columns.index(chosen[0]), place]
 
 
-def _slice_at(view: View, shown: Shown, places: list[int]) -> tuple[Any, Any]:
+def _slice_at(view: View, shown: Shown, places: list[int]) -> Any:
+    if places[0] == _FOUND:
+        return item(listed_slices(view), places[1])
     column = item(shown.columns, places[0])
     return column, item(_values(view, column), places[1])
 
@@ -98,7 +116,7 @@ FEATURE = Feature(
     {
         "slice_by": Setting(_column, _set_column, place_in("columns")),
         "selected_slice": Setting(
-            lambda view: view.run.choices.slice, set_slice, Wire(_slice_places, _slice_at)
+            lambda view: copy(view.run.choices.slice), set_slice, Wire(_slice_places, _slice_at)
         ),
     },
     scene=lambda view: {"slice": text(view.evaluation.subject.slice, 300) or None},

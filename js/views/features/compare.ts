@@ -206,8 +206,7 @@ export function compareTab(store: Context): Child {
     const { fixed, broke, p } = answer;
     const list = (which: "fixed" | "broke", title: string) => {
       const open = () => {
-        store.change.value = which;
-        store.set({ tab: "rows", selected_cell: null, selected_class: null });
+        store.set({ row_filter: which, tab: "rows", selected_cell: null, selected_class: null });
       };
       const rows = answer[`${which}Rows`] ?? answer[which];
       return button(

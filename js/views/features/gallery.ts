@@ -1,7 +1,9 @@
 import { named, scrolling } from "../../ui/controls";
 import { type Child, div, h, span } from "../../ui/dom";
+import * as format from "../../ui/format";
 import type { RowPage } from "../../wire";
 import type { Context } from "../context";
+import type { Corrector } from "./corrections";
 
 const CAPTION_LINES = 3;
 
@@ -28,29 +30,43 @@ function dataLines(store: Context, rows: RowPage, row: number): Child {
 }
 
 /** A page of rows as their pictures. */
-export function gallery(store: Context, rows: RowPage): Child {
+export function gallery(store: Context, rows: RowPage, corrector: Corrector | null): Child {
   const card = ({ url, error }: { url?: string; error?: string }, row: number) =>
     h(
       "figure",
-      {},
+      corrector?.attributes(row),
       url
         ? h("img", { src: url, alt: `Row ${rows.index[row]}` })
         : div("cmw-broken cmw-note", `No image: ${error}`),
       h(
         "figcaption",
         {},
-        div(
-          "cmw-clip",
-          named(store.name(rows.actual[row])),
-          rows.actual[row] === rows.predicted[row]
-            ? " ✓"
-            : h("span", { "data-tone": "worse" }, " → ", named(store.name(rows.predicted[row]))),
-        ),
+        corrector
+          ? div(
+              "cmw-verdicts",
+              corrector.given(row),
+              corrector.suggested(row),
+              corrector.other(row),
+            )
+          : div(
+              "cmw-clip",
+              named(store.name(rows.actual[row])),
+              rows.actual[row] === rows.predicted[row]
+                ? " ✓"
+                : h(
+                    "span",
+                    { "data-tone": "worse" },
+                    " → ",
+                    named(store.name(rows.predicted[row])),
+                  ),
+            ),
         rows.before && div("cmw-note cmw-clip", "before: ", named(store.name(rows.before[row]))),
         div(
           "cmw-note cmw-clip",
           `#${rows.index[row]}`,
-          rows.scores?.[row] && ` · ${rows.scores[row]}`,
+          rows.suspects
+            ? ` · ${format.briefPercent(Number(rows.suspects.chances[row]))}`
+            : rows.scores?.[row] && ` · ${rows.scores[row]}`,
         ),
         dataLines(store, rows, row),
       ),

@@ -1,6 +1,6 @@
 import { computed, signal } from "@preact/signals-core";
 import { clamp } from "../../numbers";
-import { put, watch } from "../../scope";
+import { watch } from "../../scope";
 import { remote } from "../../state/remote";
 import {
   answered,
@@ -12,10 +12,18 @@ import {
   sortHeader,
   strong,
 } from "../../ui/controls";
-import { type Child, div, h, setAttribute, show, span } from "../../ui/dom";
+import { type Child, div, h, setAttribute, show, span, when } from "../../ui/dom";
 import * as format from "../../ui/format";
-import type { RowPage } from "../../wire";
-import type { Change, Context } from "../context";
+import type { RowPage, Settings } from "../../wire";
+import type { Context } from "../context";
+import { isUndecided, question } from "../questions";
+import {
+  type Corrector,
+  correcting,
+  correctingSwitch,
+  correctionsBar,
+  isCorrecting,
+} from "./corrections";
 import { gallery } from "./gallery";
 
 type Order = [by: string | number, descending: boolean];
@@ -23,6 +31,8 @@ type Order = [by: string | number, descending: boolean];
 const LONG_TEXT = 60;
 /** Heights in pixels, as in rows.css: a row, and what stands above and below the rows. */
 const [ROW, AROUND_ROWS] = [27, 92];
+/** What the other lists, the note on suspects and the bar of corrections take from the rows. */
+const [FILTERS, NOTE, BAR] = [34, 36, 78];
 const NUMBER = /^(-?[\d.,]+(e[-+]\d+)?)?$/;
 
 /** What the rows can be sorted by. A column of the data goes by its place. */
@@ -50,57 +60,71 @@ function orderOf(store: Context): Order {
 const sortBy = (store: Context, by: Order[0], descending: boolean) =>
   store.set({ sort_rows_by: by, sort_rows_descending: descending });
 
+/** The lists that there are beside that of all rows. */
+function filtersFor(store: Context) {
+  const { compare_to, pinned_threshold, corrections } = store.settings;
+  const isComparing = compare_to.value !== null;
+  const filters = [
+    store.scene.value.hasSuspects && ["suspects", "Suspects"],
+    (isCorrecting(store) || corrections.value) && ["reviewed", "Reviewed"],
+    isComparing && ["fixed", "Fixed"],
+    isComparing && ["broke", "Broke"],
+    !isComparing && pinned_threshold.value !== null && ["flipped", "Flipped since the pin"],
+  ];
+  return filters.filter((each) => each && store.hasPython) as [Settings["row_filter"], string][];
+}
+
 export function rowsTab(store: Context): Child {
-  const { change } = store;
-  const { selected_cell, selected_class, focus_labels, pinned_threshold, compare_to } =
+  const { selected_cell, selected_class, focus_labels, pinned_threshold, row_filter } =
     store.settings;
   const [order, page] = [computed(() => orderOf(store)), signal(0)];
-  const changes = computed((): [Change, string][] => {
-    if (!store.hasPython) return [];
-    if (compare_to.value !== null)
-      return [
-        ["fixed", "Fixed"],
-        ["broke", "Broke"],
-      ];
-    return pinned_threshold.value === null ? [] : [["flipped", "Flipped since the pin"]];
-  });
-  const chosenChange = computed(
-    () => changes.value.find(([name]) => name === change.value)?.[0] ?? null,
+  const filters = computed(() => filtersFor(store));
+  const chosen = computed(
+    () => filters.value.find(([name]) => name === row_filter.value)?.[0] ?? null,
   );
+  const isSuspects = computed(() => chosen.value === "suspects");
   const subject = computed(() => ({
     ...store.atThreshold(),
     focus_labels: focus_labels.value,
     selected_class: selected_class.value,
     selected_cell: selected_cell.value,
     pinned_threshold: pinned_threshold.value,
+    sort_rows_by: order.value[0],
+    sort_rows_descending: order.value[1],
+    row_filter: chosen.value,
+    correct_labels: isCorrecting(store),
   }));
   const size = computed(() => {
-    const room = store.room.panelHeight.value - AROUND_ROWS - (changes.value.length ? 34 : 0);
-    return clamp(Math.floor(room / ROW), 5, 100);
+    const parts = [
+      filters.value.length && FILTERS,
+      isSuspects.value && NOTE,
+      isCorrecting(store) && BAR,
+    ];
+    const taken = parts.reduce((sum: number, each) => sum + Number(each), AROUND_ROWS);
+    return clamp(Math.floor((store.room.panelHeight.value - taken) / ROW), 5, 100);
+  });
+  // A correction makes a new scene of the same list, which stays on its page.
+  const listing = computed(() => {
+    const { about, batch, basis } = store.scene.value;
+    return JSON.stringify([subject.value, size.value, about, batch, basis]);
   });
   watch(() => {
-    void [subject.value, order.value, chosenChange.value, store.scene.value, size.value];
+    void listing.value;
     page.value = 0;
   });
   const rows = remote(store.link, () => ({
     ask: "rows",
-    settings: {
-      ...subject.value,
-      sort_rows_by: order.value[0],
-      sort_rows_descending: order.value[1],
-    },
-    with: {
-      page: page.value,
-      size: size.value,
-      change: chosenChange.value,
-    },
+    settings: subject.value,
+    with: { page: page.value, size: size.value, stamp: store.settings.corrections.value?.stamp },
   }));
+  const { latest, list } = correcting(store, rows, page);
 
   const sorter = () =>
     store.hasPython &&
+    !isSuspects.value &&
     select("Sort rows by", orders(store), order.value[0], (by) => sortBy(store, by, false));
   const summary = () => {
-    const answer = rows.answer.value;
+    const answer = latest.value;
     const names = [store.selected.value ?? []].flat().map(store.name).join(" → ");
     return [
       names && span("cmw-clip", strong(names)),
@@ -112,7 +136,7 @@ export function rowsTab(store: Context): Child {
     ];
   };
   const pages = () => {
-    const answer = rows.answer.value;
+    const answer = latest.value;
     if (!answer) return null;
     const [shown, all] = [answer.data.length, store.scene.value.columns.length];
     return [
@@ -125,27 +149,28 @@ export function rowsTab(store: Context): Child {
       store.hasPython && pager(answer.start, answer.size, answer.total, page),
     ];
   };
+  const filterNames = computed(() => filters.value.join());
   const filter = () =>
-    changes.value.length > 0 &&
+    filterNames.value &&
     segments(
       "Rows",
-      [[null, "All"], ...changes.value],
-      () => chosenChange.value,
-      (value) => put(change, value),
+      [[null, "All"], ...filters.peek()],
+      () => chosen.value,
+      (name) => store.set({ row_filter: name }),
     );
-  const content = () => {
-    const answer = rows.answer.value;
-    return answer?.index.length
-      ? answer.images
-        ? gallery(store, answer)
-        : table(store, answer)
-      : null;
-  };
+  const content = list(
+    (answer, corrector) =>
+      answer.index.length > 0 && (answer.images ? gallery : table)(store, answer, corrector),
+  );
+  const suspects = () => div("cmw-note cmw-suspects", () => latest.value?.suspects?.note ?? "");
+  const isAsking = computed(() => isSuspects.value && isUndecided(store, "weight_kind"));
   return [
     div("cmw-controls", div("cmw-subject", show(summary)), show(sorter)),
     show(filter),
-    answered(rows, show(content)),
-    div("cmw-controls cmw-pages", show(pages)),
+    when(() => isSuspects.value, suspects),
+    show(() => (isAsking.value ? question(store, "weight_kind") : answered(rows, content))),
+    correctionsBar(store, latest),
+    div("cmw-controls cmw-pages", correctingSwitch(store), show(pages)),
   ];
 }
 
@@ -165,19 +190,32 @@ function verdict(store: Context, actual: number, predicted: number): Child {
   );
 }
 
-function table(store: Context, rows: RowPage): Child {
-  const { actual, predicted, before, answers, scores, weights } = rows;
+function table(store: Context, rows: RowPage, corrector: Corrector | null): Child {
+  const { actual, predicted, before, answers, scores, weights, suspects, review } = rows;
   // The rows of one cell all have the same classes, which the line above them names.
   const cell = store.settings.selected_cell.peek();
   const varies = (codes: number[], side: number) => codes.some((code) => code !== cell?.[side]);
   const own: [string, string, ((row: number) => Child) | null | undefined | false][] = [
     ["index", "Index", (row) => rows.index[row]],
-    ["actual", "Actual", varies(actual, 0) && ((row) => named(store.name(actual[row])))],
+    [
+      "actual",
+      "Actual",
+      corrector?.given ?? (varies(actual, 0) && ((row) => named(store.name(actual[row])))),
+    ],
+    [
+      "suggested",
+      "Suggested",
+      corrector && ((row) => [corrector.suggested(row), " ", corrector.other(row)]),
+    ],
+    ["chance", "Chance", suspects && ((row) => format.briefPercent(Number(suspects.chances[row])))],
     ["before", "Before", before && ((row) => verdict(store, actual[row], before[row]))],
     [
       "predicted",
       "Predicted",
-      varies(predicted, 1) && ((row) => verdict(store, actual[row], predicted[row])),
+      (review
+        ? predicted.some((code, row) => code !== review.suggested[row])
+        : varies(predicted, 1)) &&
+        ((row) => verdict(store, (review?.given ?? actual)[row], predicted[row])),
     ],
     ["answer", "Answer", answers && ((row) => text(answers[row]))],
     ["score", "Score", scores && ((row) => scores[row])],
@@ -193,21 +231,21 @@ function table(store: Context, rows: RowPage): Child {
   const header = ([by, title]: (typeof columns)[number]) => {
     const [current, descending] = orderOf(store);
     const sort = () => sortBy(store, by, by === current && !descending);
-    return store.hasPython && by !== "before" && by !== "answer"
+    return store.hasPython && !suspects && orders(store).some(([own]) => own === by)
       ? sortHeader(named(title), by, by === current ? (descending ? -1 : 1) : 0, sort)
       : h("th", {}, named(title));
   };
   const isNumbers = columns.map(([by]) =>
     typeof by === "number"
       ? rows.data[by].every((value) => NUMBER.test(value))
-      : /score|weight/.test(by),
+      : /score|weight|chance/.test(by),
   );
   const head = columns.map(header);
   for (const [place, each] of head.entries()) setAttribute(each, "data-numbers", isNumbers[place]);
   const line = (_: string, row: number) =>
     h(
       "tr",
-      {},
+      corrector?.attributes(row),
       columns.map(([, , cell], place) =>
         h("td", { "data-numbers": isNumbers[place] }, cell ? cell(row) : null),
       ),

@@ -4,34 +4,31 @@ import { put } from "../../scope";
 import { sortedBy } from "../../state/ranking";
 import { remote } from "../../state/remote";
 import { isSame } from "../../state/same";
-import { answered, link, named, select, sortHeader } from "../../ui/controls";
+import { answered, button, link, named, select, sortHeader } from "../../ui/controls";
 import { type Child, div, h, show, span, when } from "../../ui/dom";
 import * as format from "../../ui/format";
 import { longTable } from "../../ui/long-list";
-import { linear } from "../../ui/scale";
 import type { Num, SliceTable } from "../../wire";
 import type { Context } from "../context";
 import { onceDecided } from "../questions";
+import { searchResults, startSearch } from "./slice-search";
+import { whiskers } from "./whiskers";
 
 type Column = SliceTable["columns"][number];
 
 /** Widths in pixels: a slice's name with its interval drawn, and then each metric. */
 const [NAME_AND_PLOT, METRIC] = [250, 76];
+/** Among the columns to slice by, for all of them. */
+const SEARCH = -1;
+const MOST_OFFERED = 24;
 const rate = (value: Num) => format.rate(Number(value));
-
-/** Where a value lies among all that are drawn, in percent. */
-function placing({ values, low, high, whole }: Column) {
-  const all = [...values, ...low, ...high, ...whole].map(Number).filter(Number.isFinite);
-  const { position } = linear(Math.min(...all), Math.max(...all));
-  return (value: Num) => `${(position(Number(value)) * 100).toFixed(1)}%`;
-}
 
 function sliceTable(store: Context, table: ReadonlySignal<SliceTable>, isCurrent: () => boolean) {
   const { slice_by, selected_slice } = store.settings;
   const sort = signal<[key: string, sign: number]>(["", 1]);
   const others = () =>
     table.value.columns.slice(1, Math.floor((store.room.pane.value - NAME_AND_PLOT) / METRIC));
-  const at = computed(() => placing(table.value.columns[0]));
+  const plot = computed(() => whiskers(table.value.columns[0]));
   const rows = computed(() => {
     const { places, sizes, columns } = table.value;
     const keys: Record<string, Num[]> = {
@@ -74,13 +71,6 @@ function sliceTable(store: Context, table: ReadonlySignal<SliceTable>, isCurrent
           !Number.isNaN(Number(low[place])) && `${rate(low[place])}–${rate(high[place])}`,
         ),
       );
-    const marks = {
-      low: first.low[place],
-      high: first.high[place],
-      value: first.values[place],
-      whole: first.whole[0],
-    };
-    const style = Object.entries(marks).map(([name, each]) => `--${name}:${at.value(each)}`);
     return h(
       "tr",
       { "data-selected": isOn },
@@ -106,8 +96,7 @@ function sliceTable(store: Context, table: ReadonlySignal<SliceTable>, isCurrent
           class: "cmw-gap",
           "data-tone": side !== 0 && (side < 0 === isLower ? "better" : "worse"),
         },
-        !Number.isNaN(Number(first.values[place])) &&
-          h("span", { class: "cmw-whisker", style: style.join(";") }),
+        plot.value.whisker(place),
         span(
           "cmw-aside",
           format.change(Number(first.gaps[place]), format.rate),
@@ -146,9 +135,9 @@ export const slicesTab = (store: Context): Child =>
   onceDecided(store, "weight_kind", () => slicesPanel(store));
 
 function slicesPanel(store: Context): Child {
-  const { slice_by, selected_class } = store.settings;
+  const { slice_by, slice_search, selected_class } = store.settings;
   const code = computed(() => selected_class.value ?? store.scene.value.positive);
-  const chosen = signal("");
+  const chosen = signal(slice_search.peek()?.[0] ?? "");
   const choices = computed(() =>
     store.scene.value.metrics.filter(
       ({ better, isAmount, perClass }) => better && !isAmount && (code.value !== null || !perClass),
@@ -173,23 +162,65 @@ function slicesPanel(store: Context): Child {
           with: { column: slice_by.value, metrics: metrics.value, code: code.value },
         },
   );
-  const controls = () => [
-    select<number | null>(
-      "Slice by",
-      [[null, "Choose a column"], ...store.scene.value.columns.entries()],
-      slice_by.value,
-      (column) => store.set({ slice_by: column }),
-    ),
-    slice_by.value !== null && [
+  const search = () => startSearch(store, metrics.value[0], code.value);
+  const isSearch = computed(() => slice_by.value === null && slice_search.value !== null);
+  const isUnchosen = computed(() => slice_by.value === null && !isSearch.value);
+  const sliceBy = (column: number | null) => {
+    if (column === SEARCH && !slice_search.value) search();
+    else
+      store.set(
+        column === null
+          ? { slice_by: null, slice_search: null }
+          : { slice_by: column === SEARCH ? null : column },
+      );
+  };
+  const controls = () => {
+    const { columns, canSearch } = store.scene.value;
+    const [metric, of] = (isSearch.value && slice_search.value) || [metrics.value[0], code.value];
+    const offered = new Set([...choices.value, store.metric(metric)].filter(Boolean));
+    const options: [number | null, string][] = [
+      [null, "Choose a column"],
+      [SEARCH, "Search all columns"],
+    ];
+    return [
+      select<number | null>(
+        "Slice by",
+        [...options.slice(0, canSearch ? 2 : 1), ...columns.entries()],
+        isSearch.value ? SEARCH : slice_by.value,
+        sliceBy,
+      ),
       select(
         "Rank slices by",
-        choices.value.map(({ name, title }) => [name, title]),
-        metrics.value[0],
-        (name) => put(chosen, name),
+        [...offered].map(({ name, title }) => [name, title]),
+        metric,
+        (name) => {
+          chosen.value = name;
+          if (isSearch.value) startSearch(store, name, code.value ?? of);
+        },
       ),
-      code.value !== null && span("cmw-note cmw-clip", "of ", named(store.name(code.value))),
-    ],
-  ];
+      of !== null && span("cmw-note cmw-clip", "of ", named(store.name(of))),
+    ];
+  };
+  const start = () => {
+    const { columns, canSearch } = store.scene.value;
+    const column = (name: string, place: number) =>
+      button(span("cmw-clip", named(name)), () => sliceBy(place));
+    return div(
+      "cmw-scroll",
+      canSearch && [
+        div("cmw-note", "Find the rows on which the model does worse than chance explains."),
+        div(
+          "cmw-slice-start",
+          button("Search all columns", search, { class: "cmw-button cmw-primary" }),
+        ),
+      ],
+      div(
+        "cmw-note",
+        canSearch ? "Or see every slice of one column." : "See every slice of one column.",
+      ),
+      div("cmw-slice-start", columns.slice(0, MOST_OFFERED).map(column)),
+    );
+  };
   // What was drawn last stays readable while it is being taken down.
   let last: SliceTable;
   const table = computed(() => {
@@ -198,16 +229,21 @@ function slicesPanel(store: Context): Child {
   });
   return [
     div("cmw-controls cmw-choices", show(controls)),
+    show(() => isUnchosen.value && start()),
     when(
-      () => slice_by.value === null,
-      () => div("cmw-note", "Choose a column to see for which rows the model does worse."),
+      () => isSearch.value,
+      () => searchResults(store),
     ),
-    answered(
-      slices,
-      when(
-        () => slices.answer.value,
-        () => sliceTable(store, table, () => slices.isCurrent.value),
-      ),
+    when(
+      () => slice_by.value !== null,
+      () =>
+        answered(
+          slices,
+          when(
+            () => slices.answer.value,
+            () => sliceTable(store, table, () => slices.isCurrent.value),
+          ),
+        ),
     ),
   ];
 }

@@ -6,14 +6,18 @@ import { asPng, picture, subjectOf } from "./picture";
 
 const MOST_DENSE = 2000;
 
+export function download(content: Blob, name: string) {
+  const href = URL.createObjectURL(content);
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 10_000);
+}
+
 export function saveItems(store: Store, menu: Menu): Child {
   const item = (label: string, file: string, make: () => Blob | Promise<Blob>) =>
     action(menu, label, async () => {
-      const href = URL.createObjectURL(await make());
       const words = store.scene.value.subject?.match(/[\p{L}\p{N}]+/gu) ?? [];
       const suffix = ["", ...words].join("-").slice(0, 60);
-      h("a", { href, download: file.replace(".", `${suffix}.`) }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 10_000);
+      download(await make(), file.replace(".", `${suffix}.`));
     });
   return div(
     "cmw-columns",

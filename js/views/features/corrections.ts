@@ -1,0 +1,308 @@
+// Correcting labels among the rows. Every step is an intent, so none is lost to a busy kernel.
+
+import { computed, type ReadonlySignal, type Signal, signal } from "@preact/signals-core";
+import { watch } from "../../scope";
+import { command } from "../../state/command";
+import { type Remote, remote } from "../../state/remote";
+import { button, link, named, searchField } from "../../ui/controls";
+import { type Attributes, type Child, div, h, show, span, when } from "../../ui/dom";
+import * as format from "../../ui/format";
+import { action, type Menu, menu, withCaret } from "../../ui/popover";
+import type { Review, RowPage } from "../../wire";
+import type { Context } from "../context";
+import { headlineMetrics } from "../headline";
+import { download } from "../menus/save";
+
+const FLATTERS = "Correcting only the model’s errors flatters it.";
+const KEYS = "On a row: A accepts, K keeps, C or 1–9 picks a class, U undoes.";
+const MOST_LISTED = 50;
+
+/** What a list or a gallery adds to each of its rows. */
+export interface Corrector {
+  /** For the row's own element, which takes the keys. */
+  attributes(row: number): Attributes;
+  given(row: number): Child;
+  suggested(row: number): Child;
+  other(row: number): Child;
+}
+
+export const isCorrecting = ({ settings, scene, hasPython }: Context) =>
+  hasPython &&
+  scene.value.canCorrect &&
+  (settings.correct_labels.value || /suspects|reviewed/.test(settings.row_filter.value ?? ""));
+
+const undo = (store: Context) => command(store, { ask: "undo_correction" });
+
+/** The page to draw, and its controls. While labels are corrected, it is redrawn only if it must be. */
+export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<number>) {
+  let [last, lastIn]: [RowPage | undefined, string] = [undefined, ""];
+  // Each correction makes a new scene, which the last page outlives.
+  const latest = computed(() => {
+    const { about, batch } = store.scene.value;
+    const isKept = last?.review && !rows.isCurrent.value && lastIn === `${about} ${batch}`;
+    last = rows.answer.value ?? (isKept ? last : undefined);
+    lastIn = `${about} ${batch}`;
+    return last;
+  });
+  const outline = (own?: RowPage) =>
+    own?.review && JSON.stringify({ ...own, actual: 0, review: { ...own.review, chosen: 0 } });
+  let drawn: RowPage | undefined;
+  const steady = computed(() => {
+    const next = latest.value;
+    if (!next?.review || outline(next) !== outline(drawn)) drawn = next;
+    return drawn;
+  });
+
+  // What was chosen here, until a page from Python has it.
+  const made = signal(new Map<number, number | null>());
+  watch(() => {
+    if (rows.isCurrent.value && !store.link.commands.value.length && made.peek().size)
+      made.value = new Map();
+  });
+  const chosen = (row: number) => {
+    const review = latest.value?.review;
+    const own = review && made.value.get(review.rows[row]);
+    return own === undefined ? (review?.chosen[row] ?? null) : own;
+  };
+
+  const box = div("cmw-contents");
+  const rowElements = () => [...box.querySelectorAll<HTMLElement>("[data-row]")];
+  /** The row to focus once there are other rows. Keys wait until then. */
+  let awaited: number | null = null;
+  const turn = (pages: number, row: number) => {
+    const { start, size, total } = latest.value as RowPage;
+    if (start + pages * size < 0 || start + pages * size >= total) return;
+    awaited = row;
+    page.value = start / size + pages;
+  };
+  const move = (to: number) => {
+    const elements = rowElements();
+    if (elements[to]) elements[to].focus();
+    else turn(Math.sign(to), to < 0 ? -1 : 0);
+  };
+  watch(() => {
+    if (rows.isCurrent.value) queueMicrotask(() => (awaited = null));
+  });
+
+  function corrector(review: Review): Corrector {
+    const choose = (row: number, code: number | null) => {
+      made.value = new Map(made.value).set(review.rows[row], code);
+      command(store, { ask: "correct", with: { key: review.key, row: review.rows[row], code } });
+    };
+    const chooseAndGoOn = (row: number, code: number) => {
+      const stays = store.settings.row_filter.value === "suspects" || code === review.given[row];
+      choose(row, code);
+      if (stays || row + 1 < review.rows.length) move(row + 1);
+      else awaited = row;
+    };
+    const option = (row: number, code: number, kind: string, title: string) =>
+      button(
+        span("cmw-clip", named(store.name(code))),
+        () => choose(row, chosen(row) === code ? null : code),
+        {
+          class: `cmw-verdict cmw-${kind}`,
+          title: `${title} ${store.name(code)}`,
+          tabindex: -1,
+          "aria-pressed": () => chosen(row) === code,
+          "data-struck": () => (chosen(row) ?? code) !== code,
+        },
+      );
+    const keyed = (row: number) => (event: KeyboardEvent) => {
+      const key = event.key.toLowerCase();
+      const isChord = event.ctrlKey || event.metaKey || event.altKey;
+      if ((event.target as Element).closest(".cmw-menu") || (isChord && key !== "z")) return;
+      const element = event.currentTarget as HTMLElement;
+      const across = rowElements().filter((each) => each.offsetTop === element.offsetTop).length;
+      const sideways: Record<string, number> = across > 1 ? { arrowleft: -1, arrowright: 1 } : {};
+      const step = { arrowup: -across, arrowdown: across }[key] ?? sideways[key];
+      const code =
+        { a: review.suggested[row], k: review.given[row] }[key] ??
+        store.order.value[Number(key) - 1];
+      if (key === "u" || key === "z") undo(store);
+      else if (step) awaited === null && move(row + step);
+      else if (code !== undefined) awaited === null && !event.repeat && chooseAndGoOn(row, code);
+      else if (key === "c") element.querySelector<HTMLElement>(".cmw-other")?.click();
+      else return;
+      event.preventDefault();
+    };
+    return {
+      attributes: (row) => ({
+        tabindex: row ? -1 : 0,
+        "data-row": row,
+        "data-key": `row-${review.rows[row]}`,
+        "aria-keyshortcuts": "A K C U",
+        onkeydown: keyed(row),
+        // So that the keys go on from the row that was clicked.
+        onclick: ({ target, currentTarget }: Event) =>
+          (target as Element).closest(".cmw-given, .cmw-suggested") &&
+          (currentTarget as HTMLElement).focus({ preventScroll: true }),
+      }),
+      given: (row) => option(row, review.given[row], "given", "Keep"),
+      suggested: (row) =>
+        review.suggested[row] !== review.given[row] &&
+        option(row, review.suggested[row], "suggested", "Change to"),
+      other(row) {
+        const own = computed(() => {
+          const code = chosen(row);
+          return code === review.given[row] || code === review.suggested[row] ? null : code;
+        });
+        return (
+          store.size.value > 1 + Number(review.suggested[row] !== review.given[row]) &&
+          menu(
+            "Another class",
+            withCaret(
+              span(
+                "cmw-clip",
+                named(() => (own.value === null ? "" : store.name(own.value))),
+              ),
+            ),
+            (opened) => classList(store, opened, (code) => chooseAndGoOn(row, code)),
+            {
+              class: "cmw-verdict cmw-other",
+              tabindex: -1,
+              "aria-label": "Another class",
+              "data-key": `other-${review.rows[row]}`,
+              "data-chosen": () => own.value !== null,
+            },
+          )
+        );
+      },
+    };
+  }
+
+  let drawnFrom = -1;
+  /** Rows that leave the list take neither the focus nor the scroll position with them. */
+  function keepPlace({ start }: RowPage) {
+    const { scrollTop = 0, scrollLeft = 0 } = box.querySelector(".cmw-scroll") ?? {};
+    const focused = box.querySelector<HTMLElement>("[data-row]:focus-within");
+    const [isSamePage, wanted] = [start === drawnFrom, awaited];
+    drawnFrom = start;
+    queueMicrotask(() => {
+      if (isSamePage) box.querySelector(".cmw-scroll")?.scrollTo(scrollLeft, scrollTop);
+      if (!focused) return;
+      const elements = rowElements();
+      const heir = elements.find((each) => each.dataset.key === focused.dataset.key);
+      const place = Math.min(wanted ?? Number(focused.dataset.row), elements.length - 1);
+      (heir ?? elements.at(place))?.focus();
+    });
+  }
+
+  const list = (draw: (rows: RowPage, corrector: Corrector | null) => Child) => {
+    box.append(
+      show(() => {
+        const own = steady.value;
+        if (own?.review) keepPlace(own);
+        return own && draw(own, own.review && corrector(own.review));
+      }),
+    );
+    return box;
+  };
+  return { latest, list };
+}
+
+function classList(store: Context, opened: Menu, choose: (code: number) => void): Child {
+  const typed = signal("");
+  const matches = computed(() => {
+    const wanted = typed.value.trim().toLowerCase();
+    const at = (code: number) => store.name(code).toLowerCase().indexOf(wanted);
+    const found = store.order.value.filter((code) => at(code) >= 0);
+    const rank = (code: number) => (wanted ? at(code) + store.name(code).length / 1e4 : 0);
+    return found.sort((one, other) => rank(one) - rank(other)).slice(0, MOST_LISTED);
+  });
+  const takeFirst = (event: KeyboardEvent) => {
+    if (event.key !== "Enter" || !matches.value.length) return;
+    event.preventDefault();
+    opened.close();
+    choose(matches.value[0]);
+  };
+  const item = (code: number) => {
+    const digit = store.order.value.indexOf(code) + 1;
+    const key = h("kbd", { "aria-hidden": true }, digit < 10 && String(digit));
+    return action(opened, [key, named(store.name(code))], () => choose(code));
+  };
+  return [
+    searchField(typed, { onkeydown: takeFirst }),
+    div(
+      "cmw-list",
+      show(() => matches.value.map(item)),
+    ),
+  ];
+}
+
+/** Under the rows: what the corrections have done, with the ways to undo and to keep them. */
+export function correctionsBar(store: Context, rows: ReadonlySignal<RowPage | undefined>): Child {
+  const { corrections } = store.settings;
+  const metrics = computed(() =>
+    headlineMetrics(store).slice(0, store.scene.value.positive === null ? 1 : 2),
+  );
+  const effect = remote(store.link, () =>
+    corrections.value?.corrected
+      ? {
+          ask: "corrections_effect",
+          settings: store.atThreshold(),
+          with: { metrics: metrics.value.map(({ name }) => name) },
+        }
+      : null,
+  );
+  let last = effect.answer.peek();
+  const figures = () => {
+    last = effect.answer.value ?? last;
+    const texts = metrics.value.map(({ name, title }) => {
+      const both = last?.[name]?.map((value) => format.rate(Number(value)));
+      return both ? `${title} ${both.join(" → ")}` : "";
+    });
+    return corrections.value?.corrected ? texts.filter(Boolean).join(" · ") : "";
+  };
+  const tally = () => {
+    const { corrected = 0, confirmed = 0 } = corrections.value ?? {};
+    return `${format.count(corrected)} corrected, ${format.count(confirmed)} confirmed`;
+  };
+  const save = () =>
+    command(store, { ask: "corrections_csv" }, (text) =>
+      download(new Blob([text], { type: "text/csv" }), "corrections.csv"),
+    );
+  const hasSteps = () => corrections.value?.canUndo || store.link.commands.value.length > 0;
+  const bar = () => [
+    div(
+      "cmw-line",
+      span("cmw-clip", tally),
+      link("Undo", () => undo(store), { "aria-disabled": () => !hasSteps() }),
+      link("Save CSV", save),
+    ),
+    h("b", { class: "cmw-clip", role: "status" }, figures),
+    div("cmw-note", () => (corrections.value?.corrected ? FLATTERS : "")),
+    div("cmw-note", KEYS),
+  ];
+  const why = computed(() => rows.value?.whyNotCorrect);
+  return when(
+    () => isCorrecting(store),
+    () =>
+      div(
+        "cmw-corrections",
+        show(() => (why.value ? div("cmw-note", why.value) : bar())),
+      ),
+  );
+}
+
+export function correctingSwitch(store: Context): Child {
+  const isOn = () => isCorrecting(store);
+  const toggle = () => {
+    const isItsOwn = /suspects|reviewed/.test(store.settings.row_filter.value ?? "");
+    store.set({ correct_labels: !isOn(), ...(isItsOwn && { row_filter: null }) });
+  };
+  return when(
+    () => store.hasPython && store.scene.value.canCorrect,
+    () => link(() => (isOn() ? "Done" : "Correct labels"), toggle),
+  );
+}
+
+/** Among the filters, since every figure is of the corrected labels. */
+export function correctionsChip(store: Context): Child {
+  const { corrected } = store.scene.value;
+  if (!corrected) return null;
+  const text = span("cmw-clip", `${format.plural(corrected, "label")} corrected`);
+  const attributes = { class: "cmw-filter", title: FLATTERS };
+  return store.hasPython && store.settings.corrections.peek()
+    ? button(text, () => store.set({ tab: "rows", row_filter: "reviewed" }), attributes)
+    : h("span", attributes, text);
+}
