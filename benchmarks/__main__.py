@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import analysis, browser, command, counting, engines, growth, opening, quality
+from . import analysis, browser, command, counting, engines, growth, opening, quality, runs
 from .measure import Row
 
 Table = Callable[[], Iterator[list[str]]]
@@ -32,6 +32,8 @@ TABLES: dict[str, Table] = {
     "multilabel": timings(counting.from_label_sets),
     "ranking": timings(analysis.ranking),
     "rows": timings(analysis.rows_and_slices),
+    "runs": timings(runs.speed),
+    "false_alarms": runs.false_alarms,
     "widgets": timings(opening.widgets),
     "browser": timings(browser.interaction),
     "engines": timings(engines.out_of_memory),

@@ -19,7 +19,25 @@ models = {"Bayes": MultinomialNB(), "Logistic": LogisticRegression(max_iter=2000
 models = {name: model.fit(X[:600], y[:600]) for name, model in models.items()}
 w = W.from_estimator(models if compared else models["Logistic"], X[600:], y[600:], images=X[600:])
 """
+EPOCHS = """
+random = np.random.default_rng(0)
+names = ["airplane", "ship", "car", "truck", "bird", "frog", "cat", "dog", "deer", "horse"]
+
+
+def model_at(epoch, skill):
+    truth, logits = np.arange(10_000) % 10, random.normal(size=(10_000, 10))
+    logits[np.arange(10_000), truth] += 1 + skill * (1 - np.exp(-epoch / 7))
+    logits[truth == 6, 7] += 1.2
+    return ConfusionMatrix(truth, y_score=logits, from_logits=True, display_labels=names)
+
+
+epochs = [{"validation": model_at(at, 2.3), "train": model_at(at, 3.2)} for at in range(31)]
+w = W(epochs[1], step=1, selected_cell=(6, 7))
+for at in range(2, 31):
+    w.update(epochs[at], step=at)
+"""
 PICTURES = {
+    "runs": EPOCHS,
     "binary": f"{FRAUD}w.selected_cell, w.tab = (1, 0), 'curves'",
     "curves": f"{FRAUD}w.costs, w.tab, w.show_intervals = dict(fp=2, fn='amount'), 'curves', True",
     "multiclass": f"compared = False{DIGITS}w.selected_cell, w.threshold = (3, 8), 0.6",

@@ -24,7 +24,7 @@ def _axes(ax: "Axes | None", width: float, height: float) -> "Axes":
 
 
 def _titled(ax: "Axes", caption: str, x_title: str, y_title: str) -> Any:
-    ax.set_title("\n".join(wrap(caption, 70)), size=8, loc="left", **PLAIN)
+    ax.set_title("\n".join(wrap(caption, 56)), size=8, loc="left", **PLAIN)
     ax.set_xlabel(x_title, **PLAIN)
     ax.set_ylabel(y_title, **PLAIN)
     return ax.figure.figure

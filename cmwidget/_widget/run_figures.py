@@ -111,14 +111,15 @@ def _leaderboard(view: View, ax: "Axes | None") -> Any:
 def _differences(view: View, ax: "Axes | None") -> Any:
     found, code = differences_in(view), view.whole.positive
     change, low, high, chances = np.transpose(list(found.values()))
-    assert view.rival is not None
+    both = [each for each in (view.rival, view.evaluation) if each]
+    shared = {_caption(each, model="") for each in both}
     return trends.ranks_figure(
         ax,
         [_title(view, metric, code) for metric in found],
         np.array([change, low, high]),
         ("p < 0.05, each for itself", chances < 1 - CONFIDENCE),
         f"Change from {view.compare_to} to {view.model_name}",
-        ". ".join(_caption(each) for each in (view.rival, view.evaluation)),
+        shared.pop() if len(shared) == 1 else ". ".join(map(_caption, both)),
         has_zero=True,
     )
 
