@@ -1,6 +1,7 @@
 """Columns of text as classes, numbers or dates."""
 
 import re
+import unicodedata
 from argparse import Namespace
 from contextlib import suppress
 from typing import Any
@@ -122,17 +123,30 @@ def as_classes(columns: dict[str, Any], given: Namespace) -> dict[str, Any]:
     coded = {
         name: pc.dictionary_encode(column).combine_chunks() for name, column in columns.items()
     }
-    texts = {
-        name: _blanked(pc.utf8_normalize(own.dictionary, "NFC"), given.missing).to_pylist()
-        for name, own in coded.items()
-    }
+    texts = {name: _composed(as_text(own.dictionary, given)) for name, own in coded.items()}
     present = [list(dict.fromkeys(filter(None, own))) for own in texts.values()]
     _check_missing_words(dict(zip(texts, present, strict=True)), given)
+    _check_are_no_scores(present)
     values = spelled(present, given.decimal)
     return {
         name: _narrow([values.get(text) for text in texts[name]]).take(own.indices)
         for name, own in coded.items()
     }
+
+
+def _check_are_no_scores(columns: list[list[str]]) -> None:
+    """Beside classes that are words, the model would get these as text and count each as one."""
+    truth, *others = ([meaning(text.replace(",", ".")) for text in own[:1000]] for own in columns)
+    if len(others) != 1 or not all(isinstance(label, str) for label in truth):
+        return
+    fractions = [label for label in others[0] if isinstance(label, float)]
+    if fractions and not any(isinstance(label, str) for label in others[0]):
+        raise Refusal(f"--pred holds fractions such as {fractions[0]}. For scores, pass --score.")
+
+
+def _composed(texts: Any) -> list[Any]:
+    """A Mac may save é as two characters."""
+    return [text and unicodedata.normalize("NFC", text) for text in texts.to_pylist()]
 
 
 def _narrow(values: list[Any]) -> Any:

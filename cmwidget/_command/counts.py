@@ -19,6 +19,11 @@ def read_counts(given: Namespace) -> pd.DataFrame:
     file = TextFile(given, [])
     if sum(map(bool, file.header)) < 2 and (advice := file.advice()):
         raise Refusal(advice)
+    if len(file.columns[0]) > 2 * len(file.header) + 10:
+        raise Refusal(
+            "The file has far more rows than columns, so it is no table of counts. Name its "
+            "columns with --true and --pred, and any column of counts with --weight."
+        )
     titles = cells.number_or_text(file.header, given)
     columns = [cells.number_or_text(column.to_pylist(), given) for column in file.columns]
     is_square = len(columns) == len(columns[0]) + 1

@@ -2,7 +2,6 @@
 
 import argparse
 import re
-from importlib.metadata import version
 from typing import NoReturn
 
 from .._export.kinds import KINDS
@@ -44,7 +43,7 @@ def parser() -> argparse.ArgumentParser:
         metavar="FILE",
         help="CSV or TSV, also compressed, or Parquet; standard input if it is - or left out",
     )
-    flags.add_argument("--version", action="version", version=f"cmwidget {version('cmwidget')}")
+    flags.add_argument("--version", action="store_true", help="print the version and exit")
     _add_columns(flags.add_argument_group("what is in the file"))
     _add_model(flags.add_argument_group("how it is counted"))
     _add_results(flags.add_argument_group("what comes out"))
@@ -160,6 +159,12 @@ _PHRASES = {
     r"(?<=Pass a column for each class), or make.*": ", or leave one out with --ignore-label.",
     r"Recode y_pred, as with .*\), and mind": "Recode y_pred, and mind",
     r"(?<=If that stands for no score), pass NaN there,": ", pass it as --missing,",
+    r", such as clf\.classes_": "",
+    r"use at\(\(low, high\)\)": "pass --threshold LOW,HIGH",
+    r"^labels (\[.*\]\.) labels orders.*": r"--labels \1",
+    "or pass bins for numbers": "or pass --every for dates",
+    r"Convert it with pandas\.to_datetime": "Save the dates in that form",
+    r", or pass predict_proba's output as y_score": "",
     r"\b(score_labels|labels)=\[(.*?)\]": r'\1="\2"',
 }
 # What is in quotes is the user's own text. A plain word is an argument only in some places.

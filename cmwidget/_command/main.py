@@ -5,6 +5,8 @@ import sys
 import warnings
 from argparse import Namespace
 from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
 
 from .._core.messages import InputNotice, quoted
 from .._export.full_report import Style
@@ -12,12 +14,14 @@ from .._export.markup import as_plain, visible
 from .flags import Refusal, in_flags, parser
 from .opening import open_model
 from .outputs import as_text, check_outputs, write_outputs
+from .predictions import is_parquet
 from .requirements import Requirement
 from .results import Results
 
 DONE, NOT_MET, FAILED, INTERRUPTED = 0, 1, 2, 130
 # Flags that mean nothing without another.
 _NEEDS = {"every": "by", "time_zone": "every", "each_slice": "by", "weight_kind": "weight"}
+_OF_TEXT = {"sep", "decimal", "thousands", "skip", "skip_last", "encoding", "missing"}
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -38,6 +42,9 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _run(given: Namespace) -> int:
+    if given.version:
+        _print(f"cmwidget {version('cmwidget')}\n")
+        return DONE
     _check(given)
     style = Style.read(
         given.digits, given.intervals if given.confidence is None else given.confidence
@@ -64,13 +71,30 @@ def _check(given: Namespace) -> None:
     for flag, other in _NEEDS.items():
         if getattr(given, flag) and not getattr(given, other):
             raise Refusal(f"--{flag.replace('_', '-')} needs --{other}.")
+    _check_none_is_idle(given)
     if min(given.skip, given.skip_last) < 0:
         raise Refusal("--skip and --skip-last are numbers of lines, from 0.")
     if given.thousands == given.decimal:
         raise Refusal(f'With --thousands "{given.decimal}", pass the other mark as --decimal.')
-    if given.file not in (None, "-") and not os.path.exists(given.file):
+    if given.file not in (None, "-") and not Path(given.file).exists():
         raise Refusal(f"There is no file {quoted(given.file)}.")
     check_outputs(given.output, given.file)
+
+
+def _check_none_is_idle(given: Namespace) -> None:
+    """A flag that would change nothing is a sign that the user expects something else."""
+    flags = parser()
+    changed = {name for name, value in vars(given).items() if value != flags.get_default(name)}
+    forms = {given.format, *(Path(name).suffix.lower()[1:] for name in given.output)}
+    uses = [
+        ({"kind", "normalize"}, forms & {"png", "svg", "pdf"}, "a figure, as in -o figure.png"),
+        ({"normalize"}, given.kind == "matrix", "the matrix"),
+        ({"table"}, "csv" in forms, "a CSV, as in -o table.csv"),
+        (_OF_TEXT, not is_parquet(given.file), "text, and the file is Parquet"),
+    ]
+    for names, has_use, what in uses:
+        if not has_use and changed & names:
+            raise Refusal(f"--{min(changed & names).replace('_', '-')} is for {what}.")
 
 
 def _print(text: str) -> None:

@@ -18,7 +18,7 @@ from .flags import Refusal
 
 _MOST_COLUMNS = 5000
 _HEAD_BYTES, _HEAD_LINES = 2**16, 50
-_SEPARATORS = {",": ",", ";": '";"', "\t": "tab", "|": '"|"'}
+_SEPARATORS = {",": '","', ";": '";"', "\t": "tab", "|": '"|"'}
 # The first bytes of what is no text, for saying so.
 _OTHER_FILES = {
     b"PK\x03\x04": "a workbook or an archive. Save it as CSV, or end an archive’s name in .zip",
@@ -106,26 +106,25 @@ class TextFile:
         if b"\0" in head:
             return "The file is not in UTF-8. If it is UTF-16, pass --encoding utf-16."
         lines = head.decode("utf-8-sig", "replace").splitlines()[:_HEAD_LINES]
-        separators = dict.fromkeys([self._separator, *_SEPARATORS])
-        for separator in separators:
-            rows = [_cells(line, separator) for line in lines]
-            skip = next(
-                (at for at, row in enumerate(rows) if self._is_header(row, rows[at:])), None
-            )
-            if skip is None:
-                continue
-            causes, flags = [], []
-            if separator != self._separator:
-                causes.append(f"columns are separated by {quoted(separator)}")
-                flags.append(f"--sep {_SEPARATORS[separator]}")
-            above = lines[min(skip, self._given.skip) : skip]
-            if skip < self._given.skip or any(map(str.strip, above)):
-                causes.append(f"header is on line {skip + 1}")
-                flags.append(f"--skip {skip}")
-            return (
-                f"The file’s {' and its '.join(causes)}. Pass {' '.join(flags)}." if flags else None
-            )
-        return None
+        skips = {
+            separator: self._header_line([_cells(line, separator) for line in lines])
+            for separator in dict.fromkeys([self._separator, *_SEPARATORS])
+        }
+        separator, skip = min(skips.items(), key=lambda found: found[1])
+        if skip == len(lines):
+            return None
+        causes, flags = [], []
+        if separator != self._separator:
+            causes.append(f"columns are separated by {quoted(separator)}")
+            flags.append(f"--sep {_SEPARATORS[separator]}")
+        if skip < self._given.skip or any(map(str.strip, lines[self._given.skip : skip])):
+            causes.append(f"header is on line {skip + 1}")
+            flags.append(f"--skip {skip}")
+        return f"The file’s {' and its '.join(causes)}. Pass {' '.join(flags)}." if flags else None
+
+    def _header_line(self, rows: list[list[str]]) -> int:
+        found = (at for at, row in enumerate(rows) if self._is_header(row, rows[at:]))
+        return next(found, len(rows))
 
     def _is_header(self, row: list[str], below: list[list[str]]) -> bool:
         if self._wanted:

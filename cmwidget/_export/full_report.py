@@ -68,6 +68,8 @@ class _Chosen:
 def full_report(
     evaluation: Evaluation, style: Style, metrics: Any = None, slices: Sliced | None = None
 ) -> Document:
+    if slices and (slices.whole.source, slices.whole.cut) != (evaluation.source, evaluation.cut):
+        raise ValueError("by holds the slices of another model or threshold. Pass this one's.")
     chosen = _usual(evaluation) if metrics is None else _named(evaluation, metrics)
     averages = {
         how: [
@@ -206,7 +208,7 @@ def slice_table(slices: Sliced, style: Style, chosen: _Chosen | None = None) -> 
     per_class = chosen.per_class
     if code is None:
         per_class = [find_metric(f"macro_{each.name}") for each in per_class if not each.is_amount]
-    header = ["Slice", whole.unit.many.title()]
+    header = [_column_of(slices), whole.unit.many.title()]
     columns = [list(map(slice_name, slices.parts)), list(map(count_text, slices.sizes))]
     for metric in (each for each in (*per_class, *chosen.overall) if each.exists_for(whole.unit)):
         values = slices.values(metric, code)
@@ -219,6 +221,13 @@ def slice_table(slices: Sliced, style: Style, chosen: _Chosen | None = None) -> 
             [style.cell(*each, metric.is_amount) for each in zip(values, bounds, strict=True)]
         )
     return [header, *map(list, zip(*columns, strict=True))]
+
+
+def _column_of(slices: Sliced) -> str:
+    """What every slice's name starts with in its subject."""
+    value = next(iter(slices.parts))
+    own = slices.parts[value].subject.slice.removeprefix(slices.whole.subject.slice)
+    return own.removesuffix(slice_name(value)).strip(":, ") or "Slice"
 
 
 def _title(evaluation: Evaluation, metric: Metric) -> str:

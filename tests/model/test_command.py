@@ -204,6 +204,32 @@ def test_several_score_columns_and_thresholds_of_every_kind(run):
     run(CLEAN, "--true label --score p").refused("Pass --pos-label")
 
 
+def test_periods_clusters_prevalence_and_costs_reach_the_model(run):
+    rows = samples.fraud().head(3000)
+    flags = "--true label --score score --pos-label fraud --cluster customer --prevalence 10%"
+    flags += " --costs fp=5,fn=amount --by time --every W --confidence 0.9"
+    cm = ConfusionMatrix.from_frame(
+        rows,
+        "label",
+        y_score="score",
+        pos_label="fraud",
+        cluster="customer",
+        costs={"fp": 5, "fn": "amount"},
+    ).with_prevalence(0.1)
+    assert (
+        run(rows.to_csv(), flags).out
+        == cm.report(intervals=0.9, by=cm.by("time", every="W")) + "\n"
+    )
+
+
+def test_flags_that_cannot_be_meant(run):
+    run(CLEAN, "--true label --pred p").refused("pass --score")
+    run(CLEAN, f"{SCORED} --kind roc").refused("-o figure.png")
+    run(CLEAN, f"{SCORED} --missing NA", "in.parquet").refused("Parquet")
+    run(CLEAN + "ill,0.5,Bern\n" * 20, "--counts").refused("--true")
+    run(";a;b\na;1,5;2,5\nb;3,5;4,5\n", "--counts").refused('--sep ";".')
+
+
 def test_multilabel_columns(run):
     content = "a,b,p_a,p_b\n1,0,0.9,0.7\n1,1,0.2,0.8\n0,0,0.1,0.1\n"
     found = run(content, "--true a,b --score 'p_*' --format json").json

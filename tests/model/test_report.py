@@ -89,8 +89,10 @@ def test_intervals_slices_and_what_the_numbers_are_of():
     assert found["Overall"]["ROC AUC"][0].startswith(f"{auc:.3f} (")
     for channel, own in rows.groupby("channel", observed=True):
         recall = sk.recall_score(own.label == "fraud", own.score >= 0.3)
-        assert found["Slice"][channel][0] == f"{len(own):,}"
-        assert found["Slice"][channel][2].startswith(f"{recall:.3f} (")
+        assert found["channel"][channel][0] == f"{len(own):,}"
+        assert found["channel"][channel][2].startswith(f"{recall:.3f} (")
+    with pytest.raises(ValueError, match="another model or threshold"):
+        cm.at(0.4).report(by=cm.by("channel"))
     assert "Only channel: web" in cm.by("channel")["web"].report("markdown")
     assert r"Reweighted to 20\% fraud" in cm.with_prevalence(0.2).report("latex")
 
