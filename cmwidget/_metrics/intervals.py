@@ -150,10 +150,12 @@ def _resampled_values(metrics: list[Metric], counts: Counts, budget: int) -> dic
     mean = replace(mean, tables=replace(mean.tables, sums={"count": np.mean(means, axis=0)}))
     # A mean over many small classes is biased low, and resampling repeats that bias.
     # Taking it off twice centres the interval on the population, not on the estimate.
-    return {
-        metric: np.clip(values - 2 * np.nan_to_num(values.mean() - metric.of(mean)), *metric.range)
-        for metric, values in zip(metrics, np.hstack(found), strict=True)
-    }
+    drawn = {}
+    for metric, values in zip(metrics, np.hstack(found), strict=True):
+        moved = np.clip(values - 2 * np.nan_to_num(values.mean() - metric.of(mean)), *metric.range)
+        # A few errors of great weight skew the draws too, which is no bias.
+        drawn[metric] = np.append(moved, values) if counts.mix else moved
+    return drawn
 
 
 def _resampled_tables(counts: Counts, budget: int, rounds: int, seed: int) -> tuple[Counts, Counts]:
@@ -165,6 +167,8 @@ def _resampled_tables(counts: Counts, budget: int, rounds: int, seed: int) -> tu
     erring = np.append(classes, tables.size) if counts.unit.has_background else classes
     extra = np.zeros((len(classes) + len(erring), 1))
     own = np.zeros_like(tables.counts)
+    # A class that was reweighted to most of the total has most of the doubt.
+    shares = np.tile(counts.support[classes] / counts.n, (2, 1)) if counts.mix else extra
     cells = gather(
         tables.size,
         np.concatenate([tables.actual, classes, erring]),
@@ -173,7 +177,7 @@ def _resampled_tables(counts: Counts, budget: int, rounds: int, seed: int) -> tu
             "count": np.block(
                 [
                     [tables.counts, tables.sums[counts.squares.measure], own],
-                    [extra, extra, extra + 2 / len(extra)],
+                    [extra, extra, np.maximum(shares, 2 / len(extra))],
                 ]
             )
         },
