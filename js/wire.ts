@@ -348,6 +348,8 @@ export interface Answers {
   corrections_csv: string;
   curves: ScoreReport[];
   search: null;
+  search_band: null;
+  search_each: null;
   /** With weights, the numbers of rows are given beside their sums. */
   changes: { fixed: number; broke: number; p: number; fixedRows: number; brokeRows: number };
   code: { view: string; ship: string | null; sql: string | null };
@@ -381,6 +383,13 @@ export interface Answers {
   mix_ups: { rows: Record<string, Num>; pairs: [missed: number, instead: number, count: number][] };
 }
 
+/** A limit is by side and metric, and for a band it may be by class as well. */
+export interface Goal {
+  metric: string;
+  limits: Partial<Record<"at_least" | "at_most", Record<string, number | Record<string, number>>>>;
+  confident: boolean;
+}
+
 /** Of the questions and commands that take any. */
 export interface Arguments {
   rows: { page: number; size: number; stamp?: number };
@@ -389,11 +398,9 @@ export interface Arguments {
   corrections_effect: { metrics: string[] };
   slices: { column: number; metrics: string[]; code: number | null };
   curves: { code: number | null; interval?: boolean };
-  search: {
-    metric: string;
-    limits: Partial<Record<"at_least" | "at_most", Record<string, number>>>;
-    confident: boolean;
-  };
+  search: Goal;
+  search_band: Goal;
+  search_each: Goal;
   set_count: { cell: Cell | null; count: number };
   set_cost: { outcome: Outcome | "abstained" | Cell | null; cost: number | null };
   /** Without a class, all get equal shares. Without a share, they are as observed. */

@@ -18,6 +18,7 @@ from .._export.text import as_text
 from .._metrics.clustering import cluster
 from .._metrics.registry import find_metric
 from .._model import frames, label_frames, opening, score_frames, structured
+from .._model.class_thresholds import best_thresholds
 from .._model.combining import check_one_mix, on_same_classes, pooled
 from .._model.comparison import Comparison
 from .._model.evaluation import Evaluation
@@ -30,8 +31,9 @@ from .._model.run import Run
 from .._model.shipping import Shipped
 from .._model.slices import Slices, read_bins, sliced
 from .._model.suspects import suspects_frame
-from .._model.thresholds import best_threshold
+from .._model.thresholds import best_band, best_threshold
 from .._model.uncertainty import intervals_frame, named_intervals
+from .._read.scores import read_threshold
 from .._sources.source import RowQuery
 
 if TYPE_CHECKING:
@@ -512,6 +514,51 @@ class ConfusionMatrix:
         0.2
         """
         return best_threshold(self._evaluation, metric, at_least, at_most, confidence)
+
+    def best_band(
+        self,
+        metric: Any = None,
+        *,
+        at_least: dict[str, Any] | None = None,
+        at_most: dict[str, Any] | None = None,
+        confidence: float | None = None,
+    ) -> tuple[float, float]:
+        """`(low, high)` with the best `metric`, which is coverage unless given, within the limits.
+
+        A limit on a metric of a class is a number for both classes, or `{label: number}`.
+
+        >>> cm = ConfusionMatrix([0, 0, 1, 0, 1, 1], y_score=[0.1, 0.2, 0.4, 0.6, 0.8, 0.9])
+        >>> cm.best_band(at_least={"precision": 1})
+        (0.3, 0.7)
+        """
+        return best_band(self._evaluation, metric, at_least, at_most, confidence)
+
+    def best_thresholds(
+        self,
+        metric: Any = None,
+        *,
+        at_least: dict[str, Any] | None = None,
+        at_most: dict[str, Any] | None = None,
+        confidence: float | None = None,
+        otherwise: float | None = None,
+    ) -> dict[Any, float]:
+        """For `at`: each class's threshold with its best `metric`, F1 unless given, within limits.
+
+        A limit is a number for every class, or `{label: number}`. Classes that cannot meet the
+        limits are named in an error, unless they are to get `otherwise`, such as `math.inf`.
+
+        >>> scores = [[0.9, 0.1, 0], [0.5, 0.4, 0.1], [0.2, 0.8, 0], [0, 0.3, 0.7]]
+        >>> ConfusionMatrix([0, 1, 1, 2], y_score=scores).best_thresholds(at_least={"precision": 1})
+        {0: 0.7, 1: 0.0, 2: 0.0}
+        """
+        found = best_thresholds(self._run, metric, at_least, at_most, confidence)
+        if found.unmet and otherwise is None:
+            raise ValueError(
+                f"{found.why()} Ease their limits, or pass otherwise=math.inf to give them up."
+            )
+        rest = {label: read_threshold(otherwise, "otherwise") for label in found.unmet}
+        every = found.met | rest
+        return {label: every[label] for label in self.labels}
 
     def intervals(
         self, confidence: float = 0.95, *, metrics: str | list[str] | None = None

@@ -78,14 +78,26 @@ class Histogram:
         moved = shortest_between(np.append(high, -np.inf)[inside - 1], under, self.precision)
         return np.union1d(thresholds[is_exact], moved[self.is_exact_at(moved)])
 
+    def against_rest(self, code: int) -> "Histogram":
+        """On the top score: this class against the rest. Other classes' picks never pass."""
+        is_own = self.varying == code
+        return replace(
+            self,
+            rule=replace(PRESENT, size=self.rule.size),
+            actual=(self.actual == code).astype(np.intp),
+            varying=np.where(is_own, 0, self.rule.size),
+            low=np.where(is_own, self.low, np.nan),
+            high=np.where(is_own, self.high, np.nan),
+        )
+
     def replacing(self, low: float, high: float, finer: "Histogram") -> "Histogram":
-        """This histogram with the groups from `low` to `high` replaced by finer ones."""
-        kept = ~((self.low >= low) & (self.high <= high))
-        if finer.rows.sum() != self.rows[~kept].sum():
+        """This histogram with the groups from `low` to `high` replaced by those of a finer one."""
+        given, taken = ((each.low >= low) & (each.high <= high) for each in (self, finer))
+        if finer.rows[taken].sum() != self.rows[given].sum():
             raise ValueError("The data has changed since it was first read. Build the model again.")
 
         def joined(own: Array, other: Array) -> Array:
-            return np.append(own[kept], other)
+            return np.append(own[~given], other[taken])
 
         names = ("actual", "varying", "wanted", "low", "high", "rows")
         arrays: dict[str, Any] = {

@@ -102,6 +102,13 @@ class Sweep:
             active = active[low[active] < high[active]]
         return low
 
+    @staticmethod
+    def rows_between(first: Array, end: Array) -> tuple[Array, Array]:
+        """The places from each `first` up to its `end`, and which of those ranges each is in."""
+        sizes = end - first
+        places = np.repeat(first - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
+        return places, np.repeat(np.arange(len(sizes)), sizes)
+
     def split(self, cuts: Array, measure: Measure = "count") -> tuple[Array, Array]:
         """Each group's sum from the cuts on, and before them. An empty side is exactly zero."""
         starts, ends = self.starts[:-1, None], self.starts[1:, None]

@@ -1,7 +1,7 @@
 """The table at every distinct score, a block of scores at a time, without building the tables."""
 
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -14,6 +14,7 @@ Result = TypeVar("Result")
 
 _BLOCK_ROWS = 1 << 16
 _FEW_GROUPS = 4
+_FEW_BLOCKS = 3
 
 
 class Walk:
@@ -28,14 +29,13 @@ class Walk:
         self.actual = np.tile(sweep.actual, 2)
         self.predicted = np.append(sweep.above, sweep.below)
         self._sweep, self._first, self._end = sweep, first, end
-        sizes = end - first
-        places = np.repeat(first - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
+        places, groups = sweep.rows_between(first, end)
         scores = sweep.scores.take(places)
         # A stable sort merges sorted runs, which wins while they are few.
-        order = scores.argsort(kind="stable" if len(sizes) <= _FEW_GROUPS else None)
+        order = scores.argsort(kind="stable" if len(first) <= _FEW_GROUPS else None)
         scores = scores.take(order)
         self._places = places.take(order) if sweep.amounts else places
-        self._groups = np.repeat(np.arange(len(sizes)), sizes).take(order)
+        self._groups = groups.take(order)
         steps = run_starts(scores)
         self.thresholds = scores.take(steps)
         if is_last and not (len(scores) and scores[-1] == np.inf):
@@ -101,16 +101,27 @@ class Walk:
         return running[..., :-1] if is_every_row else running[..., self._steps]
 
 
-def walk(sweep: Sweep, work: Callable[[Walk], Result]) -> list[Result]:
-    """`work` on each block, from the lowest scores to the highest."""
+def walk(
+    sweep: Sweep, work: Callable[[Walk], Result], matters: Callable[[Array], Array] | None = None
+) -> list[Result]:
+    """`work` on each block, from the lowest scores to the highest.
+
+    From the blocks' lowest scores, `matters` may say which are worth the work.
+    """
     block_rows = max(2000, min(_BLOCK_ROWS, 8 * _BLOCK_ROWS // sweep.rule.size))
     edges = np.unique(sweep.sample(sweep.scored, len(sweep.scores) // block_rows + 1)[1:])
     ends = np.where(sweep.scored, sweep.starts[1:], sweep.starts[:-1])
     bounds = [sweep.starts[:-1], *(sweep.cuts(edges).T if len(edges) else ()), ends]
-    blocks = [(first, end) for first, end in pairwise(bounds) if (end > first).any()]
-    blocks = blocks or [(ends, ends)]
+    blocks = list(pairwise(bounds))
+    if matters and len(blocks) > _FEW_BLOCKS:
+        blocks = list(compress(blocks, matters(np.append(-np.inf, edges))))
+    blocks = (
+        [(first, end) for first, end in blocks if (end > first).any()]
+        or blocks[-1:]
+        or [(bounds[-2], ends)]
+    )
     return in_parallel(
-        lambda block: work(Walk(sweep, *block, is_last=block is blocks[-1])),
+        lambda block: work(Walk(sweep, *block, is_last=block[1] is ends)),
         blocks,
         len(sweep.scores),
     )

@@ -6,7 +6,7 @@ and abstained. So all that its variance needs is the products of such sums.
 
 from collections.abc import Callable
 from functools import cache, cached_property
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -106,9 +106,8 @@ class AlongScores:
         self._starts = run_starts(entries.cluster[self._order])
         self._running = cache(self._running_product)
 
-    def at(self, thresholds: Array, passing_ties: bool = True) -> Dependence:
-        side: Any = "left" if passing_ties else "right"
-        places = self._scores.searchsorted(as_compared(thresholds, self._entries.precision), side)
+    def at(self, thresholds: Array) -> Dependence:
+        places = self._scores.searchsorted(as_compared(thresholds, self._entries.precision))
         return _AtPlaces(self._running, places)
 
     def _sums(self, code: int | None, takes: tuple[float, ...]) -> tuple[Array, Array, Array]:

@@ -230,6 +230,12 @@ class Source(ABC):
         """A sweep with every distinct score of those bins that matter, if it has bins."""
         return self.sweep(rule)
 
+    def class_sweeps(
+        self, rule: Rule, matters: Callable[[int, Histogram], Array]
+    ) -> list[Sweep] | None:
+        """The same for each class on the top score, against the rest. None if it has no bins."""
+        return None
+
     def charges_only_errors(self, rule: Rule) -> bool:
         """Whether it is known that per-row amounts are all for errors, and none is negative."""
         return False

@@ -9,7 +9,7 @@ from .packing import Json
 from .view import Change, View
 
 # These are about one model, one label and one positive class. All else is about the view.
-_OF_ONE_SCORE = {"threshold", "thresholds", "pinned_threshold", "search", "set_cost"}
+_OF_ONE_SCORE = {"threshold", "thresholds", "pinned_threshold", "search", "search_band", "set_cost"}
 _SUBJECT = ["model_name", "pos_label"]
 
 

@@ -12,7 +12,7 @@ from ..._core.chunks import Array
 from ..._count.clusters import ClusterScores
 from ..._count.histogram import Histogram
 from ..._count.opening import Opening, reproducing
-from ..._count.policies import Cut
+from ..._count.policies import Cut, Policy
 from ..._count.ranking import Ranking
 from ..._count.rules import Rule
 from ..._count.stacked import Stacked
@@ -34,14 +34,10 @@ from .coding import Coding
 from .deciding import Deciding
 from .periods import periods_of
 from .query import Query, Totals
+from .refining import Histograms, refined
 from .slices import EngineSlices, slices_of
 from .survey import EngineSurvey
 from .where import meeting
-
-# A stretch with no more rows than this is fetched score by score.
-_MOST_EXACT_ROWS = 500_000
-# A longer one is split into this many bins, a query at a time.
-_FINER_BINS = (20_000, 100_000, 500_000, 500_000)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -130,12 +126,9 @@ class OnEngine(Source):
             self._histograms[rule] = self._as_histogram(groups, rule)
         return self._histograms[rule]
 
-    def _split(self, histogram: Histogram, first: int, last: int, bin_of: nw.Expr) -> Histogram:
-        low, high = float(histogram.bins[0][first]), float(histogram.bins[1][last])
-        reading, score = histogram.rule.reading, nw.col("score")
-        rows = self.query.scored(reading).filter(score >= low, score <= high)
-        groups = self.query.ranges(rows.with_columns(bin=bin_of), reading)
-        return histogram.replacing(low, high, self._as_histogram(groups, histogram.rule))
+    def _counted(self, rule: Rule, chosen: nw.Expr, bin_of: nw.Expr) -> Histogram:
+        rows = self.query.scored(rule.reading).filter(chosen).with_columns(bin=bin_of)
+        return self._as_histogram(self.query.ranges(rows, rule.reading), rule)
 
     def _exact_at(self, rule: Rule, thresholds: Any) -> Histogram:
         """One more query for each threshold that falls inside a bin."""
@@ -145,26 +138,24 @@ class OnEngine(Source):
                 place, score = int(histogram.bin_holding(threshold)), nw.col("score")
                 value = float(as_compared(threshold, histogram.precision))
                 side = (score >= value).cast(nw.Int32) + (score > value).cast(nw.Int32)
-                self._histograms[rule] = self._split(histogram, place, place, side)
+                low, high = (float(ends[place]) for ends in histogram.bins[:2])
+                finer = self._counted(rule, (score >= low) & (score <= high), side)
+                self._histograms[rule] = histogram.replacing(low, high, finer)
         return self.histogram(rule)
 
     def sweep_wherever(self, rule: Rule, matters: Callable[[Histogram], Array]) -> Sweep:
+        whole: Histograms = {None: self.histogram(rule)}
+        return self._refined(rule, whole, lambda _, histogram: matters(histogram))[None].sweep
+
+    def class_sweeps(self, rule: Rule, matters: Callable[[int, Histogram], Array]) -> list[Sweep]:
         histogram = self.histogram(rule)
-        rounds = iter(_FINER_BINS)
-        while len(open_bins := np.flatnonzero(matters(histogram) & histogram.is_mixed)):
-            if (count := next(rounds, None)) is None:
-                raise ValueError(
-                    "An exact answer would need too many scores from the engine, since too many "
-                    "thresholds could be the best. Use a built-in metric, add a limit, or use at()."
-                )
-            first, last = open_bins[[0, -1]]
-            low, high, rows = histogram.bins
-            bin_of = nw.col("score")
-            if rows[first : last + 1].sum() > max(count, _MOST_EXACT_ROWS):
-                start, end = np.clip([low[first], high[last]], -1e300, 1e300).tolist()
-                bin_of = ((bin_of.clip(start, end) - start) / (end - start) * count).floor()
-            histogram = self._split(histogram, first, last, bin_of)
-        return histogram.sweep
+        each: Histograms = {code: histogram.against_rest(code) for code in range(len(self.classes))}
+        return [own.sweep for own in self._refined(rule, each, matters).values()]
+
+    def _refined(self, rule: Rule, coarse: Histograms, matters: Callable[..., Array]) -> Histograms:
+        assert self.scoring is not None
+        is_picked = Deciding(Cut(rule, Policy(0)), self.scoring, self.coding).is_picked
+        return refined(coarse, matters, is_picked, partial(self._counted, rule))
 
     def real_scores(self, rule: Rule, scores: Array) -> Array | slice:
         return np.isin(scores, self.histogram(rule).bins[0])

@@ -6,6 +6,7 @@ from ..._core.messages import quoted
 from ..contract import Feature, Setting, Shown, Wire, own_on_wire
 from ..packing import Json
 from ..view import View
+from .search import search_each
 
 
 def own_thresholds(view: View) -> dict[Any, float]:
@@ -33,5 +34,6 @@ FEATURE = Feature(
             of_model=True,
         )
     },
+    commands={"search_each": search_each},
     of_model=True,
 )

@@ -1,9 +1,14 @@
-"""Find threshold: the best one for a goal."""
+"""Find: the best threshold, band or thresholds for a goal."""
 
 from dataclasses import replace
+from typing import Any
 
+from ..._core.messages import listed
+from ..._metrics.metric import Metric
 from ..._metrics.overall import COST
-from ..._model.thresholds import best_threshold
+from ..._metrics.search.goals import read_goal
+from ..._model.class_thresholds import best_thresholds
+from ..._model.thresholds import best_band, best_threshold
 from ..contract import CONFIDENCE, Feature, Shown, here
 from ..packing import Json, text
 from ..view import View
@@ -11,27 +16,70 @@ from .goal import with_goal
 from .metrics import metric_named
 
 
-def _search(view: View, shown: Shown, metric: str, limits: Json, confident: bool) -> View:
-    goal, confidence = metric_named(view, metric), CONFIDENCE if confident else None
+def _title(metric: Metric) -> str:
+    return metric.title
+
+
+def _arguments(
+    view: View, shown: Shown, metric: str, limits: Json, confident: bool
+) -> tuple[Any, ...]:
+    """Those of a search. On the wire, a limit for some classes names them by code."""
+
+    def read(value: Any) -> Any:
+        is_named = isinstance(value, dict)
+        return {shown.label(int(code)): at for code, at in value.items()} if is_named else value
+
     at_least, at_most = (
-        {metric_named(view, name): value for name, value in limits.get(side, {}).items()}
+        {metric_named(view, name): read(value) for name, value in limits.get(side, {}).items()}
         for side in ("at_least", "at_most")
     )
-    threshold = best_threshold(
-        view.evaluation, goal, at_least, at_most, confidence, lambda each: each.title
-    )
-    conditions = " and ".join(
-        f"{limit.title} {sign} {value:,.10g}"
-        for sign, side in (("≥", at_least), ("≤", at_most))
-        for limit, value in side.items()
-    )
-    sentence = f"{'Best' if goal.better == 'higher' else 'Lowest'} {goal.title}"
-    sentence += f" with {conditions}" * bool(conditions) + " (95% confidence)" * confident
+    return metric_named(view, metric), at_least, at_most, CONFIDENCE if confident else None
+
+
+def _with_finding(moved: View, arguments: tuple[Any, ...], scope: str = "") -> View:
+    """The view with the goal in words, for as long as its policy stands."""
+    metric, at_least, at_most, confidence = arguments
+    goal = read_goal(metric, at_least, at_most, confidence, moved.whole.classes)
+    sentence = f"{'Best' if goal.sign > 0 else 'Lowest'} {metric.title}"
+    sentence += f" with {goal.conditions(_title)}" * bool(goal.limits)
+    sentence += " (95% confidence)" * bool(confidence) + scope
     # Costs come last there, and leave a goal that does not name them standing.
-    uses_costs = COST in (goal, *at_least, *at_most)
-    moved = view.with_run(view.run.at_only(threshold))
-    found = here(moved), text(sentence), view.drawn_from[: None if uses_costs else -1]
-    return with_goal(replace(moved, found=found), at_least, at_most)
+    basis = moved.drawn_from[: None if COST in goal.metrics else -1]
+    return replace(moved, found=(here(moved), text(sentence), basis))
 
 
-FEATURE = Feature(commands={"search": _search})
+def _search(view: View, shown: Shown, metric: str, limits: Json, confident: bool) -> View:
+    arguments = _arguments(view, shown, metric, limits, confident)
+    threshold = best_threshold(view.evaluation, *arguments, called=_title)  # type: ignore[misc]
+    moved = _with_finding(view.with_run(view.run.at_only(threshold)), arguments)
+    return with_goal(moved, *arguments[1:3])
+
+
+def _search_band(view: View, shown: Shown, metric: str, limits: Json, confident: bool) -> View:
+    arguments = _arguments(view, shown, metric, limits, confident)
+    band = best_band(view.evaluation, *arguments, called=_title)  # type: ignore[misc]
+    moved = _with_finding(view.with_run(view.run.at(band)), arguments)
+    return with_goal(moved, *arguments[1:3])
+
+
+def search_each(view: View, shown: Shown, metric: str, limits: Json, confident: bool) -> View:
+    """Classes that cannot meet the goal keep their threshold, and are named."""
+    if shown.model_name != view.model_name:
+        raise ValueError("That was for another model, which is no longer shown.")
+    arguments = _arguments(view.table, shown, metric, limits, confident)
+    found = best_thresholds(view.settled, *arguments, called=_title)  # type: ignore[misc]
+    if not found.met:
+        raise ValueError(found.why())
+    scope = f", for each {'label' if view.detail else 'class'}"
+    scope += f" but {listed(found.unmet, 5)[1:-1]}, which cannot meet that" * bool(found.unmet)
+    moved = view.after(lambda own: own.with_run(own.run.at(found.met)))
+    moved = moved.with_table(lambda table: _with_finding(table, arguments, scope))
+    if view.detail:
+        return moved
+    by_class = (
+        {each: dict.fromkeys(found.met, at) for each, at in side.items()} for side in arguments[1:3]
+    )
+    return with_goal(moved, *by_class)
+
+
+FEATURE = Feature(commands={"search": _search, "search_band": _search_band})

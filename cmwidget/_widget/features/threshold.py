@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..._metrics.registry import find_metric
-from ..._metrics.search import Goal
-from ..._model.thresholds import best_thresholds
+from ..._metrics.search.goals import Goal
+from ..._model.thresholds import best_among_stops
 from ..contract import LEVEL, Feature, Setting, choice
 from ..packing import Json, number
 from ..stops import stops_payload
@@ -36,7 +36,7 @@ def _optima(view: View) -> Json:
     names = [] if is_open else ["f1", "youden_j"]
     names += ["cost"] if evaluation.costs else []
     goals = [Goal(find_metric(name)) for name in names]
-    found = best_thresholds(evaluation, evaluation.sweep, goals) if goals else []
+    found = best_among_stops(evaluation, goals)
     best = {name: value for name, value in zip(names, found, strict=True) if value is not None}
     source = evaluation.source
     if not source.holds_every_score:

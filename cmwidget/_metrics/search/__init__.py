@@ -1,0 +1,1 @@
+"""Exact searches for the policy that best meets a goal."""
