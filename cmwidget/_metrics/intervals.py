@@ -127,22 +127,33 @@ def overall_bounds(
     """Bounds for the single table in `counts`, from about `budget` random numbers."""
     if not counts.n[0]:
         return [(np.full(1, np.nan), np.full(1, np.nan))] * len(metrics)
-    drawn = _resampled_values([metric for metric in metrics if not metric.parts], counts, budget)
+    others = [metric for metric in metrics if not metric.parts]
+    # Reweighted, a few errors may outweigh all others. Skew then looks like bias, and the prior
+    # matters, so the bounds also hold with neither the correction nor a heavier prior.
+    ways = [True, False] if counts.mix else [True]
+    drawn = [_resampled_values(others, counts, budget, is_adjusted) for is_adjusted in ways]
+
+    def widest(metric: Metric) -> Bounds:
+        low, high = _middle(
+            np.array([each[metric] for each in drawn]), metric.of(counts), confidence
+        )
+        return low.min(keepdims=True), high.max(keepdims=True)
+
     return [
-        share_bounds(metric, counts, counts.squares, confidence)
-        if metric.parts
-        else _middle(drawn[metric][None], metric.of(counts), confidence)
+        share_bounds(metric, counts, counts.squares, confidence) if metric.parts else widest(metric)
         for metric in metrics
     ]
 
 
-def _resampled_values(metrics: list[Metric], counts: Counts, budget: int) -> dict[Metric, Array]:
+def _resampled_values(
+    metrics: list[Metric], counts: Counts, budget: int, is_adjusted: bool
+) -> dict[Metric, Array]:
     if not metrics:
         return {}
     rounds = -(-counts.tables.size // _MOST_AT_ONCE)
     found, means = [], []
     for seed in range(rounds):
-        draws, mean = _resampled_tables(counts, budget, rounds, seed)
+        draws, mean = _resampled_tables(counts, budget, rounds, seed, is_adjusted)
         found.append([metric.of(draws) for metric in metrics])
         assert isinstance(mean.tables, Tables)
         means.append(mean.tables.counts)
@@ -150,15 +161,16 @@ def _resampled_values(metrics: list[Metric], counts: Counts, budget: int) -> dic
     mean = replace(mean, tables=replace(mean.tables, sums={"count": np.mean(means, axis=0)}))
     # A mean over many small classes is biased low, and resampling repeats that bias.
     # Taking it off twice centres the interval on the population, not on the estimate.
-    drawn = {}
-    for metric, values in zip(metrics, np.hstack(found), strict=True):
-        moved = np.clip(values - 2 * np.nan_to_num(values.mean() - metric.of(mean)), *metric.range)
-        # A few errors of great weight skew the draws too, which is no bias.
-        drawn[metric] = np.append(moved, values) if counts.mix else moved
-    return drawn
+    times = 2 * is_adjusted
+    return {
+        metric: np.clip(own - times * np.nan_to_num(own.mean() - metric.of(mean)), *metric.range)
+        for metric, own in zip(metrics, np.hstack(found), strict=True)
+    }
 
 
-def _resampled_tables(counts: Counts, budget: int, rounds: int, seed: int) -> tuple[Counts, Counts]:
+def _resampled_tables(
+    counts: Counts, budget: int, rounds: int, seed: int, is_adjusted: bool
+) -> tuple[Counts, Counts]:
     """Resampled tables, and their mean."""
     tables = counts.tables
     assert isinstance(tables, Tables)
@@ -168,7 +180,9 @@ def _resampled_tables(counts: Counts, budget: int, rounds: int, seed: int) -> tu
     extra = np.zeros((len(classes) + len(erring), 1))
     own = np.zeros_like(tables.counts)
     # A class that was reweighted to most of the total has most of the doubt.
-    shares = np.tile(counts.support[classes] / counts.n, (2, 1)) if counts.mix else extra
+    shares = extra
+    if counts.mix and is_adjusted:
+        shares = np.tile(counts.support[classes] / counts.n, (2, 1))
     cells = gather(
         tables.size,
         np.concatenate([tables.actual, classes, erring]),
