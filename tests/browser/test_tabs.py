@@ -60,7 +60,7 @@ def test_curves_mark_and_move_the_threshold(lab):
         f"AUC {lab.value('float(w.model.score_metrics.roc_auc[1])'):.3f}"
     )
     titles = screen.root.locator("figcaption b, [aria-label=Chart] button").all_inner_texts()
-    assert titles == ["ROC", "Precision–recall", "Metrics", "Cost", "Calibration"]
+    assert titles == ["ROC", "Precision–recall", "Metrics", "Cost", "Calibration", "Net benefit"]
     roc = screen.root.locator(".cmw-chart > svg").first
     mark, box = roc.locator(".cmw-mark"), roc.bounding_box()
     before = centre(mark)
