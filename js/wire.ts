@@ -28,6 +28,7 @@ export interface Settings {
   labels: number[];
   focus_labels: number[] | null;
   pos_label: number | null;
+  iou: number | null;
   weight_kind: "repeats" | "sampling" | null;
   selected_class: number | null;
   selected_cell: Cell | null;
@@ -140,7 +141,13 @@ export interface Scene {
   /** The settings that this scene was made with, of those that only Python can apply. */
   basis: Pick<
     Settings,
-    "model_name" | "compare_to" | "expanded_groups" | "pos_label" | "weight_kind" | "selected_slice"
+    | "model_name"
+    | "compare_to"
+    | "expanded_groups"
+    | "pos_label"
+    | "weight_kind"
+    | "iou"
+    | "selected_slice"
   >;
   names: string[];
   nameRanks: Packed;
@@ -169,6 +176,8 @@ export interface Scene {
   canSearch: boolean;
   columns: string[];
   unit: Unit;
+  /** Of things that are found and have scores. */
+  meanAp: Num | null;
   metrics: Metric[];
   costs: { named?: Record<Outcome, number | null>; review?: number | null; cells?: Packed } | null;
   slider: Slider | null;
@@ -265,6 +274,20 @@ export interface FoundSlices extends Record<"values" | "low" | "high" | "whole" 
   isStale: boolean;
 }
 
+/** Some text, and whether it is in the actual span and in the predicted one. */
+export type Piece = [text: string, isActual: boolean, isPredicted: boolean];
+
+/** Of rows that stand for pixels, entities or boxes. */
+interface Details {
+  titles: string[];
+  columns: string[][];
+  /** The same in short, for each row. */
+  captions: string[];
+  /** How many there are of each kind of error, on every page. */
+  kinds: string[];
+  passages: Piece[][] | null;
+}
+
 export interface RowPage {
   review: Review | null;
   whyNotCorrect: string | null;
@@ -282,6 +305,7 @@ export interface RowPage {
   scores: string[] | null;
   weights: string[] | null;
   data: string[][];
+  details: Details | null;
   images: { url?: string; error?: string }[] | null;
 }
 
@@ -339,6 +363,7 @@ export interface ScoreReport {
 /** The answer to each question, from cmwidget/_widget/features. A command has none. */
 export interface Answers {
   rows: RowPage;
+  along: { stops: WireStops };
   slices: SliceTable;
   found_slices: { serial: number; done: number; found: FoundSlices | null };
   correct: null;
@@ -392,6 +417,7 @@ export interface Goal {
 
 /** Of the questions and commands that take any. */
 export interface Arguments {
+  along: { code: number | null; fixed: Policy };
   rows: { page: number; size: number; stamp?: number };
   found_slices: { serial: number; turn: number };
   correct: { key: number; row: number; code: number | null };

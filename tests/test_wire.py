@@ -36,6 +36,7 @@ type Among<Some extends All, All> = Some;
 """
 
 QUESTIONS = {
+    "along": {"code": 0, "fixed": {"threshold": 0.5, "thresholds": {}}},
     "rows": {"page": 0, "size": 3},
     "found_slices": {"serial": 0, "turn": 0},
     "corrections_effect": {"metrics": ["accuracy"]},
@@ -107,6 +108,9 @@ def widgets():
     yield W(truth, y_score=scores, selected_class=1, prevalence=0.1)
     yield W(truth, y_score=scores, threshold=(0.1, 0.6), costs={"fn": 3, "abstained": 1})
     yield W(names, y_score=many, thresholds={"cat": 0.7})
+    box = {"boxes": [[0, 0, 9, 9]], "labels": [1]}
+    yield W.from_boxes([box], [box | {"scores": [0.5]}])
+    yield W.from_spans([["B-A"]], [["O"]], tokens=[["a"]])
     frame = dict(zip(["truth", "score"], fraud(30_000), strict=True))
     yield W.from_frame(pytest.importorskip("polars").LazyFrame(frame), "truth", y_score="score")
 

@@ -22,6 +22,8 @@ class Unit:
     titles: tuple[tuple[str, str], ...] = ()
     # Whether each has any number of labels, so that there is a table for each label and no matrix.
     has_label_sets: bool = False
+    # Why some are in no cell.
+    excuse: str = "having no truth"
 
     @property
     def usual_metric(self) -> str:
@@ -37,9 +39,10 @@ class Unit:
         return re.sub(rf"\b({'|'.join(words)})\b", lambda found: words[found[0]], text)
 
 
-def _found(one: str, many: str, holder: str) -> Unit:
+def _found(one: str, many: str, holder: str, excuse: str) -> Unit:
     leading = ("micro_f1", "micro_precision", "micro_recall", "macro_f1")
-    return Unit(one, many, holder, True, leading, ("precision", "recall", "f1", "support"))
+    beside = ("precision", "recall", "f1", "support")
+    return Unit(one, many, holder, True, leading, beside, excuse=excuse)
 
 
 ROWS = Unit("row", "rows")
@@ -63,5 +66,5 @@ PIXELS = Unit(
         ("F1", "Dice"),
     ),
 )
-ENTITIES = _found("entity", "entities", "sentence")
-BOXES = _found("box", "boxes", "image")
+ENTITIES = _found("entity", "entities", "sentence", "having ignore_label")
+BOXES = _found("box", "boxes", "image", "lying in a crowd region or having ignore_label")

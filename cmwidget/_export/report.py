@@ -75,7 +75,7 @@ def _size_sentence(evaluation: Evaluation) -> str:
     shape = evaluation.unit.worded(shape)
     size = shape.format(_value(evaluation, "n"), len(evaluation.classes))
     if source.left_out:
-        size += f" {count_text(source.left_out)} left out for having no truth."
+        size += f" {count_text(source.left_out)} left out for {source.unit.excuse}."
     return f"{size} {rule_sentence(evaluation)}".strip()
 
 
@@ -132,6 +132,8 @@ def matrix_table(evaluation: Evaluation, grid: Grid) -> Table:
         [name_in(evaluation, label), *map(count_text, counts)]
         for label, counts in zip(grid.rows, grid.dense(), strict=True)
     ]
+    if evaluation.unit.has_background:
+        rows[-1][-1] = ""
     return [["Actual \\ Predicted", *(name_in(evaluation, label) for label in grid.columns)], *rows]
 
 

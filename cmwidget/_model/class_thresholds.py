@@ -80,6 +80,8 @@ def best_thresholds(
 
 
 def _for_each_class(whole: Evaluation, goal: Goal, called: Called) -> Goal:
+    for metric in goal.metrics:
+        metric.checked_for(whole.unit)
     how, _, averaged = goal.metric.name.partition("_")
     if how in ("macro", "weighted"):
         goal = replace(goal, metric=find_metric(averaged))

@@ -56,6 +56,8 @@ class Run:
         return replace(evaluation, subject=self._subject_of(evaluation), notices=notices)
 
     def _subject_of(self, evaluation: Evaluation) -> Subject:
+        if iou := evaluation.source.iou:
+            return replace(self.subject, iou=iou)
         if mix := evaluation.mix:
             return replace(self.subject, mix=mix.words)
         return self.subject if evaluation.source.is_reweighted else replace(self.subject, mix="")

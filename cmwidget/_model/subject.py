@@ -21,6 +21,8 @@ class Subject:
     corrected: int = 0
     # Which step of a training run.
     step: str = ""
+    # The overlap at which boxes match.
+    iou: float | None = None
 
     def within(self, column: Any, value: Any) -> "Subject":
         """`column` is a name, or the values themselves."""
@@ -41,6 +43,7 @@ class Subject:
 
     def __str__(self) -> str:
         parts = [self.model and f"Model {self.model}", self.label and f"For {self.label}"]
+        parts.append(f"Matched at IoU ≥ {self.iou:g}" if self.iou else "")
         parts.append(self.step and f"Step {self.step}")
         parts.append(f"{self.apart:,} at their own threshold" * bool(self.apart))
         parts.append(self.slice and f"Only {self.slice}")

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from .._core.units import Unit
 from .._export.numbers import count_text
 from .._export.spacing import spacing_of
 from .._model.evaluation import Evaluation
@@ -28,6 +29,7 @@ _BASIS = (
     "expanded_groups",
     "pos_label",
     "weight_kind",
+    "iou",
     "selected_slice",
 )
 # Thinned stops are sent again whenever the threshold moves.
@@ -87,8 +89,7 @@ class Drawing:
             name: part for each in FEATURES for name, part in each.scene(each.within(view)).items()
         }
         left_out = (view.evaluation if table.source.is_pooled else table).source.left_out
-        rows = "row has no truth and is" if left_out == 1 else "rows have no truth and are"
-        notices = [f"{count_text(left_out)} {rows} left out."] * bool(left_out)
+        notices = [_left_out(left_out, table.unit)] * bool(left_out)
         scene |= {
             "notices": [
                 text(notice) for notice in (*notices, *without_answers(view.whole.notices))
@@ -178,6 +179,13 @@ class Drawing:
         others = rival and (rival.source, rival.cut), bool(has_labels) and view.whole.cut
         cuts = [each.cut for each in several]
         return self._part("exact", (self.revision, wanted, found, others, cuts), make)
+
+
+def _left_out(count: float, unit: Unit) -> str:
+    things, have, are = (unit.one, "has", "is") if count == 1 else (unit.many, "have", "are")
+    if unit.has_background:
+        return f"{count_text(count)} {things} {are} left out for {unit.excuse}."
+    return f"{count_text(count)} {things} {have} no truth and {are} left out."
 
 
 def _levels(evaluation: Evaluation | None) -> list[float]:

@@ -37,13 +37,16 @@ def slider_stops(view: View, metrics: Sequence[Metric]) -> Array:
 
 
 def stops_payload(
-    evaluation: Evaluation, metrics: Sequence[Metric], thresholds: Array | None
+    evaluation: Evaluation,
+    metrics: Sequence[Metric],
+    thresholds: Array | None,
+    tables: Tables | None = None,
 ) -> Json:
-    """At the given thresholds, or else the model's one table."""
+    """At the given thresholds, whose `tables` may be given, or else the model's one table."""
     if thresholds is None:
         tables, thresholds, ties = evaluation.table, np.array([np.nan]), np.zeros(1)
     else:
-        tables = evaluation.source.tables(evaluation.rule, thresholds)
+        tables = tables or evaluation.source.tables(evaluation.rule, thresholds)
         ties = evaluation.source.ties(evaluation.rule, thresholds)
     named = {"thresholds": pack(thresholds), "ties": pack(ties)}
     return named | tables_payload(evaluation, metrics, tables)

@@ -10,6 +10,7 @@ from .._model.history import History
 from .._model.opening import Arguments, from_arrays
 from .._model.pairing import check_alike
 from .._model.run import Run
+from .._model.structured import read_again
 from .._read.arrays import column_names
 from .._read.indicators import has_columns
 from .._read.model_output import holds_records
@@ -22,6 +23,8 @@ from .view import Runs, View
 
 def read_like(old: Run, options: dict[str, Any], y_true: Any, y_pred: Any, y_score: Any) -> Run:
     """A new batch, read as the last one was."""
+    if old.source.unit.holder:
+        return read_again(old, options, y_true, y_pred, y_score)
     before, source, values = old.options, old.source, old.source.classes.values
     kept = {"ignore_label": before.ignore_label, "zero_division": old.choices.zero_division}
     kept |= {"from_logits": before.from_logits, "y_score": y_score}
@@ -58,7 +61,8 @@ def on_rows_of(old: Run, new: Run, given: Collection[str]) -> Run | None:
             "These are other rows than before, and those had weights. Pass sample_weight for "
             "the new rows, or sample_weight=None to count each once."
         )
-    if source is None and old.source.is_clustered and "cluster" not in given:
+    needs_cluster = old.source.is_clustered and not old.source.unit.holder
+    if source is None and needs_cluster and "cluster" not in given:
         raise ValueError(
             "These are other rows than before, and those came in clusters. Pass cluster for "
             "the new rows, or cluster=None if they are independent."

@@ -7,6 +7,7 @@ from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
 import pandas as pd
 from IPython.display import display
 
@@ -20,6 +21,7 @@ from .._model.opening import KEYWORDS, Arguments, from_arrays
 from .._read.corrections import as_csv
 from .._read.folds import read_folds
 from .._read.row_data import read_data
+from .._read.structured.box_forms import are_models
 from .building import aligned, each_by_name, for_scores, pictures_for, ready_runs
 from .features import SETTINGS
 from .features.corrections import warn_if_set_aside
@@ -151,6 +153,67 @@ class ConfusionMatrixWidget(SyncedWidget):
 
         return cls(each_by_name(y_pred, y_score, read), **own)
 
+    @classmethod
+    @with_keywords(ConfusionMatrix.from_masks, more=_ALL)
+    def from_masks(cls, y_true: Any, y_pred: Any = None, **options: Any) -> Self:
+        """See `ConfusionMatrix.from_masks`. It also takes a dict of predictions by name.
+
+        >>> w = ConfusionMatrixWidget.from_masks([[[0, 0], [1, 1]]], [[[0, 1], [1, 1]]])
+        >>> w.shown_metrics[:2]
+        ['jaccard', 'f1']
+        """
+        images, y_score = options.pop("images", None), options.pop("y_score", None)
+        own = _taken(options, _VIEW_OPTIONS)
+        if not isinstance(threshold := own.get("threshold"), Mapping | None):
+            options["stops"] = [*options.get("stops", ()), *np.ravel(threshold)]
+
+        def read(labels: Any, scores: Any) -> ConfusionMatrix:
+            return ConfusionMatrix.from_masks(
+                y_true, labels, y_score=scores, images=images, **options
+            )
+
+        return cls(each_by_name(y_pred, y_score, read), **own)
+
+    @classmethod
+    @with_keywords(ConfusionMatrix.from_spans, more=_ALL)
+    def from_spans(cls, y_true: Any, y_pred: Any, **options: Any) -> Self:
+        """See `ConfusionMatrix.from_spans`. It also takes a dict of predictions by name.
+
+        >>> w = ConfusionMatrixWidget.from_spans([["B-PER", "O"]], [["B-PER", "B-LOC"]])
+        >>> w.labels
+        ['LOC', 'PER']
+        """
+        own = _taken(options, _VIEW_OPTIONS)
+        named = y_pred if isinstance(y_pred, Mapping) else {None: y_pred}
+        return cls(
+            {
+                name: ConfusionMatrix.from_spans(y_true, each, **options)
+                for name, each in named.items()
+            },
+            **own,
+        )
+
+    @classmethod
+    @with_keywords(ConfusionMatrix.from_boxes, more=_ALL)
+    def from_boxes(cls, y_true: Any, y_pred: Any, **options: Any) -> Self:
+        """See `ConfusionMatrix.from_boxes`. It also takes a dict of predictions by name.
+
+        >>> truth, found = ([{"boxes": [[x, 0, 10, 10]], "labels": [1]}] for x in (0, 4))
+        >>> w = ConfusionMatrixWidget.from_boxes(truth, found)
+        >>> w.iou = 0.75
+        >>> w.matrix.to_numpy().tolist()
+        [[0, 1], [1, 0]]
+        """
+        own = _taken(options, [name for name in _VIEW_OPTIONS if name not in ("iou", "images")])
+        named = y_pred if are_models(y_pred) else {None: y_pred}
+        return cls(
+            {
+                name: ConfusionMatrix.from_boxes(y_true, each, **options)
+                for name, each in named.items()
+            },
+            **own,
+        )
+
     @property
     def model(self) -> ConfusionMatrix:
         """The model as it is shown: at this threshold, in this order, on this slice."""
@@ -276,7 +339,7 @@ class ConfusionMatrixWidget(SyncedWidget):
             self._detail._owner = self
         return self._detail
 
-    @with_keywords(ConfusionMatrix.__init__, more=_SHOWN)
+    @with_keywords(ConfusionMatrix.__init__, more={**_SHOWN, "tokens": None})
     def update(self, y_true: Any, y_pred: Any = None, **options: Any) -> None:
         """Show new data, given as to the constructor. The view stays, where it still applies.
 
@@ -300,6 +363,11 @@ class ConfusionMatrixWidget(SyncedWidget):
             if own.get("pos_label") in old.whole.merges.values():
                 options["pos_label"] = own.pop("pos_label")
             y_score = own.pop("y_score", None)
+            if old.source.unit.holder:
+                own |= _taken(options, ["tokens"]) | {"images": images}
+            if old.source.iou and not are_models(y_pred):
+                y_pred = {None: y_pred}
+            check_keywords(options, list(_SHOWN))
             runs = each_by_name(y_pred, y_score, partial(read_like, old, own, y_true))
             same = {
                 name: on_rows_of(self._view.runs.get(name, old), run, given)

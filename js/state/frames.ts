@@ -1,6 +1,8 @@
 import { computed, type ReadonlySignal } from "@preact/signals-core";
 import type { Exact, Metric, Policy, Slider, WireStops } from "../wire";
+import { alongHandle } from "./along";
 import { Composer } from "./composing";
+import { handledClassIn } from "./handles";
 import type { Link } from "./link";
 import { isPlain, isSamePolicy, thresholdOf } from "./policy";
 import { overdue } from "./remote";
@@ -36,11 +38,18 @@ export function frames(
     () => new Composer(stops.value, scene.value.names.length, scene.value.slider as Slider, metric),
   );
 
+  const along = alongHandle(
+    link,
+    () => policy.value,
+    () => handledClassIn(link),
+  );
+
   function frameOf(wanted: Policy): Frame | undefined {
     if (isPlain(wanted)) return frameAt(Number(wanted.threshold));
     const { negative, areColumnsApart } = scene.value.slider as Slider;
     const whole = countedAt(wanted);
-    if (whole || !areColumnsApart) return whole;
+    if (!areColumnsApart) return along(wanted) ?? whole;
+    if (whole) return whole;
     const known = new Map<number, Frame | undefined>();
     const sourceOf = (code: number, threshold: number) => {
       const table = counted.value.find(

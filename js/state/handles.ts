@@ -12,9 +12,16 @@ export const valueAt = (policy: Policy, handle: Handle) =>
     ? thresholdOf(policy, handle)
     : endsOf(policy.threshold)[Number(handle === "high")];
 
+/** The selected class, where it can have a threshold of its own. */
+export function handledClassIn({ scene, settings, host }: Link): number | null {
+  const [code, { slider, names }] = [settings.selected_class.value, scene.value];
+  const canMove = slider?.rule === "top" && (slider.areColumnsApart || !host.isPage);
+  return canMove && code !== null && code < names.length ? code : null;
+}
+
 /** Moving thresholds. `policy` is the one that the settings hold. */
 export function handles(link: Link, policy: () => Policy, onMove: () => void) {
-  const { scene, settings } = link;
+  const { scene } = link;
   const isHeld = signal(false);
   let grabbed = policy();
   let moves: [back: Partial<Settings>, latest: Partial<Settings>] = [{}, {}];
@@ -29,12 +36,7 @@ export function handles(link: Link, policy: () => Policy, onMove: () => void) {
 
   return {
     isHeld,
-    /** The selected class, where it can have a threshold of its own. */
-    handledClass: computed(() => {
-      const code = settings.selected_class.value;
-      const isClass = code !== null && code < scene.value.names.length;
-      return isClass && scene.value.slider?.rule === "top" ? code : null;
-    }),
+    handledClass: computed(() => handledClassIn(link)),
     setThreshold(threshold: number, handle: Handle = "high") {
       onMove();
       moves[1] = change(link.grabbed ? grabbed : policy(), handle, threshold);

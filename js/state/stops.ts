@@ -76,14 +76,16 @@ export class Frame<Of extends Pick<Table, "thresholds" | "series" | "policy"> = 
   constructor(
     readonly stops: Of,
     readonly stop: number,
+    /** Where the stops are those of one handle among several. */
+    readonly own?: Policy,
   ) {}
 
   get threshold(): number {
-    return this.stops.thresholds[this.stop];
+    return this.own ? Number(this.own.threshold) : this.stops.thresholds[this.stop];
   }
 
   get policy(): Policy {
-    return this.stops.policy ?? plain(toWire(this.threshold));
+    return this.own ?? this.stops.policy ?? plain(toWire(this.threshold));
   }
 
   value(name: string, code = 0): number {

@@ -12,10 +12,10 @@ const [FULL, SHORT, SHORTEST, PANE_BELOW, MOST_EXTRA, KEY_STEP] = [626, 570, 480
 /** The frame of the widget. Its height is its own: nothing inside it can change that. */
 export function card(store: Context, ...content: Child[]): HTMLElement {
   const { room } = store;
-  const { groups, multilabel } = store.scene.peek();
+  const { groups, multilabel, unit } = store.scene.peek();
   // By the classes at the opening, so that merging some, or opening a group, resizes nothing.
   const classes = groups.length || multilabel ? Number.POSITIVE_INFINITY : store.size.peek();
-  const plain = classes <= 4 ? SHORTEST : classes <= FEW_CLASSES ? SHORT : FULL;
+  const plain = classes <= 4 && !unit.holder ? SHORTEST : classes <= FEW_CLASSES ? SHORT : FULL;
   const extra = signal(0);
   const height = computed(
     () => (store.scene.value.slider ? FULL : plain) + (room.isNarrow.value ? PANE_BELOW : 0),

@@ -5,17 +5,18 @@ import { count, percent } from "../ui/format";
 import type { Metric } from "../wire";
 import type { Context } from "./context";
 import { explaining } from "./explain";
+import { meanApFigure } from "./features/matching";
 import { labelsAsClasses } from "./features/multilabel";
 import { hasCounts, valueText, withAside } from "./values";
 import { isPooled } from "./words";
 
 /** The few figures that matter most. */
 export function headlineMetrics(store: Store): Metric[] {
-  const { positive, costs, unit } = store.scene.value;
+  const { positive, costs, unit, meanAp } = store.scene.value;
   // Cost takes the place of F1, which stands in for it where there is none.
   let names = ["precision", "recall", ...(costs ? [] : ["f1"]), "accuracy"];
   if (unit.holder) names = ["jaccard", "f1", "macro_jaccard", "macro_f1"];
-  if (positive === null) names = unit.leading;
+  if (positive === null) names = unit.leading.slice(0, meanAp === null ? 4 : 3);
   if (store.isBand.value)
     names = ["precision", "recall", "abstained", ...(costs ? [] : ["covered_accuracy"])];
   if (!hasCounts(store)) {
@@ -36,7 +37,7 @@ export function headline(store: Context): HTMLElement {
   return redraw(div("cmw-headline"), () =>
     isPooled(store)
       ? figures(labels, OF_LABELS.map(store.metric))
-      : figures(store, headlineMetrics(store)),
+      : [figures(store, headlineMetrics(store)), meanApFigure(store)],
   );
 }
 

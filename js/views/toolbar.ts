@@ -6,6 +6,7 @@ import type { Settings } from "../wire";
 import type { Context } from "./context";
 import { orderMenu } from "./features/classes";
 import { modelMenu } from "./features/compare";
+import { iouMenu } from "./features/matching";
 import { labelsAsClasses } from "./features/multilabel";
 import { stepMenu } from "./features/steps";
 import { moreMenu } from "./menus/more";
@@ -23,6 +24,7 @@ export function toolbar(store: Context): HTMLElement {
     "cmw-line cmw-toolbar",
     modelMenu(store),
     stepMenu(store),
+    iouMenu(store),
     menu(
       "Cell values",
       withCaret(shown),

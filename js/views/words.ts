@@ -8,6 +8,12 @@ export const unit = (store: Store) => (isPooled(store) ? "pair" : store.scene.va
 export const units = (store: Store) => (isPooled(store) ? "pairs" : store.scene.value.unit.many);
 export const counted = (store: Store, amount: number) => plural(amount, unit(store), units(store));
 
+export const arePixels = ({ scene }: Store) => scene.value.unit.one === "pixel";
+
+/** What a row's index is the index of. */
+export const holderTitle = ({ scene }: Store) =>
+  scene.value.unit.holder.replace(/./, (first) => first.toUpperCase()) || "Index";
+
 export const NORMALIZATIONS = { true: "% of actual", pred: "% of predicted", all: "% of all" };
 
 export const OUTCOME_NAMES = {

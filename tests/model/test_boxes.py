@@ -158,7 +158,11 @@ def test_kinds_of_error():
         ("i", "a", 200, 0, 210, 10, 0.1),
         ("i", "a", 400, 0, 410, 10, 0.95),
     )
+    predicted.loc[len(predicted)] = ("i", "b", 0, 0, 10, 9, 0.99)
     model = from_boxes(truth, predicted, threshold=0.5)
+    assert model.rows(BACKGROUND, "b")[["kind", "iou"]].to_numpy().tolist() == [
+        ["second label", 0.9]
+    ]
     false = model.rows(BACKGROUND, "a")
     assert false.kind.tolist() == ["duplicate", "poorly placed", "false find"]
     np.testing.assert_allclose(false.iou, [0.8, 0.3, np.nan])
@@ -197,6 +201,7 @@ def test_what_needs_true_negatives_is_absent():
     asks = [
         model.metric,
         model.best_threshold,
+        model.best_thresholds,
         model.by("image").gaps,
         lambda name: model.intervals(metrics=name),
     ]
@@ -259,6 +264,17 @@ def test_searches_find_the_best():
         assert (
             curve.loc[threshold].tolist()
             == model.at(threshold).metrics.loc["ring", ["tp", "fp", "fn"]].tolist()
+        )
+
+
+def test_the_best_threshold_of_each_class():
+    sample = samples.boxes(30)
+    model = from_boxes(sample.truth, sample.predicted)
+    found = model.at(model.best_thresholds("f1")).metrics.f1
+    for label in model.labels:
+        curve = model.curve(label)
+        assert found[label] == pytest.approx(
+            (2 * curve.tp / (2 * curve.tp + curve.fp + curve.fn)).max()
         )
 
 

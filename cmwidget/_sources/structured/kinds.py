@@ -9,12 +9,14 @@ from ..._count.matching import NONE, Matching
 from ..._count.overlaps import Overlaps
 from ..._read.structured.marks import Marks
 
-CORRECT, WRONG_CLASS, MISPLACED, FALSE_FIND, DUPLICATE, MISSED, BELOW_THRESHOLD = range(7)
+CORRECT, WRONG_CLASS, MISPLACED, FALSE_FIND, DUPLICATE, SECOND_LABEL, MISSED, BELOW_THRESHOLD = (
+    range(8)
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Kinds:
-    """For each entry. A side that the entry lacks has the nearest of its class, or NONE."""
+    """For each entry. A side that the entry lacks has what it nearly matched, or NONE."""
 
     kind: Array
     truth: Array
@@ -39,17 +41,19 @@ def kinds_of(
         each[found] for each in _best(spare.found, spare.truth, spare.iou, len(marks))
     )
     nearest_found = _best(spare.truth, spare.found, spare.iou, len(truths))[0][truth]
-    own = matching.own
+    own, across = matching.own, matching.across
+    taken_truth = _best(across.found, across.truth, across.iou, len(marks))[0][found]
     dropped = _best(own.truth, own.found, own.iou, len(truths))[0][truth]
     cases = {
         DUPLICATE: is_false & (overlap >= min(least, 1 - 1e-10)),
         BELOW_THRESHOLD: is_missed & (dropped != NONE),
         MISPLACED: (is_false & (nearest_truth != NONE)) | (is_missed & (nearest_found != NONE)),
+        SECOND_LABEL: is_false & (taken_truth != NONE),
         FALSE_FIND: is_false,
         MISSED: is_missed,
         WRONG_CLASS: dropped != found,
     }
-    truth = np.where(is_false, nearest_truth, truth)
+    truth = np.where(is_false, np.where(nearest_truth == NONE, taken_truth, nearest_truth), truth)
     found = np.where(is_missed, np.where(dropped == NONE, nearest_found, dropped), found)
     kind = np.select(list(cases.values()), list(cases), CORRECT)
     return Kinds(kind, truth, found, _iou_of(near, truth, found, len(marks)))

@@ -251,7 +251,8 @@ class Matches(Structured):
     def _described(self, cut: Cut | None, chosen: Array, listed: Array, rows: Rows) -> Rows:
         kinds = self._kinds(cut)
         names = np.array(
-            ["correct", *self.kind_names, "duplicate", "missed", "below threshold"], object
+            ["correct", *self.kind_names, "duplicate", "second label", "missed", "below threshold"],
+            object,
         )
         truth, found = kinds.truth[chosen], kinds.found[chosen]
         details = self._details(self.entries(cut).holder[chosen], truth, found, kinds.iou[chosen])

@@ -6,7 +6,16 @@ from ..contract import Feature
 from .code import feature_for
 
 # Several settings are applied in this order, since a later one may depend on an earlier.
-_NAMES = ["compare", "corrections", "editing", "classes", "intervals", "prevalence", "costs"]
+_NAMES = [
+    "compare",
+    "corrections",
+    "editing",
+    "classes",
+    "matching",
+    "intervals",
+    "prevalence",
+    "costs",
+]
 _NAMES += ["slice_search", "slices", "multilabel", "per_class", "threshold"]
 _NAMES += ["selection", "metrics", "rows", "curves", "search", "looks"]
 _NAMES += ["leaderboard", "goal", "runs", "steps"]

@@ -15,7 +15,7 @@ from ..view import View
 _PASSING = ("tab", "theme", "slice_by", "slice_search")
 # The widget that runs the code may have been opened with other values for these.
 _ALWAYS = ["model_name", "groups", "pos_label", "costs", "labels", "threshold", "weight_kind"]
-_ALWAYS += ["prevalence"]
+_ALWAYS += ["iou", "prevalence"]
 
 
 def _restoring(view: View, settings: Mapping[str, Setting]) -> str:

@@ -12,7 +12,7 @@ from ..._metrics.registry import find_metric
 from ..._metrics.scores import calibration, rank_metrics
 from ..._model.evaluation import Evaluation
 from ..._model.net_benefit import net_benefits, why_no_net_benefit
-from ..._model.score_frames import losses, top_k
+from ..._model.score_frames import losses, mean_average_precision, top_k
 from ..._model.uncertainty import auc_bounds
 from ..contract import CONFIDENCE, Feature
 from ..packing import Json, pack, rates
@@ -33,6 +33,12 @@ def _curves(
     # Net benefit is read out beside the slider's own numbers, so it is at the same stops.
     is_read_out = code == own.rule.positive and _has_net_benefit(own)
     stops = slider_stops(view, metrics_of(view)) if is_read_out else None
+    if own.unit.has_background:
+        return [
+            _report(each, code, False, saved if each is own else saved and [])
+            for each in (own, rival)
+            if each and each.policy
+        ]
     reports = [_report(own, code if own.scoring.columns else None, interval, saved, stops)]
     if rival and rival.policy and code in (rival.rule.positive, *rival.scoring.columns):
         reports.append(_report(rival, code, interval, saved and []))
@@ -66,7 +72,12 @@ def _report(
     counts = own.counts_of(own.source.tables(own.rule, thresholds))
     figures = {} if own.source.is_pooled else losses(evaluation) | top_k(evaluation)
     payload: Json = {"thresholds": pack(thresholds), "calibration": None, "aucInterval": None}
-    if code is None:
+    if own.unit.has_background:
+        names = [name if code is not None else f"micro_{name}" for name in _CURVE_METRICS[:3]]
+        sums = counts if code is None else counts.pooled
+        series = {name: find_metric(name).of(sums) for name in names}
+        figures = {"average_precision": mean_average_precision(own)}
+    elif code is None:
         series = {name: find_metric(name).of(counts) for name in ("coverage", "covered_accuracy")}
     else:
         outcomes = counts.of_class(code)
@@ -115,6 +126,8 @@ def _saved(view: View) -> list[Json]:
     if whole.policy is None:
         return []
     others = whole.source.positive_choices if len(whole.scoring.columns) > 2 else []
+    if whole.unit.has_background and not whole.source.weighted:
+        others = whole.order.tolist()
     if len(others) > _MOST_SAVED:
         others = [code for code in others if whole.classes.values[code] == view.selected_class]
     return [

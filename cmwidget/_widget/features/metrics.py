@@ -14,13 +14,20 @@ from ..contract import Feature, Setting
 from ..packing import Json, number, text
 from ..view import View
 
-AVERAGE_SPECIFICITIES = [find_metric(f"{how}_specificity") for how in AVERAGES]
+
+def averages_for(unit: Unit) -> list[Metric]:
+    return [
+        find_metric(f"{how}_{name}")
+        for name in unit.beside
+        if name != "support"
+        for how in AVERAGES
+    ]
 
 
 def metrics_of(view: View, evaluation: Evaluation | None = None) -> tuple[Metric, ...]:
     unit = view.whole.unit
     overall = overall_metrics((evaluation or view.whole).costs is not None, unit)
-    metrics = [*per_class_metrics(), *view.shown_metrics, *overall, *AVERAGE_SPECIFICITIES, *TERMS]
+    metrics = [*per_class_metrics(), *view.shown_metrics, *overall, *averages_for(unit), *TERMS]
     return tuple(metric for metric in dict.fromkeys(metrics) if metric.exists_for(unit))
 
 

@@ -14,14 +14,14 @@ from ..packing import Json, number, pack, rates
 from ..stops import packed_metrics
 from ..view import View
 from .classes import names_of
-from .metrics import AVERAGE_SPECIFICITIES
+from .metrics import averages_for
 from .per_class import own_thresholds, set_own_thresholds
 
 _MOST_MIX_UPS = 20
 
 
 def label_metrics(view: View) -> tuple[Metric, ...]:
-    overall = [find_metric("n"), *USUAL_AVERAGES, *AVERAGE_SPECIFICITIES]
+    overall = [find_metric("n"), *USUAL_AVERAGES, *averages_for(view.whole.unit)]
     return tuple(dict.fromkeys([*per_class_metrics(), *view.table.shown_metrics, *overall]))
 
 

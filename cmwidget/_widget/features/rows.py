@@ -1,6 +1,7 @@
 """The rows of the selection, a page at a time and as text."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from ..._read.images import Images
 from ..._read.scores import as_compared
 from ..._sources.source import CONFIDENTLY_WRONG, NEAREST, RowOrder, RowQuery, Rows
 from ..contract import Feature, Setting, Wire, choice, here, item
+from ..details import details_payload
 from ..packing import Json, text
 from ..view import View
 from .compare import comparison_of
@@ -142,6 +144,7 @@ def _page(
     if is_correcting and 0 < total <= start:
         # Corrections have emptied the last page.
         return _page(view, query, order, (total - 1) // size * size, size, is_correcting)
+    draw = rows.details and rows.details.draw
     data = (
         [] if rows.data is None else [own for _, own in rows.data.iloc[:, :_MOST_COLUMNS].items()]
     )
@@ -160,9 +163,13 @@ def _page(
         else [_score(each, evaluation) for each in rows.scores],
         "weights": None if rows.weights is None else _texts(rows.weights),
         "data": list(map(_texts, data)),
+        "details": rows.details and details_payload(rows.details),
         "images": None
         if view.images is None or rows.positions is None
-        else [_picture(view.images, position) for position in rows.positions.tolist()],
+        else [
+            _picture(view.images, position, draw and partial(draw, row))
+            for row, position in enumerate(rows.positions.tolist())
+        ],
     }
 
 
@@ -208,9 +215,9 @@ def _cell(value: Any) -> str:
     return text(value, 5000)
 
 
-def _picture(images: Images, position: int) -> Json:
+def _picture(images: Images, position: int, draw: Any) -> Json:
     try:
-        return {"url": images.data_url(position)}
+        return {"url": images.data_url(position, draw)}
     except Exception as error:  # The user's own loader may raise anything.
         # The name alone, since a message may hold a path and pages can be exported.
         return {"error": type(error).__name__}

@@ -34,6 +34,7 @@ def _optima(view: View) -> Json:
     evaluation, metrics = view.evaluation, metrics_of(view)
     is_open = evaluation.rule.positive is None or "pos_label" in evaluation.undecided
     names = [] if is_open else ["f1", "youden_j"]
+    names += ["f1"] * evaluation.unit.has_background
     names += ["cost"] if evaluation.costs else []
     goals = [Goal(find_metric(name)) for name in names]
     found = best_among_stops(evaluation, goals)

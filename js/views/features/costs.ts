@@ -8,7 +8,7 @@ import type { Menu } from "../../ui/popover";
 import type { Arguments, Cell, Outcome } from "../../wire";
 import type { Context } from "../context";
 import { onceDecided } from "../questions";
-import { OUTCOME_NAMES } from "../words";
+import { OUTCOME_NAMES, unit } from "../words";
 
 type Priced = Arguments["set_cost"]["outcome"];
 
@@ -58,12 +58,15 @@ function prices(store: Context, { close }: Menu): Child {
   };
   const review = costs?.review ?? null;
   const canAbstain = review !== null || store.lines.peek().predicted.includes(store.size.peek());
-  const isByCell = costs ? costs.cells : positive === null;
+  const isByCell = costs ? costs.cells : positive === null && !store.hasBackground.value;
   return div(
     "cmw-form",
-    div("cmw-note", "The cost of each row. A gain is negative."),
+    div("cmw-note", `The cost of each ${unit(store)}. A gain is negative.`),
     !isByCell
-      ? [OUTCOMES.map(byName), canAbstain && costField(store, "Review", "abstained", review)]
+      ? [
+          OUTCOMES.filter((each) => store.metric(each)).map(byName),
+          canAbstain && costField(store, "Review", "abstained", review),
+        ]
       : cell
         ? cellField(store, cell.map(store.name).join(" → "), cell)
         : "First select the cell of the matrix that you want to price.",
@@ -78,5 +81,5 @@ export const selectedCellCost = (store: Context): Child =>
   show(() => {
     const cell = store.settings.selected_cell.value;
     const isPriced = store.hasPython && store.scene.value.costs?.cells;
-    return isPriced && cell && cellField(store, "Cost per row", cell);
+    return isPriced && cell && cellField(store, `Cost per ${unit(store)}`, cell);
   });

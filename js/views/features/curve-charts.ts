@@ -2,6 +2,7 @@
 
 import { leastBy } from "../../numbers";
 import { type Floats, unpack } from "../../state/packing";
+import { thresholdOf } from "../../state/policy";
 import type { Chart, Handle, Line } from "../../ui/chart";
 import * as format from "../../ui/format";
 import { linear, logitAround, type Scale } from "../../ui/scale";
@@ -33,6 +34,15 @@ export const traceOf = ({ thresholds, series }: ScoreReport): Trace => ({
   thresholds: unpack(thresholds),
   series: (name) => unpack(series[name]),
 });
+
+/** The rates of things that are found: of one class, or of all together. */
+export const foundRates = (store: Context, code: number | null) =>
+  store.hasBackground.value
+    ? ["precision", "recall", "f1"].map((name) => (code === null ? `micro_${name}` : name))
+    : null;
+
+export const thresholdIn = ({ frame, hasBackground }: Context, code: number | null) =>
+  hasBackground.value ? thresholdOf(frame.value.policy, code ?? -1) : frame.value.threshold;
 
 /** The charts of one metric against another, and those of metrics against the threshold. */
 export function charts(store: Context, subject: Subject, handle: Handle) {
@@ -78,7 +88,7 @@ export function charts(store: Context, subject: Subject, handle: Handle) {
       x: trace.thresholds,
       y: trace.series(name),
     })),
-    mark: () => [isOwn ? store.frame.value.threshold : Number.NaN],
+    mark: () => [isOwn ? thresholdIn(store, code) : Number.NaN],
     label,
     handle,
   });
@@ -89,15 +99,24 @@ export function charts(store: Context, subject: Subject, handle: Handle) {
   };
   // An exported page has the interval whether or not it is asked for.
   const aucBounds = store.settings.show_intervals.value ? report?.aucInterval : undefined;
-  const upper =
-    code === null
+  const found = foundRates(store, code);
+  const upper = found
+    ? [
+        against(
+          "Precision–recall",
+          found[1],
+          found[0],
+          figure(code === null ? "mAP" : "AP", "average_precision"),
+        ),
+      ]
+    : code === null
       ? [zoomedIn(against("Accuracy against coverage", "coverage", "covered_accuracy"))]
       : [
           against("ROC", "fpr", "recall", figure("AUC", "roc_auc", aucBounds), DIAGONAL),
           against("Precision–recall", "recall", "precision", figure("AP", "average_precision")),
         ];
   const rates = code === null ? ["covered_accuracy", "coverage"] : ["precision", "recall", "f1"];
-  const lower = [overThreshold("Metrics", rates, UNIT)];
+  const lower = [overThreshold("Metrics", found ?? rates, UNIT)];
   if (costs && isOwn) {
     const series = trace.series("cost");
     const amounts = linear(Math.min(0, ...series), Math.max(0, ...series));
@@ -125,7 +144,7 @@ export function charts(store: Context, subject: Subject, handle: Handle) {
         return `scores near ${format.rate(x[bin])}: ${format.percent(shares[bin])}`;
       },
       x: ["Score", scale],
-      y: [code === null ? "Share correct" : "Share positive", y],
+      y: [code === null || found ? "Share correct" : "Share positive", y],
       lines: [{ style: "guide", x: trace.thresholds, y: ideal }, ...lines],
     });
   }

@@ -1,6 +1,7 @@
 import { computed, type Signal, signal } from "@preact/signals-core";
 import { leastBy } from "../../numbers";
 import { put } from "../../scope";
+import { valueAt } from "../../state/handles";
 import { toWire } from "../../state/packing";
 import { remote } from "../../state/remote";
 import { type Chart, chart, type Handle, legend } from "../../ui/chart";
@@ -11,7 +12,15 @@ import type { Context } from "../context";
 import { onceDecided } from "../questions";
 import { scoredClasses, thresholded } from "../slider/rule";
 import { valueText, write } from "../values";
-import { charts, NET_BENEFIT, type Subject, type Trace, traceOf } from "./curve-charts";
+import {
+  charts,
+  foundRates,
+  NET_BENEFIT,
+  type Subject,
+  type Trace,
+  thresholdIn,
+  traceOf,
+} from "./curve-charts";
 import { showsIntervals } from "./intervals";
 
 /** The height of the readout, the captions, the legend and the note, as in curves.css. */
@@ -33,12 +42,14 @@ function handleOf(
   pointed: Handle["pointed"],
 ): Handle {
   const { thresholds } = trace;
+  const handle = store.hasBackground.value ? (store.handledClass.value ?? "high") : "high";
   if (isOwn)
     return {
       pointed,
-      current: () => leastBy(thresholds, (each) => Math.abs(each - store.frame.value.threshold)),
-      start: () => store.grabThreshold(),
-      move: (place) => store.setThreshold(thresholds[place]),
+      current: () =>
+        leastBy(thresholds, (each) => Math.abs(each - valueAt(store.frame.value.policy, handle))),
+      start: () => store.grabThreshold(handle),
+      move: (place) => store.setThreshold(thresholds[place], handle),
       end: (place) => store.releaseThreshold(place === null),
     };
   return {
@@ -54,13 +65,14 @@ function handleOf(
 /** The threshold under the pointer or the keyboard's cursor, or else the one in use. */
 function readout(store: Context, { code, trace, isOwn }: Subject, pointed: Signal<number | null>) {
   const names =
-    code === null ? ["coverage", "covered_accuracy"] : ["precision", "recall", "f1", "fpr"];
+    foundRates(store, code) ??
+    (code === null ? ["coverage", "covered_accuracy"] : ["precision", "recall", "f1", "fpr"]);
   if (isOwn && store.scene.value.costs) names.push("cost");
   const figure = (title: string, text: () => string, name: string) =>
     h("div", { "data-reads": name }, div("cmw-note cmw-clip", title), h("b", {}, text));
   const threshold = () => {
     if (pointed.value !== null) return format.threshold(trace.thresholds[pointed.value]);
-    return isOwn ? format.threshold(store.frame.value.threshold) : "–";
+    return isOwn ? format.threshold(thresholdIn(store, code)) : "–";
   };
   const metricFigure = (name: string) => {
     const [metric, series] = [store.metric(name), trace.series(name)];
@@ -126,6 +138,7 @@ function arranged(store: Context, all: ReturnType<typeof charts>, chosen: Signal
 
 export function curvesTab(store: Context): Child {
   const code = computed(() => {
+    if (store.hasBackground.value) return store.settings.selected_class.value;
     const chosen =
       store.settings.selected_class.value ?? store.settings.selected_cell.value?.[0] ?? -1;
     return scoredClasses(store).includes(chosen) ? chosen : thresholded(store);
@@ -136,7 +149,10 @@ export function curvesTab(store: Context): Child {
   const chosen = signal("");
   const content = () => {
     if (!store.scene.value.slider) return null;
-    const [answers, isOwn] = [current.value ?? [], code.value === thresholded(store)];
+    const [answers, isOwn] = [
+      current.value ?? [],
+      store.hasBackground.value || code.value === thresholded(store),
+    ];
     const trace = isOwn ? ownTrace(store, code.value) : answers[0] && traceOf(answers[0]);
     if (!trace) return null;
     const subject = { code: code.value, trace, isOwn, reports: answers };
@@ -145,6 +161,10 @@ export function curvesTab(store: Context): Child {
     return [readout(store, subject, pointed), arranged(store, all, chosen)];
   };
   const about = () => {
+    if (store.hasBackground.value)
+      return code.value === null
+        ? "All classes together. Select one for its own curves."
+        : ["Of ", strong(store.name(code.value)), " alone."];
     if (!scoredClasses(store).length) return null;
     if (code.value === null) return "Select a class for its ROC and precision–recall curves. ";
     return [strong(store.name(code.value)), " against the rest. "];

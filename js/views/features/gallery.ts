@@ -36,7 +36,7 @@ export function gallery(store: Context, rows: RowPage, corrector: Corrector | nu
       "figure",
       corrector?.attributes(row),
       url
-        ? h("img", { src: url, alt: `Row ${rows.index[row]}` })
+        ? h("img", { src: url, alt: `${rows.details ? "Image" : "Row"} ${rows.index[row]}` })
         : div("cmw-broken cmw-note", `No image: ${error}`),
       h(
         "figcaption",
@@ -60,6 +60,7 @@ export function gallery(store: Context, rows: RowPage, corrector: Corrector | nu
                     named(store.name(rows.predicted[row])),
                   ),
             ),
+        rows.details && div("cmw-note", rows.details.captions[row]),
         rows.before && div("cmw-note cmw-clip", "before: ", named(store.name(rows.before[row]))),
         div(
           "cmw-note cmw-clip",
@@ -71,5 +72,8 @@ export function gallery(store: Context, rows: RowPage, corrector: Corrector | nu
         dataLines(store, rows, row),
       ),
     );
-  return scrolling("Rows", div("cmw-gallery", rows.images?.map(card)));
+  return scrolling(
+    "Rows",
+    h("div", { class: "cmw-gallery", "data-large": Boolean(rows.details) }, rows.images?.map(card)),
+  );
 }

@@ -17,6 +17,7 @@ import * as format from "../../ui/format";
 import type { RowPage, Settings } from "../../wire";
 import type { Context } from "../context";
 import { isUndecided, question } from "../questions";
+import { arePixels, holderTitle } from "../words";
 import {
   type Corrector,
   correcting,
@@ -24,6 +25,7 @@ import {
   correctionsBar,
   isCorrecting,
 } from "./corrections";
+import { detailsLine, listed, marksKey, passages } from "./details";
 import { gallery } from "./gallery";
 
 type Order = [by: string | number, descending: boolean];
@@ -33,16 +35,20 @@ const LONG_TEXT = 60;
 const [ROW, AROUND_ROWS] = [27, 92];
 /** What the other lists, the note on suspects and the bar of corrections take from the rows. */
 const [FILTERS, NOTE, BAR] = [34, 36, 78];
+/** The same in details.css. */
+const [SENTENCE, KINDS] = [45, 24];
 const NUMBER = /^(-?[\d.,]+(e[-+]\d+)?)?$/;
 
 /** What the rows can be sorted by. A column of the data goes by its place. */
 function orders(store: Context) {
   const { slider, weights, columns } = store.scene.value;
+  const hasScores = slider && !arePixels(store);
+  const usual = arePixels(store) ? "Most pixels" : "Wrong first";
   return [
-    ["wrong", slider ? "Most confidently wrong" : "Wrong first"],
-    slider && ["nearest", "Nearest the threshold"],
-    slider && ["score", "Score"],
-    ["index", "Index"],
+    ["wrong", hasScores ? "Most confidently wrong" : usual],
+    hasScores && ["nearest", "Nearest the threshold"],
+    hasScores && ["score", "Score"],
+    ["index", holderTitle(store)],
     ["actual", "Actual"],
     ["predicted", "Predicted"],
     weights && ["weight", "Weight"],
@@ -64,11 +70,12 @@ const sortBy = (store: Context, by: Order[0], descending: boolean) =>
 function filtersFor(store: Context) {
   const { compare_to, pinned_threshold, corrections } = store.settings;
   const isComparing = compare_to.value !== null;
+  const hasChanges = isComparing && !store.scene.value.unit.holder;
   const filters = [
     store.scene.value.hasSuspects && ["suspects", "Suspects"],
     (isCorrecting(store) || corrections.value) && ["reviewed", "Reviewed"],
-    isComparing && ["fixed", "Fixed"],
-    isComparing && ["broke", "Broke"],
+    hasChanges && ["fixed", "Fixed"],
+    hasChanges && ["broke", "Broke"],
     !isComparing && pinned_threshold.value !== null && ["flipped", "Flipped since the pin"],
   ];
   return filters.filter((each) => each && store.hasPython) as [Settings["row_filter"], string][];
@@ -99,9 +106,11 @@ export function rowsTab(store: Context): Child {
       filters.value.length && FILTERS,
       isSuspects.value && NOTE,
       isCorrecting(store) && BAR,
+      store.hasBackground.value && KINDS,
     ];
     const taken = parts.reduce((sum: number, each) => sum + Number(each), AROUND_ROWS);
-    return clamp(Math.floor((store.room.panelHeight.value - taken) / ROW), 5, 100);
+    const each = store.scene.value.unit.holder === "sentence" ? SENTENCE : ROW;
+    return clamp(Math.floor((store.room.panelHeight.value - taken) / each), 5, 100);
   });
   // A correction makes a new scene of the same list, which stays on its page.
   const listing = computed(() => {
@@ -131,7 +140,7 @@ export function rowsTab(store: Context): Child {
       answer &&
         span(
           "cmw-note",
-          `${store.hasPython ? "" : `${answer.index.length} of `}${format.plural(answer.total, "row")}`,
+          `${store.hasPython ? "" : `${answer.index.length} of `}${listed(store, answer.total)}`,
         ),
     ];
   };
@@ -140,6 +149,7 @@ export function rowsTab(store: Context): Child {
     if (!answer) return null;
     const [shown, all] = [answer.data.length, store.scene.value.columns.length];
     return [
+      marksKey(store, answer),
       all > shown &&
         h(
           "span",
@@ -160,7 +170,12 @@ export function rowsTab(store: Context): Child {
     );
   const content = list(
     (answer, corrector) =>
-      answer.index.length > 0 && (answer.images ? gallery : table)(store, answer, corrector),
+      answer.index.length > 0 && [
+        detailsLine(store, answer),
+        answer.details?.passages
+          ? passages(store, answer)
+          : (answer.images ? gallery : table)(store, answer, corrector),
+      ],
   );
   const suspects = () => div("cmw-note cmw-suspects", () => latest.value?.suspects?.note ?? "");
   const isAsking = computed(() => isSuspects.value && isUndecided(store, "weight_kind"));
@@ -196,7 +211,7 @@ function table(store: Context, rows: RowPage, corrector: Corrector | null): Chil
   const cell = store.settings.selected_cell.peek();
   const varies = (codes: number[], side: number) => codes.some((code) => code !== cell?.[side]);
   const own: [string, string, ((row: number) => Child) | null | undefined | false][] = [
-    ["index", "Index", (row) => rows.index[row]],
+    ["index", holderTitle(store), (row) => rows.index[row]],
     [
       "actual",
       "Actual",
@@ -219,6 +234,11 @@ function table(store: Context, rows: RowPage, corrector: Corrector | null): Chil
     ],
     ["answer", "Answer", answers && ((row) => text(answers[row]))],
     ["score", "Score", scores && ((row) => scores[row])],
+    ...(rows.details?.columns ?? []).map((values, place): (typeof own)[number] => [
+      "detail",
+      rows.details?.titles[place] ?? "",
+      (row) => values[row],
+    ]),
     ["weight", "Weight", weights && ((row) => weights[row])],
   ];
   const names = store.scene.value.columns;

@@ -5,13 +5,14 @@ import { parseNumber } from "../../ui/controls";
 import type { Goal, Metric } from "../../wire";
 import type { Context } from "../context";
 import { thresholded } from "../slider/rule";
+import { units } from "../words";
 
 /** What is searched for: one class's threshold, the top score's, a band, or one for each class. */
 export type Kind = "class" | "top" | "band" | "each";
 /** A metric's name, with a class's code after a colon where it is for one end of a band. */
 export type Option = [key: string, title: string];
 
-const NEEDS_SHARE = "Confidence is for limits on a share of rows, such as recall or precision.";
+const NEEDS_SHARE = "Confidence is for limits on a share, such as recall or precision.";
 const OF_BOTH_ENDS = ["coverage", "abstained", "covered_accuracy", "accuracy", "cost"];
 
 const asPercent = (share: number) => `${Number((share * 100).toPrecision(12))}%`;
@@ -37,6 +38,7 @@ export type Form = ReturnType<typeof blankForm>;
 
 export function kindsOf(store: Context): Kind[] {
   if (store.isBand.value) return ["band"];
+  if (store.hasBackground.value) return ["class", "each"];
   if (thresholded(store) === null) return ["top", "each"];
   return store.scene.value.multilabel ? ["class", "each"] : ["class"];
 }
@@ -46,6 +48,8 @@ export function optionsOf(store: Context, kind: Kind): { goals: Option[]; limits
   // Averages and ordinal kappas say little that is new about two classes.
   const isSpare = (name: string) =>
     /^(n|support|prevalence|baseline_accuracy)$/.test(name) ||
+    // There, a class's metric stands for all classes together.
+    (store.hasBackground.value && name.startsWith("micro")) ||
     (store.size.value === 2 &&
       /^(micro|weighted|linear|quadratic|cover|abstained|macro_(?!f1))/.test(name));
   const fits = ({ name, perClass }: Metric) =>
@@ -76,7 +80,9 @@ function readLimit(store: Context, metric: Metric, text: string): number {
     return Number((value * store.frame.value.value("n")).toPrecision(14));
   }
   if (isAmount && name !== "cost" && store.scene.value.isWhole && value > 0 && value < 1)
-    throw new Error(`${title} counts rows. For a share of all rows, write ${asPercent(value)}.`);
+    throw new Error(
+      `${title} counts ${units(store)}. For a share of all ${units(store)}, write ${asPercent(value)}.`,
+    );
   if (value > 1 && isBounded)
     throw new Error(`${title} is at most 1. Did you mean ${Number.parseFloat(text)}%?`);
   return value;

@@ -11,6 +11,7 @@ import { longTable } from "../../ui/long-list";
 import type { Num, SliceTable } from "../../wire";
 import type { Context } from "../context";
 import { onceDecided } from "../questions";
+import { units } from "../words";
 import { searchResults, startSearch } from "./slice-search";
 import { whiskers } from "./whiskers";
 
@@ -49,7 +50,7 @@ function sliceTable(store: Context, table: ReadonlySignal<SliceTable>, isCurrent
   const metricHeader = ({ metric }: Column) => header(store.metric(metric).title, metric);
   const head = () => [
     header("Slice", "name"),
-    header("Rows", "size"),
+    header(store.metric("n").title, "size"),
     metricHeader(table.value.columns[0]),
     header("Gap to all", "gap"),
     others().map(metricHeader),
@@ -110,7 +111,7 @@ function sliceTable(store: Context, table: ReadonlySignal<SliceTable>, isCurrent
     const { count, places, columns, differs } = table.value;
     const { whole, spread } = columns[0];
     return [
-      `All rows ${rate(whole[0])} (dashed). Mean ± SD of slices ${spread.map(rate).join(" ± ")}.`,
+      `All ${units(store)} ${rate(whole[0])} (dashed). Mean ± SD of slices ${spread.map(rate).join(" ± ")}.`,
       count > places.length && `The worst ${places.length} of ${format.count(count)}.`,
       !sort.value[0] && "Worst first, allowing for size.",
       differs.some(Boolean)
@@ -144,8 +145,10 @@ function slicesPanel(store: Context): Child {
     ),
   );
   const metrics = computed(() => {
+    const { leading, holder } = store.scene.value.unit;
+    const first = holder && !store.hasBackground.value ? ["jaccard"] : [];
     const usual =
-      code.value === null ? ["accuracy", "macro_f1"] : ["recall", "precision", "accuracy"];
+      code.value === null ? leading.slice(0, 2) : [...first, "recall", "precision", leading[0]];
     return [
       ...new Set([
         ...choices.value.filter(({ name }) => name === chosen.value).map(({ name }) => name),

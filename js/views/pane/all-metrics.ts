@@ -7,10 +7,15 @@ import type { Context } from "../context";
 import { explaining } from "../explain";
 import { intervalsNote } from "../features/intervals";
 import { withAside } from "../values";
+import { arePixels } from "../words";
 import { classTable, valueCell } from "./class-table";
 
 const AVERAGES = ["macro", "micro", "weighted"];
-const AVERAGED = ["precision", "recall", "specificity", "f1"];
+
+const averagedIn = (store: Context) =>
+  arePixels(store)
+    ? ["jaccard", "f1", "precision", "recall"]
+    : ["precision", "recall", "specificity", "f1"];
 
 function table(titles: Child[], rows: Child): HTMLElement {
   const head = titles.map((title) => h("th", { scope: "col" }, title));
@@ -20,7 +25,7 @@ function table(titles: Child[], rows: Child): HTMLElement {
 }
 
 export function averagesTable(store: Context, ...moreRows: Child[]): Child {
-  const averaged = store.offered(AVERAGED);
+  const averaged = store.offered(averagedIn(store));
   const row = (how: string) =>
     h(
       "tr",
@@ -76,7 +81,10 @@ export function allMetrics(store: Context): Child {
   const listed = () => store.scene.value.metrics.filter(({ sentence }) => sentence);
   const perClass = () => listed().filter((metric) => metric.perClass);
   const isUseful = ({ name, perClass }: Metric) => {
-    if (perClass || AVERAGES.some((how) => AVERAGED.some((each) => name === `${how}_${each}`)))
+    if (
+      perClass ||
+      AVERAGES.some((how) => averagedIn(store).some((each) => name === `${how}_${each}`))
+    )
       return false;
     if (name.endsWith("_kappa")) return store.size.value > 2 && store.size.value <= 24;
     return (

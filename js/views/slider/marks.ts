@@ -37,7 +37,7 @@ export function marks(store: Context, position: (threshold: number) => number): 
     const best = marks.map(
       ({ metric, threshold }): Mark => [
         Number(threshold),
-        { youden_j: "J", f1: "F1" }[metric] ?? metric,
+        { youden_j: "J", f1: store.metric("f1").title }[metric] ?? metric,
         `${metric === "cost" ? "Lowest" : "Best"} ${store.metric(metric).title}${isExact ? "" : " among the stops"}`,
       ],
     );

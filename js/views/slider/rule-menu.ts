@@ -68,7 +68,7 @@ export function ruleMenu(store: Context): Child {
   const kind = () => {
     if (store.isBand.value) return "band";
     if (store.hasOwnThresholds.value) return "per class";
-    return thresholded(store) === null && "top score";
+    return thresholded(store) === null && !store.hasBackground.value && "top score";
   };
   const isRoomy = () => store.room.left.value > 500 && store.handledClass.value === null;
   const title = () => (isRoomy() && kind() ? `Rule: ${kind()}` : "Rule");

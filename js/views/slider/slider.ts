@@ -7,7 +7,7 @@ import { menu, withCaret } from "../../ui/popover";
 import type { Context } from "../context";
 import { searchForm } from "../features/search";
 import { valueText } from "../values";
-import { isPooled, unit } from "../words";
+import { counted, isPooled, unit, units } from "../words";
 import { thresholdField } from "./field";
 import { thresholded } from "./rule";
 import { hasRuleMenu, ruleMenu } from "./rule-menu";
@@ -53,6 +53,10 @@ function resetLink(store: Context): Child {
 
 function ruleWords(store: Context): Child {
   const [code, own] = [thresholded(store), store.handledClass.value];
+  if (store.hasBackground.value) {
+    const rest = store.hasOwnThresholds.value ? "the rest" : units(store);
+    return ["Keep", span("cmw-clip", own === null ? rest : strong(store.name(own))), "from"];
+  }
   if (own !== null) return ["Predict", span("cmw-clip", strong(store.name(own))), "from"];
   if (code === null && store.hasOwnThresholds.value) return "The rest abstain below";
   if (code === null) return "Abstain below";
@@ -67,6 +71,13 @@ function ruleWords(store: Context): Child {
 
 function effect(store: Context): string {
   const [frame, code] = [store.frame.value, store.handledClass.value ?? thresholded(store)];
+  if (store.hasBackground.value) {
+    const codes = code === null ? store.order.value : [code];
+    return counted(
+      store,
+      codes.reduce((total, each) => total + frame.value("flagged", each), 0),
+    );
+  }
   if (code === null) return `coverage ${format.percent(frame.value("coverage"))}`;
   return `${format.count(frame.value("flagged", code))} flagged`;
 }
@@ -74,10 +85,11 @@ function effect(store: Context): string {
 function sideEffect(store: Context): string {
   if (store.handledClass.value !== null) return "shared threshold";
   const [frame, code] = [store.frame.value, thresholded(store)];
+  if (store.hasBackground.value) return "are kept";
   if (code === null) return `accuracy ${valueText(store, store.metric("covered_accuracy"), null)}`;
   const ties = frame.stops.ties[frame.stop];
   const share = format.percent(frame.value("flagged", code) / frame.value("n"));
-  if (!ties) return `${share} of ${unit(store)}s`;
+  if (!ties) return `${share} of ${units(store)}`;
   return `${share} · ${format.plural(ties, `${unit(store)} ties`, `${unit(store)}s tie`)}`;
 }
 
