@@ -85,7 +85,8 @@ class Outcome:
 
     @property
     def subject(self) -> str:
-        words = self.requirement.text + f" of {self.label}" * (self.label is not None)
+        is_unsaid = self.label is not None and self.requirement.label in (None, "*")
+        words = self.requirement.text + f" of {self.label}" * is_unsaid
         return words + f" in {self.slice}" * (self.slice is not None)
 
     @property

@@ -102,7 +102,8 @@ def full_report(
 def _usual(evaluation: Evaluation) -> _Chosen:
     unit, source = evaluation.unit, evaluation.source
     if source.is_multilabel:
-        return _Chosen([find_metric(name) for name in (*LABEL_METRICS, "support")], [])
+        per_label = [find_metric(name) for name in (*LABEL_METRICS, "support")]
+        return _Chosen(per_label, [find_metric("subset_accuracy"), find_metric("hamming_loss")])
     names = ["accuracy"] if unit.holder else list(_USUAL_OVERALL)
     names += ["coverage", "covered_accuracy"] * bool(evaluation.counts.abstained[0])
     names += ["cost"] * bool(evaluation.costs)

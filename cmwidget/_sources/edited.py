@@ -57,7 +57,7 @@ def with_edits(source: Source, given: Any) -> Source:
     if not edits:
         return original
     actual, predicted = np.array(list(cells)).T
-    counts = np.append(counts, list(cells.values()))
+    counts = np.append(counts, np.array(list(cells.values()), float))
     if not 0 < counts.sum() < 2**53:
         raise ValueError("The counts must add up to more than 0, and to less than 2**53.")
     filled = counts > 0
@@ -79,7 +79,7 @@ def _cell(source: Source, cell: Any) -> tuple[int, int]:
 def _count(source: Source, count: Any) -> float:
     """Fractions only in a table that has some."""
     is_number = isinstance(count, Real) and not isinstance(count, bool)
-    if not is_number or not 0 <= count < 2**53 or (source.whole and count % 1):
+    if not is_number or not 0 <= count < np.inf or (source.whole and count % 1):
         kind = "a whole number" if source.whole else "a number"
-        raise ValueError(f"A count is {kind} from 0 to 2**53, and {quoted(count)} is not.")
+        raise ValueError(f"A count is {kind} that is 0 or more, and {quoted(count)} is not.")
     return int(count) if source.whole else float(count)

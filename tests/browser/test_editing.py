@@ -61,6 +61,20 @@ def test_edits_made_while_python_is_busy_land_on_their_cells(lab):
     lab.expect("w.edited_counts", {("ill", "well"): 20, ("well", "ill"): 1000})
 
 
+def test_a_half_typed_count_outlasts_the_answer_to_the_edit_before(lab):
+    screen = lab.show(TABLE)
+    lab.run("time.sleep(1)", wait=False)
+    screen.cell(0, 0).click()
+    lab.page.keyboard.type("123456789\n")
+    screen.cell(1, 1).click()
+    lab.page.keyboard.type("19")
+    expect(screen.cell(0, 0)).to_contain_text("123,456,789")
+    lab.page.keyboard.type("85")
+    screen.cell(0, 1).click()
+    eventually(screen.counts, [[123456789, 2], [5, 1985]])
+    assert screen.cell(0, 1).get_attribute("aria-selected") == "true"
+
+
 def test_counts_of_rows_cannot_be_edited(lab):
     screen = lab.show("w = W([0, 1, 1], [0, 1, 0])")
     screen.cell(0, 0).dblclick()

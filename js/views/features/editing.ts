@@ -3,6 +3,7 @@
 import { computed } from "@preact/signals-core";
 import { put } from "../../scope";
 import { command } from "../../state/command";
+import { isSame } from "../../state/same";
 import { entryField, link, parseNumber } from "../../ui/controls";
 import { type Attributes, type Child, h, show, span } from "../../ui/dom";
 import * as format from "../../ui/format";
@@ -25,13 +26,15 @@ function enter(store: Context, cell: Cell, text: string) {
   else put(store.message, `“${text}” is not a count.`);
 }
 
+/** The open field of each view, whose text must outlast the grid if Python's answer redraws that. */
+const drafts = new WeakMap<Context, HTMLInputElement>();
+
 /** A field over the cell. Enter or leaving it takes the count, and Escape drops it. */
 function openField(store: Context, cell: Cell, element: HTMLElement, typed?: string) {
   const before = countText(store, cell);
-  let isOpen = true;
   const close = (isTaken: boolean) => {
-    if (!isOpen) return;
-    isOpen = false;
+    if (drafts.get(store) !== field) return;
+    drafts.delete(store);
     if (field.matches(":focus")) element.focus();
     field.remove();
     if (isTaken && field.value !== before) enter(store, cell, field.value);
@@ -43,7 +46,7 @@ function openField(store: Context, cell: Cell, element: HTMLElement, typed?: str
     // If the grid is drawn anew, the focus goes back to the cell.
     "data-key": "cursor",
     value: typed ?? before,
-    onblur: () => close(field.isConnected),
+    onblur: () => queueMicrotask(() => field.isConnected && close(true)),
     onclick: (event: Event) => event.stopPropagation(),
     onkeydown(event: KeyboardEvent) {
       event.stopPropagation();
@@ -51,6 +54,7 @@ function openField(store: Context, cell: Cell, element: HTMLElement, typed?: str
     },
   });
   store.set({ selected_cell: cell, selected_class: null });
+  drafts.set(store, field);
   element.append(field);
   field.focus();
   field.setSelectionRange(typed?.length ?? 0, field.value.length);
@@ -66,6 +70,12 @@ export function editing(store: Context, cell: Cell): Attributes {
   };
   return {
     ondblclick: open,
+    onfocus(event: Event) {
+      const draft = drafts.get(store);
+      if (!draft || draft.isConnected) return;
+      drafts.delete(store);
+      if (isSame(store.settings.selected_cell.peek(), cell)) open(event, draft.value);
+    },
     onkeydown(event: KeyboardEvent) {
       if (event.key === "F2") open(event);
       else if (/^\d$/.test(event.key) && !event.ctrlKey && !event.metaKey) open(event, event.key);
