@@ -11,6 +11,15 @@ TOPICS = ["business", "health", "science", "sport"]
 _LOOK_ALIKE = [("cat", "dog", 1.1), ("dog", "wolf", 1.5), ("fox", "wolf", 1), ("owl", "hawk", 1.6)]
 _WRONG_LABELS = 0.02
 
+_STYLES = ["basic", "classic", "compact", "deluxe", "travel"]
+_DEPARTMENTS = {
+    "clothes": ["boot", "coat", "glove", "hat", "jacket", "scarf", "shirt", "sock"],
+    "garden": ["bench", "fork", "hose", "lantern", "mower", "planter", "rake", "spade"],
+    "kitchen": ["bowl", "grater", "kettle", "knife", "mug", "pan", "toaster", "whisk"],
+    "music": ["banjo", "cello", "drum", "flute", "guitar", "harp", "piano", "violin"],
+    "office": ["binder", "chair", "desk", "lamp", "pen", "printer", "ruler", "stapler"],
+}
+
 
 def fraud(rows: int = 20_000, seed: int = 0) -> pd.DataFrame:
     """Payments, about 4% of them fraud, with two models' probabilities of fraud.
@@ -68,6 +77,37 @@ def animals(rows: int = 3000, seed: int = 0) -> pd.DataFrame:
         {"label": names[given], "predicted": names[odds.argmax(axis=1)], "light": light}
         | dict(zip(ANIMALS, (odds / odds.sum(axis=1, keepdims=True)).T, strict=True))
     )
+
+
+def products(rows: int = 20_000, seed: int = 0) -> pd.DataFrame:
+    """A shop's 200 products: `label` and `predicted`, and the label's `kind` and `department`.
+
+    The model mostly confuses products of one kind, and often a travel mug with a compact kettle.
+
+    >>> products()["label"].nunique()
+    200
+    """
+    random, styles = np.random.default_rng(seed), len(_STYLES)
+    catalogue = pd.DataFrame(
+        [
+            (f"{style} {kind}", kind, department)
+            for department, kinds in _DEPARTMENTS.items()
+            for kind in kinds
+            for style in _STYLES
+        ],
+        columns=["label", "kind", "department"],
+    )
+    names, size = catalogue["label"].to_numpy(), len(catalogue)
+    truth, luck = random.integers(size, size=rows), random.random(rows)
+    hardness = random.uniform(0.05, 0.5, size // styles)[truth // styles]
+    # A mistake stays within the kind, within the department, or goes anywhere.
+    reach = np.select(
+        [luck < hardness, luck > 0.99, luck > 0.95], [styles, size, size // len(_DEPARTMENTS)], 1
+    )
+    predicted = names[truth // reach * reach + random.integers(reach)]
+    predicted[(names[truth] == "travel mug") & (luck > 0.55)] = "compact kettle"
+    shown = catalogue.iloc[truth].reset_index(drop=True).assign(predicted=predicted)
+    return shown[["label", "predicted", "kind", "department"]]
 
 
 def tags(rows: int = 2000, seed: int = 0) -> pd.DataFrame:

@@ -6,13 +6,13 @@ import pytest
 import cmwidget
 
 from ..model.test_producers import library
-from ..test_docs import EXAMPLE, ROOT
+from ..pages import ROOT, examples_in, text_of
 
 pytestmark = [pytest.mark.heavy, pytest.mark.filterwarnings("ignore::cmwidget.InputNotice")]
 
 
 def run_example(needs):
-    examples = EXAMPLE.findall((ROOT / "docs/runs.md").read_text("utf-8"))
+    examples = examples_in(text_of(ROOT / "docs/runs.md"))
     names = {name: getattr(cmwidget, name) for name in cmwidget.__all__} | {"display": id}
     exec(next(code for _, why, code in examples if why == f"needs {needs}"), names)
     return names
