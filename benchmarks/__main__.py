@@ -8,7 +8,18 @@ import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import analysis, browser, command, counting, engines, growth, opening, quality, runs
+from . import (
+    analysis,
+    browser,
+    command,
+    counting,
+    engines,
+    failures,
+    growth,
+    opening,
+    quality,
+    runs,
+)
 from .measure import Row
 
 Table = Callable[[], Iterator[list[str]]]
@@ -34,6 +45,9 @@ TABLES: dict[str, Table] = {
     "rows": timings(analysis.rows_and_slices),
     "runs": timings(runs.speed),
     "false_alarms": runs.false_alarms,
+    "failures": timings(failures.speed),
+    "found_slices": failures.slices,
+    "planted_labels": failures.labels,
     "widgets": timings(opening.widgets),
     "browser": timings(browser.interaction),
     "engines": timings(engines.out_of_memory),
@@ -43,7 +57,11 @@ TABLES: dict[str, Table] = {
     "intervals": quality.intervals,
     "floors": quality.floors,
     "notices": quality.notices,
-    **({"clustering": quality.clustering} if "CMWIDGET_REFERENCE_DATA" in os.environ else {}),
+    **(
+        {"clustering": quality.clustering, "checked_labels": failures.checked_labels}
+        if "CMWIDGET_REFERENCE_DATA" in os.environ
+        else {}
+    ),
 }
 
 

@@ -19,6 +19,8 @@ from .frames import labels_of, rows_frame
 
 HELD_OUT = "They must be held-out scores, not those of training rows."
 _MOST_CLASSES = 5000
+# Not 0 or 42, whose numbers may have made the user's labels, and would then pick among them.
+_SEED = 0x5EED_1ABE_15
 # The noise is fitted on about so many rows, and on fewer where they would hold more scores.
 _FITTED_ROWS, _FITTED_SCORES = 10_000, 1_000_000
 
@@ -158,7 +160,7 @@ class _Judged:
             return found, np.ones(len(found))
         strata = 2 * self._given.clip(0) + self._disagrees()
         stands_for = np.maximum(np.bincount(strata, minlength=2 * size) / (most / 2 / size), 1)
-        drawn = np.random.default_rng(0).random(length, np.float32)
+        drawn = np.random.default_rng(_SEED).random(length, np.float32)
         is_drawn = drawn < (1 / stands_for).astype(np.float32).take(strata)
         found = np.flatnonzero(is_drawn & self._can_judge)
         # A disagreement then counts as about one row against the priors.

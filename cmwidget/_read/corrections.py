@@ -36,12 +36,12 @@ def caller_index(origin: Origin) -> pd.Index:
 def read_corrections(given: Any, origin: Origin, classes: Classes, name: str) -> dict[int, Any]:
     """The label for each of some positions among the caller's rows."""
     index = caller_index(origin)
-    keys, labels, is_marked = _columns(given, index.nlevels, name)
+    keys, labels, is_marked = _columns(given, index, classes, name)
     if not labels:
         return {}
     codes = _places(classes.index, labels, is_marked, name)
     for label in (labels[place] for place in np.flatnonzero(codes < 0)):
-        if _is_missing(label):
+        if _is_missing(label) or label == "":
             raise ValueError(f"{name} has a missing label. Leave its row out. {_AS_TEXT}")
         classes.code(label, name)
     positions = _positions(index, keys, is_marked, name).tolist()
@@ -79,9 +79,15 @@ def _is_missing(value: Any) -> bool:
     return value is None or value is pd.NA or bool(value != value)
 
 
-def _columns(given: Any, levels: int, name: str) -> tuple[list[list[Any]], list[Any], bool]:
-    """The index values by level, the labels, and whether unsafe text has an apostrophe."""
-    is_marked = False
+def _columns(
+    given: Any, index: pd.Index, classes: Classes, name: str
+) -> tuple[list[list[Any]], list[Any], bool | None]:
+    """The index values by level, the labels, and whether unsafe text has an apostrophe.
+
+    Of a frame, which may have been read from either kind of file, that is not known.
+    """
+    is_marked: bool | None = None if isinstance(given, pd.DataFrame) else False
+    levels = index.nlevels
     rows: list[Any]
     if isinstance(given, str | os.PathLike):
         content = Path(given).read_bytes()
@@ -90,6 +96,10 @@ def _columns(given: Any, levels: int, name: str) -> tuple[list[list[Any]], list[
         header, rows = next(lines, []), list(filter(None, lines))
         if {len(header), *map(len, rows)} != {levels + 1}:
             raise ValueError(_wrong_width(f"The file’s header is {listed(header)}", levels))
+        if _is_a_correction(header, index, classes):
+            raise ValueError(
+                f"The file has no header: its first line is {listed(header)}. Add one."
+            )
     elif isinstance(given, pd.DataFrame):
         has_index = given.index.nlevels + given.shape[1] == levels + 1
         if (given.shape[1] != levels + 1 and not has_index) or "actual" in given.columns[:1]:
@@ -112,12 +122,21 @@ def _columns(given: Any, levels: int, name: str) -> tuple[list[list[Any]], list[
     return keys, labels, is_marked
 
 
+def _is_a_correction(line: list[str], index: pd.Index, classes: Classes) -> bool:
+    if not all(line) or _places(classes.index, line[-1:], False, "")[0] < 0:
+        return False
+    levels = (index.unique(level) for level in range(index.nlevels))
+    return all(
+        _places(own, [key], False, "")[0] >= 0 for own, key in zip(levels, line, strict=False)
+    )
+
+
 def _wrong_width(found: str, levels: int) -> str:
     index = "the index" if levels == 1 else f"the {levels} levels of the index"
     return f'{found}. Corrections have {index} and one column of labels, as frame["suggested"] has.'
 
 
-def _positions(index: pd.Index, keys: list[list[Any]], is_marked: bool, name: str) -> Array:
+def _positions(index: pd.Index, keys: list[list[Any]], is_marked: bool | None, name: str) -> Array:
     levels = [index.get_level_values(level) for level in range(index.nlevels)]
     rows, wanted = [], []
     for level, own in zip(levels, keys, strict=True):
@@ -145,7 +164,7 @@ def _positions(index: pd.Index, keys: list[list[Any]], is_marked: bool, name: st
     return np.array(positions)
 
 
-def _places(known: pd.Index, values: list[Any], is_marked: bool, name: str) -> Array:
+def _places(known: pd.Index, values: list[Any], is_marked: bool | None, name: str) -> Array:
     """Where each value is among the known ones, or -1. It may have been through a text file."""
     if isinstance(known, pd.CategoricalIndex):
         known = pd.Index(np.asarray(known))
@@ -154,6 +173,12 @@ def _places(known: pd.Index, values: list[Any], is_marked: bool, name: str) -> A
     if parse := _parser(known):
         return known.get_indexer(label_index([_parsed(parse, value) for value in values]))
     places = known.astype(object).get_indexer(pd.Index(values, dtype=object, tupleize_cols=False))
+    if is_marked is None:
+        for value in (values[place] for place in np.flatnonzero(places >= 0)):
+            if (plain := _unmarked(value)) is not value and plain in known:
+                raise ValueError(
+                    f"{name} has {quoted(value)}, which may be {quoted(plain)}. {_AS_TEXT}"
+                )
     if (places < 0).any():
         by_text = _by_spelling(known)
         for place in np.flatnonzero(places < 0):

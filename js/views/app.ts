@@ -1,4 +1,4 @@
-import { computed } from "@preact/signals-core";
+import { computed, signal } from "@preact/signals-core";
 import { listen, watch } from "../scope";
 import type { Link } from "../state/link";
 import { createStore } from "../state/store";
@@ -41,6 +41,7 @@ export function app(link: Link): HTMLElement {
     palette,
     tip,
     room: createRoom(shared),
+    pointedAt: signal(""),
     previousThreshold: previousThreshold(shared),
   };
   watch(() => {

@@ -1,4 +1,4 @@
-import type { ReadonlySignal } from "@preact/signals-core";
+import type { ReadonlySignal, Signal } from "@preact/signals-core";
 import type { Store } from "../state/store";
 import type { Palette } from "../ui/colour";
 import type { Tip } from "../ui/tip";
@@ -10,6 +10,8 @@ export interface Context extends Store {
   palette: ReadonlySignal<Palette>;
   tip: Tip;
   room: Room;
+  /** A sentence on what is pointed at in the pane, for the footer. */
+  pointedAt: Signal<string>;
   /** Where the threshold was before its last drag or jump. */
   previousThreshold: ReadonlySignal<Level | null>;
 }

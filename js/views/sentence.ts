@@ -1,6 +1,6 @@
 import { computed } from "@preact/signals-core";
 import { isSamePolicy } from "../state/policy";
-import { link, strong } from "../ui/controls";
+import { link, named, strong } from "../ui/controls";
 import { type Child, span, when } from "../ui/dom";
 import * as format from "../ui/format";
 import type { Cell } from "../wire";
@@ -103,6 +103,7 @@ function hint(store: Context): string {
 }
 
 export function sentence(store: Context): Child {
+  if (store.pointedAt.value) return named(store.pointedAt.value);
   const [cell, code] = [store.settings.selected_cell.value, store.settings.selected_class.value];
   if (cell) return trendSentence(store, cell) || cellSentence(store, cell);
   return code === null || !hasCounts(store)

@@ -29,6 +29,15 @@ def frame():
     )
 
 
+@pytest.mark.parametrize(
+    "reader",
+    [
+        "path",
+        "polars",
+        *(pytest.param(each, marks=pytest.mark.heavy) for each in ("dask", "spark")),
+    ],
+    indirect=True,
+)
 def test_the_same_slices_from_counts_alone(reader, write, frame, scans):
     options = {"y_score": "score", "sample_weight": "weight"}
     there = CM.from_frame(reader(write(frame)), "truth", **options)

@@ -337,4 +337,4 @@ def test_a_part_says_so_and_keeps_only_its_rows():
     cm = CM.from_frame(samples.fraud(2000), "label", y_score="score", pos_label="fraud")
     part = cm.where({"channel": "app", "amount": pd.Interval(-np.inf, 90, "left")})
     assert repr(part).startswith("Only channel is app, amount under 90")
-    assert b"store" not in pickle.dumps(part)
+    assert b"web" not in pickle.dumps(part)

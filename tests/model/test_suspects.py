@@ -115,6 +115,7 @@ def test_it_follows_the_cut_and_leaves_out_rows_that_abstain():
         assert moved.suspects().chance.notna().all()
 
 
+@pytest.mark.filterwarnings("ignore:No score column")
 def test_merged_classes_and_a_class_without_a_score():
     frame = samples.animals()
     cm = CM.from_frame(frame, "label", y_score=samples.ANIMALS)

@@ -14,7 +14,7 @@ import { headlineMetrics } from "../headline";
 import { download } from "../menus/save";
 
 const FLATTERS = "Correcting only the model’s errors flatters it.";
-const KEYS = "On a row: A accepts, K keeps, C or 1–9 picks a class, U undoes.";
+const KEYS = "On a row: A accepts, K keeps, C or a digit picks, U undoes.";
 const MOST_LISTED = 50;
 
 /** What a list or a gallery adds to each of its rows. */
@@ -31,6 +31,13 @@ export const isCorrecting = ({ settings, scene, hasPython }: Context) =>
   scene.value.canCorrect &&
   (settings.correct_labels.value || /suspects|reviewed/.test(settings.row_filter.value ?? ""));
 
+/** The key that picks a class: its place in the matrix, unless the classes are digits. */
+function digitOf(store: Context, code: number): string {
+  if (store.scene.value.names.every((name) => /^\d$/.test(name))) return store.name(code);
+  const place = store.order.value.slice(0, 9).indexOf(code);
+  return place < 0 ? "" : String(place + 1);
+}
+
 const undo = (store: Context) => command(store, { ask: "undo_correction" });
 
 /** The page to draw, and its controls. While labels are corrected, it is redrawn only if it must be. */
@@ -39,7 +46,8 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
   // Each correction makes a new scene, which the last page outlives.
   const latest = computed(() => {
     const { about, batch } = store.scene.value;
-    const isKept = last?.review && !rows.isCurrent.value && lastIn === `${about} ${batch}`;
+    const hasFailed = rows.isCurrent.value && rows.trouble.value;
+    const isKept = last?.review && !hasFailed && lastIn === `${about} ${batch}`;
     last = rows.answer.value ?? (isKept ? last : undefined);
     lastIn = `${about} ${batch}`;
     return last;
@@ -53,10 +61,11 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
     return drawn;
   });
 
+  const isFresh = computed(() => rows.isCurrent.value && rows.answer.value !== undefined);
   // What was chosen here, until a page from Python has it.
   const made = signal(new Map<number, number | null>());
   watch(() => {
-    if (rows.isCurrent.value && !store.link.commands.value.length && made.peek().size)
+    if (isFresh.value && !store.link.commands.value.length && made.peek().size)
       made.value = new Map();
   });
   const chosen = (row: number) => {
@@ -81,10 +90,13 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
     else turn(Math.sign(to), to < 0 ? -1 : 0);
   };
   watch(() => {
-    if (rows.isCurrent.value) queueMicrotask(() => (awaited = null));
+    if (isFresh.value) queueMicrotask(() => (awaited = null));
   });
 
   function corrector(review: Review): Corrector {
+    /** Of two classes, the other one is offered also where the model agrees with the label. */
+    const offered = (row: number) =>
+      store.size.value === 2 ? 1 - review.given[row] : review.suggested[row];
     const choose = (row: number, code: number | null) => {
       made.value = new Map(made.value).set(review.rows[row], code);
       command(store, { ask: "correct", with: { key: review.key, row: review.rows[row], code } });
@@ -117,7 +129,7 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
       const step = { arrowup: -across, arrowdown: across }[key] ?? sideways[key];
       const code =
         { a: review.suggested[row], k: review.given[row] }[key] ??
-        store.order.value[Number(key) - 1];
+        store.order.value.find((each) => digitOf(store, each) === key);
       if (key === "u" || key === "z") undo(store);
       else if (step) awaited === null && move(row + step);
       else if (code !== undefined) awaited === null && !event.repeat && chooseAndGoOn(row, code);
@@ -139,15 +151,14 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
       }),
       given: (row) => option(row, review.given[row], "given", "Keep"),
       suggested: (row) =>
-        review.suggested[row] !== review.given[row] &&
-        option(row, review.suggested[row], "suggested", "Change to"),
+        offered(row) !== review.given[row] && option(row, offered(row), "suggested", "Change to"),
       other(row) {
         const own = computed(() => {
           const code = chosen(row);
           return code === review.given[row] || code === review.suggested[row] ? null : code;
         });
         return (
-          store.size.value > 1 + Number(review.suggested[row] !== review.given[row]) &&
+          store.size.value > 2 &&
           menu(
             "Another class",
             withCaret(
@@ -216,8 +227,7 @@ function classList(store: Context, opened: Menu, choose: (code: number) => void)
     choose(matches.value[0]);
   };
   const item = (code: number) => {
-    const digit = store.order.value.indexOf(code) + 1;
-    const key = h("kbd", { "aria-hidden": true }, digit < 10 && String(digit));
+    const key = h("kbd", { "aria-hidden": true }, digitOf(store, code));
     return action(opened, [key, named(store.name(code))], () => choose(code));
   };
   return [

@@ -1,11 +1,11 @@
 // The search of every column. Python does a little of it for each question, so it can be stopped.
 
 import { computed, signal } from "@preact/signals-core";
-import { put, watch } from "../../scope";
+import { onDispose, put, watch } from "../../scope";
 import { remote } from "../../state/remote";
 import { isSame } from "../../state/same";
 import { button, link, named, scrolling, troubleLine } from "../../ui/controls";
-import { type Child, div, h, show, span, when } from "../../ui/dom";
+import { type Child, div, h, show, when } from "../../ui/dom";
 import * as format from "../../ui/format";
 import type { FoundSlices, Num } from "../../wire";
 import type { Context } from "../context";
@@ -36,13 +36,14 @@ export function searchResults(store: Context): Child {
   watch(() => {
     if (search.isCurrent.value && search.answer.value?.found === null) turn.value = turn.peek() + 1;
   });
+  const hasFailed = computed(() => search.isCurrent.value && search.trouble.value !== "");
   // Choosing a slice makes a new scene, which the list outlives.
   let last = search.answer.peek();
   const latest = computed(() => {
-    last = search.answer.value ?? (search.isCurrent.value ? undefined : last);
+    last = search.answer.value ?? (hasFailed.value ? undefined : last);
     return last?.serial === slice_search.value?.[2] ? last : undefined;
   });
-  const hasFailed = computed(() => search.isCurrent.value && search.trouble.value !== "");
+  onDispose(() => put(store.pointedAt, ""));
   const again = () => {
     const [metric, code] = slice_search.value ?? [];
     if (metric) startSearch(store, metric, code ?? null);
@@ -85,33 +86,28 @@ function foundList(store: Context, found: FoundSlices, again: () => void): Child
     const rows = found.isOfClass
       ? [`${format.count(size)} `, named(store.name(code as number)), size === 1 ? " row" : " rows"]
       : format.plural(size, "row");
-    const sentence = `${title} is ${value} where ${name}, against ${rate(found.whole[0])} over all rows.`;
-    const say = () => put(store.message, sentence);
-    const hush = () => store.message.value === sentence && put(store.message, "");
+    const sentence = `${title} is ${value} (${low}–${high}) where ${name}, against ${rate(found.whole[0])} over all rows.`;
+    const say = () => put(store.pointedAt, sentence);
+    const hush = () => put(store.pointedAt, "");
     return button(
       [
         div(
           "cmw-phrase",
           div("cmw-two-lines", named(name)),
-          div(
-            "cmw-note",
-            rows,
-            ` · ${inSentence} `,
-            h("b", {}, value),
-            " ",
-            span("cmw-range", `(${low}–${high})`),
-          ),
+          div("cmw-note", rows, ` · ${inSentence} `, h("b", {}, value)),
         ),
         whisker(place),
       ],
       () => store.set({ selected_slice: isOn() ? null : [FOUND, place] }),
       {
         class: "cmw-found",
-        title: name,
+        title: sentence,
         "data-key": `found-${place}`,
         "aria-pressed": isOn,
         onpointerenter: say,
         onpointerleave: hush,
+        onfocus: say,
+        onblur: hush,
       },
     );
   };
