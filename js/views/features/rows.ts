@@ -217,11 +217,8 @@ function table(store: Context, rows: RowPage, corrector: Corrector | null): Chil
       "Actual",
       corrector?.given ?? (varies(actual, 0) && ((row) => named(store.name(actual[row])))),
     ],
-    [
-      "suggested",
-      "Suggested",
-      corrector && ((row) => [corrector.suggested(row), " ", corrector.other(row)]),
-    ],
+    ["suggested", "Suggested", corrector?.suggested],
+    ["other", "Other", store.size.value > 2 && corrector?.other],
     ["chance", "Chance", suspects && ((row) => format.briefPercent(Number(suspects.chances[row])))],
     ["before", "Before", before && ((row) => verdict(store, actual[row], before[row]))],
     [
