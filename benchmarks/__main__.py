@@ -17,6 +17,7 @@ from . import (
     failures,
     growth,
     opening,
+    policies,
     quality,
     runs,
 )
@@ -42,6 +43,7 @@ TABLES: dict[str, Table] = {
     "matrices": timings(counting.from_score_matrices, "`argmax` and bare `group_by`"),
     "multilabel": timings(counting.from_label_sets),
     "ranking": timings(analysis.ranking),
+    "policies": timings(policies.speed),
     "rows": timings(analysis.rows_and_slices),
     "runs": timings(runs.speed),
     "false_alarms": runs.false_alarms,

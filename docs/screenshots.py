@@ -36,7 +36,10 @@ w = W(epochs[1], step=1, selected_cell=(6, 7))
 for at in range(2, 31):
     w.update(epochs[at], step=at)
 """
+MADE_UP = "from cmwidget import samples as made_up\n"
 PICTURES = {
+    "band": f"{MADE_UP}w = W.from_frame(made_up.fraud(), 'label', y_score='score', pos_label='fraud', labels=['ok', 'fraud'], threshold=(0.02, 0.6), tab='rows'); w.selected_cell = ('fraud', 'ok')",
+    "per-class": f"{MADE_UP}w = W.from_frame(made_up.animals(), 'label', y_score=made_up.ANIMALS, selected_class='dog'); w.thresholds = w.model.best_thresholds('recall', at_least=dict(precision=0.9))",
     "runs": EPOCHS,
     "binary": f"{FRAUD}w.selected_cell, w.tab = (1, 0), 'curves'",
     "curves": f"{FRAUD}w.costs, w.tab, w.show_intervals = dict(fp=2, fn='amount'), 'curves', True",

@@ -1,7 +1,6 @@
 """The table at every distinct score, a block of scores at a time, without building the tables."""
 
 from collections.abc import Callable
-from itertools import compress, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -15,6 +14,7 @@ Result = TypeVar("Result")
 _BLOCK_ROWS = 1 << 16
 _FEW_GROUPS = 4
 _FEW_BLOCKS = 3
+_RANGES_PER_BLOCK = 16
 
 
 class Walk:
@@ -106,22 +106,25 @@ def walk(
 ) -> list[Result]:
     """`work` on each block, from the lowest scores to the highest.
 
-    From the blocks' lowest scores, `matters` may say which are worth the work.
+    Given the lowest scores of short ranges, `matters` may say which are worth the work.
     """
     block_rows = max(2000, min(_BLOCK_ROWS, 8 * _BLOCK_ROWS // sweep.rule.size))
-    edges = np.unique(sweep.sample(sweep.scored, len(sweep.scores) // block_rows + 1)[1:])
+    block_count = len(sweep.scores) // block_rows + 1
+    matters = matters if block_count > _FEW_BLOCKS else None
+    # Each range costs a binary search in every group.
+    per_block = _RANGES_PER_BLOCK if matters and len(sweep.actual) <= _FEW_GROUPS else 1
+    edges = np.unique(sweep.sample(sweep.scored, block_count * per_block)[1:])
     ends = np.where(sweep.scored, sweep.starts[1:], sweep.starts[:-1])
-    bounds = [sweep.starts[:-1], *(sweep.cuts(edges).T if len(edges) else ()), ends]
-    blocks = list(pairwise(bounds))
-    if matters and len(blocks) > _FEW_BLOCKS:
-        blocks = list(compress(blocks, matters(np.append(-np.inf, edges))))
-    blocks = (
-        [(first, end) for first, end in blocks if (end > first).any()]
-        or blocks[-1:]
-        or [(bounds[-2], ends)]
-    )
+    bounds = np.column_stack([sweep.starts[:-1], *[sweep.cuts(edges)] * bool(len(edges)), ends]).T
+    ranges = np.arange(len(edges) + 1)
+    if matters:
+        ranges = ranges[matters(np.append(-np.inf, edges))]
+    # Neighbouring ranges are walked together.
+    breaks = np.flatnonzero((np.diff(ranges) > 1) | (ranges[1:] % per_block == 0)) + 1
+    blocks = [(own[0], own[-1] + 1) for own in np.split(ranges, breaks) if len(own)]
+    blocks = [(first, end) for first, end in blocks if (bounds[end] > bounds[first]).any()]
     return in_parallel(
-        lambda block: work(Walk(sweep, *block, is_last=block[1] is ends)),
-        blocks,
-        len(sweep.scores),
+        lambda block: work(Walk(sweep, bounds[block[0]], bounds[block[1]], block[1] > len(edges))),
+        blocks or [(len(edges), len(edges) + 1)],
+        len(ranges) * block_rows // per_block,
     )

@@ -103,5 +103,5 @@ def test_the_saved_state_of_a_band_gives_away_no_weight(policy):
     )
     for _, scores in FRAUD.groupby("label").score:
         between = np.diff(np.sort(scores).searchsorted(thresholds))
-        is_the_band = thresholds[:-1] == policy[0]
+        is_the_band = (thresholds[:-1] >= policy[0]) & (thresholds[1:] <= policy[1])
         assert not ((between > 0) & (between < 5) & ~is_the_band).any()
