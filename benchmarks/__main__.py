@@ -20,6 +20,7 @@ from . import (
     policies,
     quality,
     runs,
+    structured,
 )
 from .measure import Row
 
@@ -50,6 +51,7 @@ TABLES: dict[str, Table] = {
     "failures": timings(failures.speed),
     "found_slices": failures.slices,
     "planted_labels": failures.labels,
+    "structured": timings(structured.structured),
     "widgets": timings(opening.widgets),
     "browser": timings(browser.interaction),
     "engines": timings(engines.out_of_memory),
