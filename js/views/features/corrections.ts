@@ -1,6 +1,12 @@
 // Correcting labels among the rows. Every step is an intent, so none is lost to a busy kernel.
 
-import { computed, type ReadonlySignal, type Signal, signal } from "@preact/signals-core";
+import {
+  computed,
+  type ReadonlySignal,
+  type Signal,
+  signal,
+  untracked,
+} from "@preact/signals-core";
 import { watch } from "../../scope";
 import { command } from "../../state/command";
 import { type Remote, remote } from "../../state/remote";
@@ -122,8 +128,10 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
     const keyed = (row: number) => (event: KeyboardEvent) => {
       const key = event.key.toLowerCase();
       const isChord = event.ctrlKey || event.metaKey || event.altKey;
-      if ((event.target as Element).closest(".cmw-menu") || (isChord && key !== "z")) return;
       const element = event.currentTarget as HTMLElement;
+      const isInMenu =
+        (event.target as Element).closest(".cmw-menu") ?? element.querySelector(":popover-open");
+      if (isInMenu || (isChord && key !== "z")) return;
       const across = rowElements().filter((each) => each.offsetTop === element.offsetTop).length;
       const sideways: Record<string, number> = across > 1 ? { arrowleft: -1, arrowright: 1 } : {};
       const step = { arrowup: -across, arrowdown: across }[key] ?? sideways[key];
@@ -198,12 +206,20 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
     });
   }
 
+  const heading = computed(() => {
+    const { sort_rows_by, sort_rows_descending } = store.settings;
+    return [store.scene.value.about, sort_rows_by.value, sort_rows_descending.value].join();
+  });
   const list = (draw: (rows: RowPage, corrector: Corrector | null) => Child) => {
     box.append(
       show(() => {
         const own = steady.value;
-        if (own?.review) keepPlace(own);
-        return own && draw(own, own.review && corrector(own.review));
+        if (!own?.review) return own && draw(own, null);
+        const { review } = own;
+        void heading.value;
+        keepPlace(own);
+        // Were it to follow the scene, each correction would close the next row's menu.
+        return untracked(() => draw(own, corrector(review)));
       }),
     );
     return box;
@@ -227,7 +243,8 @@ function classList(store: Context, opened: Menu, choose: (code: number) => void)
     choose(matches.value[0]);
   };
   const item = (code: number) => {
-    const key = h("kbd", { "aria-hidden": true }, digitOf(store, code));
+    const digit = digitOf(store, code);
+    const key = digit !== store.name(code) && h("kbd", { "aria-hidden": true }, digit);
     return action(opened, [key, named(store.name(code))], () => choose(code));
   };
   return [
@@ -311,7 +328,7 @@ export function correctionsChip(store: Context): Child {
   const { corrected } = store.scene.value;
   if (!corrected) return null;
   const text = span("cmw-clip", `${format.plural(corrected, "label")} corrected`);
-  const attributes = { class: "cmw-filter", title: FLATTERS };
+  const attributes = { class: "cmw-filter cmw-corrected", title: FLATTERS };
   return store.hasPython && store.settings.corrections.peek()
     ? button(text, () => store.set({ tab: "rows", row_filter: "reviewed" }), attributes)
     : h("span", attributes, text);
