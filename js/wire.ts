@@ -205,6 +205,7 @@ export interface Exact {
   found: { policy: Policy; goal: string } | null;
   /** Each label's metrics, unless they are among the scene's stops. */
   labels: WireSeries | null;
+  rivalLabels: WireSeries | null;
   stamp: number;
 }
 
@@ -404,6 +405,7 @@ export interface Answers {
     isExact: boolean;
   };
   intervals: Record<string, Packed>;
+  label_intervals: Record<string, Packed>;
   clusters: { order: Packed; families: { codes: number[]; errors: number }[] };
   mix_ups: { rows: Record<string, Num>; pairs: [missed: number, instead: number, count: number][] };
 }

@@ -44,7 +44,10 @@ QUESTIONS = {
     "slices": {"column": 0, "metrics": ["recall"], "code": 1},
     "curves": {"code": 1, "interval": True},
     **{name: {} for name in ["stops", "optima", "intervals", "clusters", "changes", "code"]},
-    **{name: {} for name in ["mix_ups", "differences", "following", "goal", "steps"]},
+    **{
+        name: {}
+        for name in ["mix_ups", "label_intervals", "differences", "following", "goal", "steps"]
+    },
     "leaderboard": {"metric": None},
     "points": {"by": 2, "metric": None},
     "shares": {},
@@ -103,7 +106,7 @@ def widgets():
     halves = {"part": ["a", "b", "c"] * 40}
     yield W([1] * 120, [0, 1, 1] * 40, data=halves, slice_search="recall")
     labels, chances = tags(60)
-    yield W(labels, y_score=chances)
+    yield W(labels, y_score={"old": chances**2, "new": chances}, compare_to="new")
     yield W(labels, y_score=chances, selected_class="news", thresholds={"news": 0.3})
     yield W(truth, y_score=scores, selected_class=1, prevalence=0.1)
     yield W(truth, y_score=scores, threshold=(0.1, 0.6), costs={"fn": 3, "abstained": 1})

@@ -60,6 +60,7 @@ def labels_figure(
         ax = figure.add_subplot()
     _draw(ax, texts, colours, down, across)
     shared = f"Threshold {evaluation.threshold}" if own else rule_sentence(evaluation).rstrip(".")
+    shared += f", and {len(own):,} at their own threshold" * bool(own)
     caption = " · ".join(filter(None, [shared, NORMALIZATIONS[normalize]]))
     lines = [*wrap(shortened(str(evaluation.subject), 150), 60), cut, caption]
     ax.set_title("\n".join(filter(None, lines)), size=8, loc="left", y=1, **PLAIN)

@@ -36,6 +36,11 @@ class LabelStack(Labels):
         data = self.label_sets.rows.origin.data
         return [] if data is None else data.columns
 
+    @property
+    def time_columns(self) -> list[Any]:
+        data = self.label_sets.rows.origin.data
+        return [] if data is None else data.time_columns
+
     def _with_rows(self, rows: Predictions) -> Self:
         return type(self)(replace(self.label_sets, rows=rows))
 

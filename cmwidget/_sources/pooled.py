@@ -29,6 +29,10 @@ class Pairs(Source):
     def columns(self) -> list[Any]:
         return self._labels.columns if self._labels else []
 
+    @property
+    def time_columns(self) -> list[Any]:
+        return self._labels.time_columns if self._labels else []
+
     def split(self, column: Any, bins: Bins) -> Mapping[Any, Source]:
         assert self._labels is not None
         parts = self._labels.split(column, bins)

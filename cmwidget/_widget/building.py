@@ -50,8 +50,6 @@ def aligned(runs: Runs) -> Runs:
     for other in others:
         check_alike(first.source, other.source)
     first, *others = on_same_classes([first, *others])
-    if others and first.source.is_multilabel:
-        raise ValueError("Multilabel models are compared a label at a time. Use binary(label).")
     label = first.choices.positive
 
     def like_first(run: Run) -> Run:

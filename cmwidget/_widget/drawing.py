@@ -14,7 +14,7 @@ from .._model.notices import without_answers
 from .contract import Shown, policy_on_wire
 from .features import FEATURES, SETTINGS
 from .features.metrics import metrics_of
-from .features.multilabel import label_state, label_stops
+from .features.multilabel import label_state, label_stops, rival_labels
 from .packing import Json, text
 from .steps import step_traits
 from .stops import evened_slider, policy_payload, slider_payload, slider_stops, stops_payload
@@ -174,10 +174,11 @@ class Drawing:
                 "rivalPolicy": rival and rival.policy and policy_on_wire(rival),
                 "found": found and {"policy": found[0], "goal": found[1]},
                 "labels": label_stops(view, None) if has_labels else None,
+                "rivalLabels": rival_labels(view),
             }
 
         others = rival and (rival.source, rival.cut), bool(has_labels) and view.whole.cut
-        cuts = [each.cut for each in several]
+        cuts = [each.cut for each in (*several, view.rival) if each]
         return self._part("exact", (self.revision, wanted, found, others, cuts), make)
 
 

@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from .._export.figure import as_figure
-from .._export.kinds import KINDS, check_kind, curves_figure
-from .._model.label_frames import binary_run
+from .._export.kinds import KINDS, check_kind, curves_figure, matrix_figure
 from .features import SETTINGS
 from .run_figures import RUN_FIGURES
 from .view import View
@@ -15,31 +13,26 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def _matrix(view: View, ax: "Axes | None") -> "Figure":
+def _matrix(view: View, ax: "Axes | None", label: Any) -> "Figure":
     looks = (SETTINGS[name].get(view) for name in ("normalize", "transpose"))
-    return as_figure(view.table.settled.evaluation, ax, *looks)
+    shown = view.table.judged if label is None else view
+    return matrix_figure(shown.settled, ax, label, *looks)
 
 
-OF_VIEW: dict[str, Callable[[View, "Axes | None"], "Figure"]] = {"matrix": _matrix, **RUN_FIGURES}
+OF_VIEW: dict[str, Callable[[View, "Axes | None"], "Figure"]] = {**RUN_FIGURES}
 
 
 def figure_of(view: View, ax: "Axes | None", kind: str, label: Any) -> "Figure":
     check_kind(ax, kind, dict.fromkeys([*KINDS, *OF_VIEW]))
+    if kind == "matrix":
+        return _matrix(view, ax, label)
     if kind in OF_VIEW:
         return OF_VIEW[kind](view, ax)
     if view.step is not None:
         raise ValueError("A past step keeps no scores to draw. Set step to None for the latest.")
-    runs = [run for name, run in view.runs.items() if name in view.evaluations]
-    if label is None and view.detail:
-        code = view.whole.classes.codes.get(view.selected_class)
-        chosen = view.detail.run.choices
-        runs = [
-            view.detail.run
-            if run is view.run
-            else binary_run(run, code).choosing(slice=chosen.slice)
-            for run in runs
-        ]
-    elif label is None and kind not in ("cost", "coverage"):
+    drawn = view.table if label is None else view
+    runs = [run for name, run in drawn.runs.items() if name in drawn.evaluations]
+    if label is None and not view.detail and kind not in ("cost", "coverage"):
         label = _selected_score(view)
     # Readers of a paper expect a linear axis, so it is logit only where somebody chose that.
     score_axis = "logit" if SETTINGS["score_axis"].get(view) == "logit" else "linear"

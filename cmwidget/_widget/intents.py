@@ -36,7 +36,7 @@ def _in_table(view: View, shown: Shown, name: str, change: Change) -> View:
     if name not in _OF_ONE_SCORE:
         return view.with_table(change)
     # If the view has moved on since, it goes back for this change.
-    subject = ["selected_class"] if view.detail else _SUBJECT
+    subject = ["selected_class", "model_name"] if view.detail else _SUBJECT
     now = {key: own for key in subject if (own := SETTINGS[key].get(view)) != getattr(shown, key)}
     there = with_settings(view, {key: getattr(shown, key) for key in now})
     is_other_class = "pos_label" in now and len(view.whole.classes) > 2

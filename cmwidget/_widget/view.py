@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from .._core.sentinels import OTHER
@@ -22,6 +22,8 @@ from .sharing import in_step
 # By name. A lone model's name is None.
 Runs = dict[str | None, Run]
 Change = Callable[["View"], "View"]
+
+_ALSO_IN_DETAIL = ("model_name", "compare_to", "same_threshold", "pictures", "histories", "batch")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,9 @@ class View:
     corrections: tuple[Corrections, ...] = ()
     # Of a multilabel model: the view of its selected label's table, or of all labels pooled.
     detail: "View | None" = None
-    detail_source: Source | None = None
+    detail_sources: Mapping[str | None, Source] = field(default_factory=dict)
+    # Of the table of all labels pooled: the view of the labels themselves.
+    labels: "View | None" = None
 
     @property
     def run(self) -> Run:
@@ -105,6 +109,8 @@ class View:
 
     @cached_property
     def comparison(self) -> Comparison | None:
+        if self.labels:
+            return self.labels.comparison
         if self.compare_to is not None and self.compare_to not in self.evaluations:
             raise ValueError(
                 f"{self.compare_to!r} has no rows in the slice {self.evaluation.subject.slice}. "
@@ -139,6 +145,11 @@ class View:
         """The view whose matrix is drawn."""
         return self.detail or self
 
+    @property
+    def judged(self) -> "View":
+        """The view that tests and averages are of. Pooled pairs are no rows, so theirs is not."""
+        return self.labels or self
+
     @cached_property
     def drawn_from(self) -> tuple[Any, ...]:
         """What the counts and costs at any threshold follow from."""
@@ -163,17 +174,25 @@ class View:
         return replace(self, looks={**self.looks, name: value})
 
     def with_table(self, change: Change) -> "View":
-        """A threshold that moves in one label's table becomes that label's own."""
+        """What changes in a label's table holds for the model. A threshold is that label's own."""
         if self.detail is None:
             return self.after(change)
-        detail, run = self.detail.after(change), self.run
-        before, now = self.detail.whole, detail.whole
-        if now.threshold != before.threshold:
-            label = self.selected_class
-            run = run.at(now.threshold if label is None else {label: now.threshold})
-        if now.weight_kind != before.weight_kind:
-            run = run.with_weight_kind(now.weight_kind)
-        return self.after(lambda view: replace(view.with_run(run), detail=detail))
+        detail = self.detail.after(change)
+        name, sharers = detail.model_name, detail.same_threshold
+        view = replace(self, detail=detail, model_name=name, compare_to=detail.compare_to)
+        before, now, label = self.detail.runs[name], detail.run, self.selected_class
+        if sharers != self.same_threshold:
+            behind = (
+                in_step(self.runs, sharers, name if name in sharers else None) if sharers else {}
+            )
+            view = replace(view, runs=self.runs | behind, same_threshold=sharers)
+        elif (threshold := now.whole.threshold) != before.whole.threshold:
+            view = view.with_run(view.run.at(threshold if label is None else {label: threshold}))
+        if (kind := now.whole.weight_kind) != before.whole.weight_kind:
+            view = view.with_each(lambda run: run.with_weight_kind(kind))
+        if now.choices.slice is not before.choices.slice:
+            view = view.with_each(lambda run: run.choosing(slice=now.choices.slice))
+        return self.after(lambda _: view)
 
     def after(self, change: Change) -> "View":
         """The changed view, less whatever no longer applies. It raises if it cannot be counted."""
@@ -238,20 +257,31 @@ class View:
         return replace(self, selected_class=None, selected_cell=None)
 
     def _with_detail(self) -> "View":
-        fresh = binary_run(self.run, self.whole.classes.codes.get(self.selected_class))
-        old = self.detail or replace(self, runs={None: fresh}, model_name=None, selected_class=None)
-        # The same table may hold amounts of its own by now.
-        source = old.run.source if fresh.source is self.detail_source else fresh.source
-        run = replace(fresh, source=source, choices=old.run.choices).choosing(
-            policy=fresh.choices.policy, zero_division=fresh.choices.zero_division
-        )
-        run = run.with_slice_if_any()
+        """Every model's table of the selected label, or of all labels pooled."""
+        code = self.whole.classes.codes.get(self.selected_class)
+        fresh = {name: binary_run(run, code) for name, run in self.runs.items()}
+        old = self.detail or replace(self, runs=fresh, selected_class=None)
+
+        def kept(name: str | None) -> Run:
+            new, before = fresh[name], old.runs.get(name, old.run)
+            # The same table may hold amounts of its own by now.
+            source = before.source if new.source is self.detail_sources.get(name) else new.source
+            return replace(new, source=source, choices=before.choices).choosing(
+                policy=new.choices.policy,
+                slice=new.choices.slice,
+                zero_division=new.choices.zero_division,
+            )
+
+        runs = {name: kept(name) for name in fresh}
+        if (shown := runs[self.model_name]).with_slice_if_any() is not shown:
+            return self.with_each(lambda run: run.choosing(slice=None))._with_detail()
+        looks = {**old.looks, "paired": self.paired}
+        labels = replace(self, detail=None, looks=looks, chosen_metrics=old.chosen_metrics)
+        shared = {name: getattr(self, name) for name in _ALSO_IN_DETAIL}
         detail = old.after(
-            lambda view: replace(
-                view.with_run(run),
-                pictures={None: self.images} if self.images else {},
-                histories={None: self.history},
-                batch=self.batch,
+            partial(
+                replace, runs=runs, looks=looks, labels=labels if code is None else None, **shared
             )
         )
-        return replace(self, detail=detail, detail_source=fresh.source)
+        sources = {name: run.source for name, run in fresh.items()}
+        return replace(self, detail=detail, detail_sources=sources)

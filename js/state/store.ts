@@ -1,11 +1,12 @@
 import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
 import { put } from "../scope";
 import type { Cell, Metric, Outcome, Settings } from "../wire";
+import { boundsIn } from "./bounds";
 import { frames } from "./frames";
 import { handles, valueAt } from "./handles";
 import { labelList } from "./labels";
 import type { Link } from "./link";
-import { toWire, unpack } from "./packing";
+import { toWire } from "./packing";
 import { isBand, ownCount, plain } from "./policy";
 import { remote } from "./remote";
 import { isSame } from "./same";
@@ -141,10 +142,11 @@ export function createStore(link: Link) {
         }
       : null,
   );
-  const bounds = computed(() => {
-    const packed = Object.entries(intervals.answer.value ?? {});
-    return new Map(packed.map(([name, values]) => [name, unpack(values)]));
-  });
+  const labelIntervals = remote(link, () =>
+    settings.show_intervals.value && scene.value.multilabel
+      ? { ask: "label_intervals", settings: atThreshold() }
+      : null,
+  );
   const positive = computed(() => (size.value === 2 ? scene.value.positive : null));
   const selected = computed(() => settings.selected_cell.value ?? settings.selected_class.value);
   const message = signal("");
@@ -205,10 +207,8 @@ export function createStore(link: Link) {
     outcome: (cell: Cell) =>
       positive.value !== null && Math.max(...cell) < 2 ? outcomeOf(cell, positive.value) : null,
     selected,
-    interval(name: string, code = 0): [number, number] | null {
-      const both = bounds.value.get(name);
-      return both ? [both[code], both[both.length / 2 + code]] : null;
-    },
+    interval: boundsIn(intervals.answer),
+    labelIntervals,
     /** Selecting what is already selected clears it. */
     select(target: Cell | number | null) {
       const next = isSame(selected.value, target) ? null : target;

@@ -29,14 +29,12 @@ export function headlineMetrics(store: Store): Metric[] {
   return [...names, ...(costs ? ["cost"] : [])].map(store.metric);
 }
 
-const OF_LABELS = ["micro_f1", "macro_f1", "micro_precision", "micro_recall"];
-
 /** Of the table on show, or where labels are pooled, of the labels. */
 export function headline(store: Context): HTMLElement {
   const labels = labelsAsClasses(store);
   return redraw(div("cmw-headline"), () =>
     isPooled(store)
-      ? figures(labels, OF_LABELS.map(store.metric))
+      ? figures(labels, labels.scene.value.unit.leading.map(store.metric))
       : [figures(store, headlineMetrics(store)), meanApFigure(store)],
   );
 }

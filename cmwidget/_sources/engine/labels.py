@@ -62,6 +62,10 @@ class LabelsOnEngine(Labels):
     def columns(self) -> list[Any]:
         return self.query.names
 
+    @property
+    def time_columns(self) -> list[Any]:
+        return self._label(0).time_columns
+
     def with_weight_kind(self, kind: Any) -> Self:
         kind = read_weight_kind(kind, self.whole, self.repeats_rows)
         return replace(self, weight_kind=kind if self.weighted else "repeats")

@@ -6,10 +6,11 @@ from typing import Any
 from ..._core.chunks import Array
 from ..._core.messages import quoted, suggestion
 from ..._core.sentinels import OVERALL
+from ..._core.units import ROWS
 from ..._metrics.metric import Metric
 from ..._model.comparison import Comparison
 from ..._model.leaderboard import AUC, ranked_by, value_of
-from ..._model.pairing import why_unpaired
+from ..._model.pairing import rows_of, why_unpaired
 from ..._model.uncertainty import codes_with_auc
 from ..._sources.source import RowQuery
 from ..contract import CONFIDENCE, Feature, Setting, here, place_in
@@ -50,9 +51,10 @@ def comparison_of(view: View) -> Comparison:
 
 def differences_in(view: View) -> dict[Metric, Array]:
     """The change in each of the usual metrics, with its interval and its p-value."""
-    comparison, whole = comparison_of(view), view.whole
+    comparison, whole = comparison_of(view), view.judged.whole
     names = ["accuracy", "balanced_accuracy", "macro_f1", "mcc"]
-    names = [name for name in whole.unit.leading if name != "n"] if whole.unit.holder else names
+    if whole.unit != ROWS:
+        names = [name for name in whole.unit.leading if name != "n"]
     names = ["precision", "recall", "f1"] * (whole.positive is not None) + names
     both = (each for each in (view.rival, whole) if each)
     names += [AUC.name] * all(whole.positive in codes_with_auc(each) for each in both)
@@ -62,6 +64,7 @@ def differences_in(view: View) -> dict[Metric, Array]:
 
 
 def _differences(view: View) -> Json:
+    view = view.judged
     both = [each for each in (view.rival, view.evaluation) if each]
     return {
         metric.name: {
@@ -80,13 +83,14 @@ def _why_apart(view: View) -> str | None:
 
 
 def _state(view: View) -> Json:
-    has_changes = view.evaluation.source.predictions is not None and not view.is_apart
+    view = view.judged
+    has_changes = rows_of(view.evaluation.source) is not None and not view.is_apart
     return {"apart": _why_apart(view), "hasChanges": has_changes}
 
 
 def _changes(view: View) -> Json:
     """The test is of all rows. The lists are of the classes in focus, and count no weights."""
-    comparison, focus = comparison_of(view), view.whole.focus
+    comparison, focus = comparison_of(view), view.judged.whole.focus
     within = RowQuery(None if focus is None else list(focus))
     listed = {
         f"{change}Rows": int(comparison.query(change, within).among.sum())  # type: ignore[union-attr]

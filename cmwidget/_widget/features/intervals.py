@@ -1,7 +1,11 @@
 """Confidence intervals, and the kind of weight that they depend on."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
+from ..._metrics.metric import Metric
+from ..._model.evaluation import Evaluation
 from ..._model.uncertainty import bounds_by_metric, check_counts_are_rows
 from ..contract import CONFIDENCE, Feature, Setting, choice, here
 from ..packing import Json, pack_metric
@@ -13,14 +17,19 @@ _MOST_SAVED = 2000
 
 
 def _intervals(view: View) -> Json:
-    check_counts_are_rows(shown := view.shown.evaluation)
-    listed = {metric.name: metric for metric in metrics_of(view) if metric.sentence}
-    bounds = bounds_by_metric(shown, list(listed.values()), CONFIDENCE)
+    """Where labels are pooled, the figures on screen are the labels' own."""
+    return {} if view.labels else packed_bounds(view.shown.evaluation, metrics_of(view))
+
+
+def packed_bounds(evaluation: Evaluation, metrics: Iterable[Metric]) -> Json:
+    check_counts_are_rows(evaluation)
+    listed = {metric.name: metric for metric in metrics if metric.sentence}
+    bounds = bounds_by_metric(evaluation, list(listed.values()), CONFIDENCE)
     return {name: pack_metric(listed[name], np.array(pair)) for name, pair in bounds.items()}
 
 
 def _scene(view: View) -> Json:
-    source = view.evaluation.source
+    source = view.judged.evaluation.source
     own = source.observed
     return {
         "weights": None if not own.weighted else "whole" if own.whole else "fractional",

@@ -56,6 +56,7 @@ def ranking(view: View, metric: Metric, code: int | None) -> tuple[Standing, str
 
 
 def _leaderboard(view: View, metric: str | None) -> Json:
+    view = view.judged
     code = class_in_view(view)
     there, ranked_by = view.evaluations, metric_in_view(view, metric, code)
     found, refusal = ranking(view, ranked_by, code)
@@ -105,7 +106,7 @@ def _saved(view: View) -> list[Json]:
         return []
     boards = [
         {"ask": "leaderboard", "settings": here(view), "with": {"metric": name}}
-        for name in saved_metrics(view)
+        for name in saved_metrics(view.judged)
     ]
     # Counts at many thresholds would give away rows' weights and amounts.
     is_private = any(
@@ -116,6 +117,7 @@ def _saved(view: View) -> list[Json]:
 
 def _state(view: View) -> Json:
     """The models that a threshold could be shared with, if any is on other rows."""
+    view = view.judged
     alike = [name for name, run in view.runs.items() if can_share(view.run, run)]
     is_useful = (
         view.same_threshold

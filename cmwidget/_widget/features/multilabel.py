@@ -14,10 +14,12 @@ from ..packing import Json, number, pack, rates
 from ..stops import packed_metrics
 from ..view import View
 from .classes import names_of
+from .intervals import packed_bounds
 from .metrics import averages_for
 from .per_class import own_thresholds, set_own_thresholds
 
 _MOST_MIX_UPS = 20
+_PER_ROW = ("precision", "recall", "f1")
 
 
 def label_metrics(view: View) -> tuple[Metric, ...]:
@@ -27,15 +29,28 @@ def label_metrics(view: View) -> tuple[Metric, ...]:
 
 def label_stops(view: View, thresholds: Array | None) -> Json:
     """Each label's metrics at these shared thresholds, or else as the model is."""
-    whole = view.whole
-    source: Any = whole.source
-    counts = (
-        whole.counts
-        if thresholds is None
-        else source.counts_at(thresholds, whole.cut, whole.counts)
-    )
+    own = view.evaluation
+    source: Any = own.source
+    counts = own.counts if thresholds is None else source.counts_at(thresholds, own.cut, own.counts)
     at = np.array([view.table.whole.threshold], float) if thresholds is None else thresholds
     return {"thresholds": pack(at), "metrics": packed_metrics(label_metrics(view), counts)}
+
+
+def rival_labels(view: View) -> Json | None:
+    if view.detail is None or view.rival is None:
+        return None
+    metrics = packed_metrics(label_metrics(view), view.rival.counts)
+    return {"thresholds": pack([np.nan]), "metrics": metrics}
+
+
+def _intervals(view: View) -> Json:
+    per_row = [find_metric(f"samples_{name}") for name in _PER_ROW]
+    return packed_bounds(view.evaluation, [*label_metrics(view), *per_row])
+
+
+def _saved(view: View) -> list[Json]:
+    asked = ["mix_ups", "label_intervals"] * bool(view.detail)
+    return [{"ask": name, "settings": here(view.table)} for name in asked]
 
 
 def label_state(view: View) -> Json:
@@ -67,14 +82,11 @@ def _order_labels(view: View, shown: Shown, codes: list[int]) -> View:
 
 
 def _mix_ups(view: View) -> Json:
-    whole, errors = view.whole, label_errors(view.whole)
+    whole, errors = view.evaluation, label_errors(view.evaluation)
     pairs = np.column_stack(errors.mix_ups())
     if view.selected_class is not None:
         pairs = pairs[(pairs[:, :2] == whole.classes.codes[view.selected_class]).any(axis=1)]
-    means = {
-        name: rates(find_metric(f"samples_{name}").of(whole.counts))[0]
-        for name in ("precision", "recall", "f1")
-    }
+    means = {name: rates(find_metric(f"samples_{name}").of(whole.counts))[0] for name in _PER_ROW}
     return {"rows": means, "pairs": pairs[:_MOST_MIX_UPS].tolist()}
 
 
@@ -87,12 +99,12 @@ def _scene(view: View) -> Json:
 
 FEATURE = Feature(
     scene=_scene,
-    answers={"mix_ups": _mix_ups},
+    answers={"mix_ups": _mix_ups, "label_intervals": _intervals},
     commands={
         "open_label": _open_label,
         "reset_label": _reset_label,
         "order_labels": _order_labels,
     },
-    saved=lambda view: [{"ask": "mix_ups", "settings": here(view.table)}] * bool(view.detail),
+    saved=_saved,
     of_model=True,
 )

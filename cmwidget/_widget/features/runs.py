@@ -34,7 +34,7 @@ def offered(view: View) -> list[Any]:
     columns = [name for name in (FOLD, chosen, *source.time_columns) if name in source.columns]
     # Times come last, and keep their places whichever is chosen.
     columns = [name for name in columns if name not in source.time_columns] + source.time_columns
-    return list(dict.fromkeys(own + ([] if source.is_pooled else columns)))
+    return list(dict.fromkeys(own + columns))
 
 
 def along(view: View) -> Any:
@@ -90,7 +90,11 @@ def metric_in_view(view: View, name: str | None, code: int | None) -> Metric:
     metric = name and (AUC if name == AUC.name else metric_named(view, name))
     is_usable = metric and (code is not None or not metric.per_class)
     is_usable = is_usable and (name != "cost" or view.whole.costs is not None)
-    return metric if metric and is_usable else usual_metrics(view)[0]
+    return (
+        metric
+        if metric and is_usable and metric.exists_for(view.whole.unit)
+        else usual_metrics(view)[0]
+    )
 
 
 def _bins(view: View, column: Any) -> Bins:
@@ -137,6 +141,7 @@ def counts_in(slices: Sliced, cell: Any) -> Any:
 
 
 def _points(view: View, by: int, metric: str | None, saved: bool = False) -> Json:
+    view = view.judged
     column, code = item(offered(view), by), class_in_view(view)
     if kind_of(view, column) not in ("time", "folds"):
         raise ValueError("Choose a column of folds or times first.")
@@ -212,7 +217,7 @@ def _saved(view: View) -> list[Json]:
     return [
         {"ask": "points", "settings": here(view), "with": {"by": place, "metric": name}}
         for place in places
-        for name in saved_metrics(view)
+        for name in saved_metrics(view.judged)
     ]
 
 

@@ -23,6 +23,8 @@ import { explaining } from "../explain";
 import { isUndecided, onceDecided } from "../questions";
 import { levelText, policyName } from "../slider/words";
 import { aside, valueText, write } from "../values";
+import { isPooled } from "../words";
+import { judged } from "./multilabel";
 
 const MOST_UNSEARCHED = 12;
 
@@ -216,7 +218,11 @@ export function compareTab(store: Context): Child {
           rows !== answer[which] && span("", `weighing ${format.count(answer[which])}`),
         ],
         open,
-        { class: `cmw-changed cmw-${which}`, disabled: !store.hasPython, "data-key": which },
+        {
+          class: `cmw-changed cmw-${which}`,
+          disabled: !store.hasPython || isPooled(store),
+          "data-key": which,
+        },
       );
     };
     const verdict =
@@ -225,7 +231,11 @@ export function compareTab(store: Context): Child {
         : "chance alone could give this difference";
     return [
       div("cmw-changes", list("fixed", "Fixed"), list("broke", "Broke")),
-      div("", `McNemar’s exact ${chance(p)}: ${verdict}.`),
+      div(
+        "",
+        isPooled(store) && "A row is right when all its labels are. ",
+        `${store.scene.value.isClustered ? "By clusters, McNemar’s" : "McNemar’s exact"} ${chance(p)}: ${verdict}.`,
+      ),
     ];
   };
   return [
@@ -240,6 +250,6 @@ export function compareTab(store: Context): Child {
         ),
       ),
     ),
-    show(() => rival() !== null && sideBySide(store, tests)),
+    show(() => rival() !== null && sideBySide(judged(store), tests)),
   ];
 }

@@ -11,7 +11,7 @@ export const showsIntervals = (store: Context) =>
   store.settings.show_intervals.value && !awaitWeights(store);
 
 export const intervalsTrouble = (store: Context) =>
-  showsIntervals(store) ? store.intervals.trouble.value : "";
+  showsIntervals(store) ? store.intervals.trouble.value || store.labelIntervals.trouble.value : "";
 
 export const intervalsQuestion = (store: Context): Child =>
   when(

@@ -10,7 +10,7 @@ import { longTable } from "../../ui/long-list";
 import type { Leaderboard } from "../../wire";
 import type { Context } from "../context";
 import { write } from "../values";
-import { counted } from "../words";
+import { counted, isPooled } from "../words";
 import { goalLines } from "./goal";
 import { metricCalled, metricChoice, selection } from "./run-charts";
 
@@ -64,7 +64,7 @@ function table(store: Context, board: ReadonlySignal<Leaderboard>): Child {
     const cell = ({ metric: name, values }: Leaderboard["columns"][number]) => {
       const metric = metricCalled(store, name);
       // A run that shares the threshold follows a drag without waiting for Python.
-      const now = () => (name === "roc_auc" ? undefined : store.frameOfRun(run));
+      const now = () => (name === "roc_auc" || isPooled(store) ? undefined : store.frameOfRun(run));
       const value = () =>
         now()?.value(name, metric.perClass ? (code ?? 0) : 0) ?? Number(values[place]);
       const bounds = [low[place], high[place]].map(Number);

@@ -3,19 +3,23 @@
 import { computed, signal } from "@preact/signals-core";
 import { range } from "../../numbers";
 import { put } from "../../scope";
+import { boundsIn } from "../../state/bounds";
 import { command } from "../../state/command";
 import { type Remote, remote } from "../../state/remote";
+import { Frame, Series } from "../../state/stops";
 import { answered, chip, scrolling, searchField, segments, strong } from "../../ui/controls";
 import { type Child, div, h, show, span } from "../../ui/dom";
 import * as format from "../../ui/format";
-import type { Answers } from "../../wire";
+import type { Answers, Metric } from "../../wire";
 import type { Context } from "../context";
 import { FEW_CLASSES, fitMetrics } from "../grid/measure";
 import { averagesTable } from "../pane/all-metrics";
 import { classTable, NAME_WIDTH } from "../pane/class-table";
 import { shortcutButton } from "../pane/shortcut";
+import { isPooled } from "../words";
 
 const LISTS = ["Labels", "Counts", "Mix-ups"];
+const LEADING = ["micro_f1", "macro_f1", "micro_precision", "micro_recall"];
 const FINDINGS = 5;
 const COUNTS = ["tp", "fp", "fn", "tn"];
 
@@ -34,6 +38,9 @@ export function labelsAsClasses(store: Context): Context {
     scene: computed(() => ({
       ...store.scene.value,
       ...store.scene.value.multilabel,
+      positive: null,
+      costs: null,
+      unit: { ...store.scene.value.unit, leading: LEADING },
     })) as Context["scene"],
     // Only the metrics of a frame are read here, and never its cells.
     frame: computed(() => store.labels.value?.metrics ?? store.frame.value) as Context["frame"],
@@ -45,18 +52,26 @@ export function labelsAsClasses(store: Context): Context {
       selected_class: open,
       focus_labels: none,
       pinned_threshold: none,
-      compare_to: none,
-      show_intervals: signal(false),
     },
     selected: open,
     select: (code) => void openLabel(store, code === open.value ? null : (code as number)),
     set: ({ labels = [] }) => void command(store, { ask: "order_labels", with: { codes: labels } }),
     positive: none,
-    reference: none,
-    interval: () => null,
+    reference: computed(() => {
+      const rival = store.exact.value?.rivalLabels;
+      return rival ? new Frame(new Series(rival), 0) : null;
+    }) as Context["reference"],
+    intervals: store.labelIntervals,
+    interval: boundsIn(store.labelIntervals.answer),
     emphasis: signal(null),
   };
 }
+
+/** What tests and averages are of: where labels are pooled, the labels and not their pairs. */
+export const judged = (store: Context) => (isPooled(store) ? labelsAsClasses(store) : store);
+
+export const canJudgeBy = (store: Context, { name }: Metric) =>
+  !isPooled(store) || /^(micro|macro|weighted)_/.test(name);
 
 const askMixUps = (store: Context) =>
   remote(store.link, () => ({ ask: "mix_ups", settings: store.atThreshold() }));
@@ -93,14 +108,22 @@ export const labelFindings = (store: Context) =>
   mixUpList(labelsAsClasses(store), askMixUps(store), FINDINGS);
 
 /** The means over rows of each row's own precision, recall and F1. */
-const perRow = (mixUps: Remote<Answers["mix_ups"]>) =>
+const perRow = (labels: Context, mixUps: Remote<Answers["mix_ups"]>) =>
   h(
     "tr",
     { "aria-busy": () => !mixUps.isCurrent.value },
     h("th", { scope: "row" }, "Per row"),
     ["precision", "recall", "", "f1"].map((name) =>
-      h("td", {}, () =>
-        name && mixUps.answer.value ? format.rate(Number(mixUps.answer.value.rows[name])) : "",
+      h(
+        "td",
+        {},
+        () =>
+          name && mixUps.answer.value ? format.rate(Number(mixUps.answer.value.rows[name])) : "",
+        span("cmw-aside", () =>
+          labels.reference.value
+            ? ""
+            : (labels.interval(`samples_${name}`)?.map(format.rate).join("–") ?? ""),
+        ),
       ),
     ),
   );
@@ -138,7 +161,7 @@ export function labelsTab(store: Context): Child {
         ? mixUpList(labels, mixUps)
         : classTable(labels, metrics, wanted, { title: "Label", note: ownThreshold }),
     ),
-    div("cmw-band cmw-of-labels", averagesTable(labels, perRow(mixUps))),
+    div("cmw-band cmw-of-labels", averagesTable(labels, perRow(labels, mixUps))),
   ];
 }
 

@@ -8,6 +8,7 @@ import { onResize } from "../../ui/size";
 import { type Trend, trend } from "../../ui/trend";
 import type { Cell, Metric, Settings } from "../../wire";
 import type { Context } from "../context";
+import { canJudgeBy } from "./multilabel";
 
 const CAPTION = 24;
 const AUC = { name: "roc_auc", title: "ROC AUC", perClass: true, better: "higher" } as Metric;
@@ -38,7 +39,8 @@ export function metricChoice(
     if (!name.value) return null;
     const metrics = [...store.scene.value.metrics.filter((each) => each.sentence), AUC].filter(
       (each) =>
-        each.name === name.value || (isOffered(each) && (code.value !== null || !each.perClass)),
+        each.name === name.value ||
+        (isOffered(each) && canJudgeBy(store, each) && (code.value !== null || !each.perClass)),
     );
     return [
       select(
