@@ -22,7 +22,7 @@ _MOST_ALARMS = 0.06
 def speed() -> Iterator[Row]:
     import pauc
     from MLstatkit import Delong_test
-    from rocauc_comparison import delong_roc_test
+    from rocauc_comparison import delong
 
     random = np.random.default_rng(0)
     truth = (random.random(10**6) < 0.3).astype(int)
@@ -32,9 +32,14 @@ def speed() -> Iterator[Row]:
         one, other = (ConfusionMatrix(truth, y_score=each, threshold=0.5) for each in (old, new))
         return one.compare(other).intervals(metrics="roc_auc")
 
+    def without_its_p_value() -> Any:
+        # Its last line fails on current NumPy.
+        order, positives = delong.compute_ground_truth_statistics(truth)
+        return delong.fastDeLong(np.vstack([old, new])[:, order], positives)
+
     peers = {
         "MLstatkit": partial(Delong_test, truth, old, new),
-        "rocauc-comparison": partial(delong_roc_test, truth, old, new),
+        "rocauc-comparison": without_its_p_value,
         "pauc": lambda: pauc.compare(pauc.ROC(truth, old), pauc.ROC(truth, new)),
     }
     yield against("Paired DeLong, 1M rows, with building both models", ours, peers)

@@ -47,8 +47,10 @@ def imports():
 def test_imports_run_one_way():
     graph = imports()
     assert {name.split(".")[1] for name in graph} == set(LAYERS)
-    # A model's `to_html` is the view without a kernel. It is imported only when it is called.
-    upwards = {"cmwidget._api.confusion_matrix": {"cmwidget._widget.page"}}
+    # A model's page and its figures by fold or time are views, imported only when asked for.
+    upwards = {
+        "cmwidget._api.confusion_matrix": {"cmwidget._widget.page", "cmwidget._widget.run_figures"}
+    }
     for name, imported in graph.items():
         own = imported - upwards.get(name, set())
         highest = max((LAYERS.index(each.split(".")[1]) for each in own), default=0)

@@ -12,7 +12,7 @@ from .._export.code.python import as_numpy
 from .._export.code.sql import as_sql
 from .._export.full_report import Style, full_report
 from .._export.html_table import as_html
-from .._export.kinds import check_kind, curves_figure, matrix_figure, named
+from .._export.kinds import KINDS, check_kind, curves_figure, matrix_figure, named
 from .._export.markup import writer_of
 from .._export.text import as_text
 from .._metrics.clustering import cluster
@@ -727,14 +727,19 @@ class ConfusionMatrix:
         `kind` is "matrix", or a curve with the threshold marked: "roc", "pr", "calibration",
         "threshold", "decision", "cost" or "coverage". A curve is of `label`'s score, or else of
         the one that is thresholded. To overlay models, draw each on one `ax` under its own `name`.
+        "folds" and "time" draw a metric by the `fold` column or by period.
         `normalize` and `transpose` are for the matrix, and `score_axis="logit"` is for curves.
 
         >>> cm = ConfusionMatrix([0, 0, 1, 1], y_score=[0.2, 0.7, 0.6, 0.9])
         >>> cm.to_figure(kind="roc").axes[0].get_legend().get_texts()[0].get_text()
         'AUC 0.750'
         """
-        check_kind(ax, kind)
+        check_kind(ax, kind, [*KINDS, "folds", "time"])
         run = self._run if name is None else named(self._run, name)
+        if kind in ("folds", "time"):
+            from .._widget.run_figures import figure_along
+
+            return figure_along(run, ax, kind, label)
         if kind == "matrix":
             return matrix_figure(run, ax, label, normalize, transpose)
         return curves_figure([run], ax, kind, label, score_axis)

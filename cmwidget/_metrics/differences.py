@@ -64,10 +64,15 @@ def from_bounds(values: Sequence[Any], bounds: Sequence[Any], at_test: Sequence[
 
 
 def less_sure(
-    change: Any, variance: Any, between: Array | None, ends: tuple[float, float], confidence: float
+    change: Any,
+    variance: Any,
+    between: Array | None,
+    ends: tuple[float, float],
+    confidence: float,
+    degrees: float = np.inf,
 ) -> Difference:
     """From the variance by row, or from the influences of whole clusters if that is wider."""
-    by_row = from_variance(change, variance, np.inf, ends, confidence)
+    by_row = from_variance(change, variance, degrees, ends, confidence)
     if between is None:
         return by_row
     spread, freedom = spread_between(between)

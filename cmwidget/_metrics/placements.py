@@ -8,6 +8,8 @@ from .._core.chunks import Array
 from .._count.sorting import order_and_values
 from .._count.tables import run_starts
 
+_FEW_ROWS = 25
+
 
 class Placements(NamedTuple):
     auc: float
@@ -38,6 +40,14 @@ def placements(
             effects[rows[side]] = share
             means.append(mean)
     return Placements(means[0], effects)
+
+
+def degrees_of_freedom(is_positive: Array, repeats: Array | None) -> float:
+    """The normal test is too eager where a rare class's few rows hold all the variance."""
+    total = len(is_positive) if repeats is None else repeats.sum()
+    positives = np.count_nonzero(is_positive) if repeats is None else repeats @ is_positive
+    rarer = float(min(positives, total - positives))
+    return max(rarer - 1, 1) if rarer < min(_FEW_ROWS, total / 5) else np.inf
 
 
 def _share_below(

@@ -21,7 +21,7 @@ from .._metrics.differences import (
 )
 from .._metrics.metric import Metric
 from .._metrics.paired import Sensitivity, paired_variances
-from .._metrics.placements import Placements, placements
+from .._metrics.placements import Placements, degrees_of_freedom, placements
 from .._metrics.scores import rank_metrics
 from .._read.weights import check_decided
 from .._sources.in_memory import InMemory
@@ -156,7 +156,9 @@ class Paired:
             )
             between = (now - before)[np.bincount(rows.clusters.codes)[: len(now)] > 0]
         variance = np.einsum("i,i->", gains, gains)
-        return less_sure(new.auc - old.auc, variance, between, (0, 1), confidence)
+        repeats = rows.weights if are_repeats else None
+        degrees = degrees_of_freedom(is_positive, repeats)
+        return less_sure(new.auc - old.auc, variance, between, (0, 1), confidence, degrees)
 
 
 def differences_between(old: Evaluation, new: Evaluation, paired: bool | None) -> Paired | Unpaired:

@@ -87,6 +87,12 @@ def standing(
 ) -> Standing:
     """The best was picked by its result, so each p-value allows for every pair of models."""
     values = np.array([value_of(each, metric, code) for each in models])
+    sizes = [each.counts.n[0] for each in models]
+    if is_tested and metric.is_amount and not np.allclose(sizes, sizes[0]):
+        raise ValueError(
+            f"{metric.title} grows with the rows, and these models have different numbers of "
+            "them. Rank them by a rate."
+        )
     order = np.argsort(values if metric.better == "lower" else -values, kind="stable")
     best, is_tested = order[0], is_tested and has_interval(metric) and metric.better is not None
 

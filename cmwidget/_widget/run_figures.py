@@ -10,6 +10,7 @@ from .._metrics.metric import Metric
 from .._model.evaluation import Evaluation
 from .._model.history import in_order, values_along
 from .._model.leaderboard import bounds_of
+from .._model.run import Run
 from .._model.subject import slice_name
 from .contract import CONFIDENCE
 from .features.compare import differences_in
@@ -23,6 +24,7 @@ from .features.runs import (
     offered,
     points_of,
 )
+from .intents import with_settings
 from .view import View
 
 if TYPE_CHECKING:
@@ -129,6 +131,14 @@ def _as_in_tab(view: View, ax: "Axes | None") -> Any:
         raise ValueError("There are no steps, models, folds or times to draw a metric along.")
     kind = kind_of(view.table, name)
     return RUN_FIGURES["leaderboard" if kind == "models" else kind](view, ax)
+
+
+def figure_along(run: Run, ax: "Axes | None", kind: str, label: Any) -> Any:
+    """For a model, which has no view: the usual metric, or the F1 of `label`."""
+    view = View({None: run}).after(lambda own: own)
+    if label is not None:
+        view = with_settings(view, {"selected_class": label, "runs_metric": "f1"})
+    return RUN_FIGURES[kind](view, ax)
 
 
 RUN_FIGURES = {

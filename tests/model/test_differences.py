@@ -33,12 +33,14 @@ def auc_row(truth, old, new, **options):
 @given(st.integers(0, 10**6), st.sampled_from([12, 60, 2500]), st.sampled_from([1, 2, 12]))
 def test_delong_equals_a_direct_implementation(seed, rows, digits):
     random = np.random.default_rng(seed)
-    truth = np.r_[0, 0, 1, 1, random.random(rows) < 0.3]
+    truth = np.r_[0, 0, 1, 1, random.random(rows) < random.choice([0.05, 0.3])]
     old, new = (truth * [[0.5], [1]] + random.normal(size=(2, len(truth)))).round(digits)
     change, error = direct_delong(truth, old, new)
-    reach = stats.norm.ppf(0.975) * error
+    is_rare = truth.sum() < min(25, len(truth) / 5)
+    chance = stats.t(truth.sum() - 1) if is_rare else stats.norm
+    reach = chance.ppf(0.975) * error
     expected = [change, max(change - reach, -1), min(change + reach, 1)]
-    expected.append(2 * stats.norm.sf(abs(change) / error))
+    expected.append(2 * chance.sf(abs(change) / error))
     assert auc_row(truth, old, new).tolist() == pytest.approx(expected, abs=1e-7)
 
 
@@ -212,5 +214,7 @@ def test_a_leaderboard_has_the_summaries_and_allows_for_the_number_of_models():
         6 * stats.norm.sf(change / error), rel=1e-3, abs=0
     )
     assert leaderboard(models, "fpr", label=0).index[-1] == "weak"
+    with pytest.raises(ValueError, match="grows with the rows"):
+        leaderboard(models | {"small": ConfusionMatrix([0, 1], [0, 1])}, "fp")
     with pytest.raises(TypeError, match="'a' is a list"):
         leaderboard({"a": [0, 1]})

@@ -142,6 +142,22 @@ def test_what_belongs_to_one_runs_rows_stays_there():
         w.costs = {"fp": np.ones(600)}
 
 
+def test_a_bin_of_one_run_is_a_range_of_the_other():
+    data = {"size": np.arange(1500) % 700 + 0.5}
+    whole = ConfusionMatrix(TRUTH, y_score=SCORES, data=data)
+    w = W({str(name): own for name, own in whole.by(np.arange(1500) < 900).items()})
+    Browser(w).set(selected_slice=[0, 1])
+    inside = np.array([size in w.selected_slice[1] for size in data["size"]])
+    assert w.leaderboard.n.tolist() == [inside[900:].sum(), inside[:900].sum()]
+
+
+def test_code_restores_who_shares():
+    w, again = W(both(), same_threshold=[], model_name="test", compare_to="validation"), W(both())
+    w.threshold = 0.3
+    exec(Browser(w).ask("code")["view"], {"w": again})
+    assert thresholds(again) == [0.5, 0.3]
+
+
 def test_the_leaderboard_is_that_of_the_models():
     random = np.random.default_rng(0)
     scores = {f"m{at}": TRUTH * at / 4 + random.normal(size=1500) for at in range(12)}
@@ -200,6 +216,9 @@ def test_figures_hold_the_numbers():
     assert w.to_figure(kind="runs").axes[0].lines[1].get_xdata() == pytest.approx(recalls)
     months = part("validation").by("day", every="M").summary.recall
     assert w.to_figure(kind="time").axes[0].lines[0].get_ydata() == pytest.approx(months.tolist())
+    weeks = part("test").by("day", every="W").summary.f1.tolist()
+    drawn = part("test").to_figure(kind="time").axes[0].lines[0].get_ydata()
+    assert drawn == pytest.approx(weeks, nan_ok=True)
     names = w.to_figure(kind="differences").axes[0].get_yticklabels()
     assert names[-1].get_text() == "ROC AUC of 1"
     with pytest.raises(ValueError, match="There are no steps"):

@@ -7,6 +7,7 @@ from .code import feature_for
 
 # Several settings are applied in this order, since a later one may depend on an earlier.
 _NAMES = [
+    "leaderboard",
     "compare",
     "corrections",
     "editing",
@@ -18,7 +19,7 @@ _NAMES = [
 ]
 _NAMES += ["slice_search", "slices", "multilabel", "per_class", "threshold"]
 _NAMES += ["selection", "metrics", "rows", "curves", "search", "looks"]
-_NAMES += ["leaderboard", "goal", "runs", "steps"]
+_NAMES += ["goal", "runs", "steps"]
 
 FEATURES: list[Feature] = [import_module(f".{name}", __name__).FEATURE for name in _NAMES]
 SETTINGS = {name: each for feature in FEATURES for name, each in feature.settings.items()}

@@ -10,9 +10,10 @@ from ..._model.shipping import Shipped
 from ..._read.costs import NamedCosts
 from ..contract import Feature, Setting, is_same
 from ..packing import Json, text
+from ..sharing import usual_sharers
 from ..view import View
 
-_PASSING = ("tab", "theme", "slice_by", "slice_search")
+_PASSING = ("tab", "theme", "slice_by", "slice_search", "runs_by")
 # The widget that runs the code may have been opened with other values for these.
 _ALWAYS = ["model_name", "groups", "pos_label", "costs", "labels", "threshold", "weight_kind"]
 _ALWAYS += ["iou", "prevalence"]
@@ -24,12 +25,13 @@ def _restoring(view: View, settings: Mapping[str, Setting]) -> str:
         lambda run: run.choosing(expanded=frozenset(), focus=(), slice=None)
     )
     plain = plain.after(lambda own: own)
-    lines = []
+    unmoved, lines = plain.with_each(lambda run: run.choosing(policy=None)), []
     for name, setting in settings.items():
         value = setting.get(view)
         is_stated = name in _ALWAYS and value is not None
         is_stated |= name == "pos_label" and len(view.whole.source.positive_choices) > 2
         is_stated |= name in ("thresholds", "edited_counts") and bool(value)
+        is_stated |= name == "same_threshold" and bool(value or usual_sharers(unmoved.runs))
         if name in _PASSING or (not is_stated and is_same(value, setting.get(plain))):
             continue
         if name == "pos_label" and view.whole.assumed:

@@ -54,7 +54,13 @@ def set_slice(view: View, chosen: Any) -> View:
         _ = view.evaluation
     except KeyError as error:
         raise ValueError(*error.args) from None
-    return view
+    if not isinstance(chosen, tuple) or not isinstance(chosen[1], pd.Interval):
+        return view
+    # Other rows are cut into other bins, and so take this one as a range.
+    ranged = {chosen[0]: chosen[1]}
+    return view.with_each(
+        lambda run: run if run.with_slice_if_any() is run else run.choosing(slice=ranged)
+    )
 
 
 def _values(view: View, column: Any) -> list[Any]:

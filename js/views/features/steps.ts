@@ -36,7 +36,7 @@ export function stepsPanel(store: Context, chooser: Child): Child {
     const usual = scene.value.multilabel ? "micro_f1" : scene.value.unit.leading[0];
     const names = [
       settings.runs_metric.value ?? "",
-      store.positive.value === null ? "" : "f1",
+      store.positive.value === null || scene.value.unit.holder ? "" : "f1",
       usual,
     ];
     void steps.own.value;
