@@ -67,6 +67,8 @@ def table(rows: list[list[str]]) -> str:
 def _matrix(evaluation: Evaluation, grid: Grid, normalize: str | None, transpose: bool) -> str:
     empty = _cell("0", style=f"background:{as_hex(EMPTY)};color:#5b6678")
     cells = [[empty] * len(grid.columns) for _ in grid.rows]
+    if evaluation.unit.has_background:
+        cells[-1][-1] = _cell("")
     filled = (grid.cells.actual, grid.cells.predicted)
     shown = (cell_values(grid, normalize), cell_colours(grid, normalize))
     for row, column, value, colour in zip(*filled, *shown, strict=True):

@@ -34,6 +34,8 @@ class Shipped:
         whole = run.whole
         scoring, rows = whole.scoring, whole.source.predictions
         assert whole.cut is not None
+        if whole.source.why_not_shipped:
+            raise ValueError(whole.source.why_not_shipped)
         needs_labels = not scoring.columns
         if whole.rule.positive is None and rows and rows.scores and scoring.method:
             needs_labels = not np.array_equal(rows.scores.top[0], rows.scores.best()[0])

@@ -100,7 +100,8 @@ def best_band(
 
     if (ends := search(sweep).best()) is None:
         raise ValueError(no_policy_gives("band", goal, called, merit) + basis_of(evaluation))
-    return threshold_passing(sweep, ends[0]), threshold_passing(sweep, ends[1])
+    low, high = (evaluation.source.exactly(threshold_passing(sweep, end)) for end in ends)
+    return low, high
 
 
 def _for_both_ends(evaluation: Evaluation, goal: Goal, called: Called) -> Goal:

@@ -25,6 +25,7 @@ def read_counts(
     """The classes; each cell's two classes, count and any `Shares.resized`; what is left out."""
     labels = None if options.labels is None else label_list(options.labels, "labels")
     sheet = _only_classes(read_sheet(counts, labels), row_axis, labels)
+    _check_no_background(sheet)
     places, amounts = _filled_cells(sheet)
     axes = [_factor(sheet.rows, sheet.columns), _factor(sheet.columns, sheet.rows)]
     check_one_type({"one axis of counts": axes[0].values, "the other": axes[1].values})
@@ -43,6 +44,14 @@ def read_counts(
     notices = [*sheet.notices, *([shares.notice] if shares else _thousands_notice(amounts))]
     problem = replace(problem, given=replace(problem.given, notices=tuple(notices)))
     return problem, [*cells, *([shares.resized] if shares else [])], amounts[~has_truth].sum()
+
+
+def _check_no_background(sheet: Sheet) -> None:
+    if all("BACKGROUND" in map(str, axis or ()) for axis in (sheet.rows, sheet.columns)):
+        raise ValueError(
+            "counts has BACKGROUND, so it is a table of entities or boxes, which has no true "
+            "negatives. Build it with from_spans or from_boxes. If that is a class, rename it."
+        )
 
 
 def _only_classes(sheet: Sheet, row_axis: str | None, labels: list[Any] | None) -> Sheet:

@@ -122,6 +122,8 @@ class Source(ABC):
     is_pooled = False
     # Whether its rows come in clusters that are not independent: see `cluster_tables`.
     is_clustered = False
+    # Why its policy cannot be applied to new scores, if it cannot.
+    why_not_shipped: str | None = None
     # The least overlap at which boxes match.
     iou: float | None = None
     # The pictures that it was built with, for a view that is given none.
@@ -211,6 +213,10 @@ class Source(ABC):
     def answerable(self, rule: Rule, thresholds: Array) -> Array:
         """Those of the thresholds whose tables cost no further work."""
         return thresholds
+
+    def exactly(self, threshold: float) -> float:
+        """A threshold that can be counted, and has the table that the sweep gives for this one."""
+        return threshold
 
     def prepare(self, cut: Cut | None) -> None:  # noqa: B027
         """Do now whatever could fail when this cut is counted."""

@@ -31,6 +31,8 @@ def slider_stops(view: View, metrics: Sequence[Metric]) -> Array:
         source, size = view.whole.source.table_of(None, None), 3 * len(view.whole.classes)
     sweep = source.sweep(rule)
     per_stop = len(sweep.cells[0]) + sum(size if each.per_class else 1 for each in metrics)
+    # The sweep of things that are found lacks the cells across classes.
+    per_stop += len(source.table(None).actual) if source.unit.has_background else 0
     most = int(np.clip(_VALUE_BUDGET // per_stop, _FEWEST_STOPS, _MOST_STOPS))
     stops = choose_stops(sweep, axes_for(sweep, evaluation.scoring), most)
     return np.union1d(source.answerable(rule, stops), [source.opening(rule).threshold])

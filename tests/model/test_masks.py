@@ -147,6 +147,22 @@ def test_scores_are_exact_at_their_stops(dtype):
     )
 
 
+def test_the_best_band_is_on_stops():
+    model = from_masks(WATER, LAND.water)
+    low, high = model.best_band(at_least={"precision": 0.97})
+    assert model.at((low, high)).metrics.precision.min() >= 0.97
+    assert (
+        model.at((low, high)).summary["abstained"]
+        == ((LAND.water >= np.float32(low)) & (LAND.water < np.float32(high))).sum()
+    )
+
+
+def test_two_channels_give_no_rule_for_new_scores():
+    assert from_masks(WATER, LAND.water).at(0.3).predict([0.2, 0.4]).tolist() == [0, 1]
+    with pytest.raises(ValueError, match="two channels"):
+        from_masks(WATER, np.stack([1 - LAND.water, LAND.water], axis=1)).to_code()
+
+
 def test_between_stops_it_refuses():
     with pytest.raises(ValueError, match=r"nearest are 0.12 and 0.125.*stops=\[0.1234\]"):
         from_masks(WATER, LAND.water).at(0.1234).matrix  # noqa: B018

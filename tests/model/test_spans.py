@@ -1,3 +1,4 @@
+import io
 import pickle
 from collections import Counter
 
@@ -165,6 +166,13 @@ def test_a_sentence_is_one_observation():
     )
     widths = [(each.high - each.low).xs("f1", level="metric").mean() for each in (plain, tenfold)]
     assert widths[1] > 0.75 * widths[0]
+
+
+def test_the_background_is_not_read_back_as_a_class():
+    matrix = from_spans(*random_tags(2)).matrix
+    for table in (matrix, pd.read_csv(io.StringIO(matrix.to_csv()), index_col=0)):
+        with pytest.raises(ValueError, match="no true negatives"):
+            ConfusionMatrix.from_counts(table)
 
 
 def test_labels_orders_and_drops_nothing():

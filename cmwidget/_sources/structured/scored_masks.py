@@ -46,6 +46,14 @@ class ScoredMasks(Masks):
 
     holds_every_score = False
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.opens_at is not None:
+            self.why_not_shipped = (
+                "This model made one score of two channels as it read them. For a rule to apply "
+                "to new pixels, build it from the positive class’s score alone."
+            )
+
     def _decisions(self, rule: Rule, scores: Array) -> Decisions:
         pick = np.where(np.isnan(scores), rule.size, rule.negative).astype(code_dtype(rule.size))  # type: ignore[arg-type]
         return Decisions(rule, scores, pick, self.scoring.precision)
@@ -94,6 +102,9 @@ class ScoredMasks(Masks):
         above = np.append(self.stops, np.inf)[self.stops.searchsorted(thresholds)]
         return np.unique(np.where(self._is_exact(thresholds), thresholds, above))
 
+    def exactly(self, threshold: float) -> float:
+        return float(self.answerable(self._histogram.rule, np.array([threshold]))[0])
+
     def ties(self, rule: Rule, thresholds: Array) -> Array:
         return np.zeros(len(thresholds))
 
@@ -114,7 +125,7 @@ class ScoredMasks(Masks):
 
     def opening(self, rule: Rule) -> Opening:
         usual = super().opening(rule).threshold if self.opens_at is None else self.opens_at
-        return Opening(float(self.answerable(rule, np.array([usual]))[0]))
+        return Opening(self.exactly(usual))
 
     def cluster_scores(self, rule: Rule) -> ClusterScores:
         own = self.tallies

@@ -57,13 +57,13 @@ function matrixRows(store: Store) {
     const filled = cells.filter((cell) => cell[2]);
     return withSubject(store, [["actual", "predicted", "count"], ...filled]);
   }
+  // As Python spells it, so that it is never read back as a class.
+  const name = (code: number) =>
+    store.hasBackground.value && code === store.size.value ? "BACKGROUND" : store.name(code);
   const corner = [titles.join(" \\ "), subjectOf(store)].filter(Boolean).join(" · ");
   return [
-    [corner, ...across.map(store.name)],
-    ...down.map((code, y) => [
-      store.name(code),
-      ...across.map((_, x) => sheet.count(cellAt(y, x))),
-    ]),
+    [corner, ...across.map(name)],
+    ...down.map((code, y) => [name(code), ...across.map((_, x) => sheet.count(cellAt(y, x)))]),
   ];
 }
 
