@@ -24,6 +24,7 @@ from .widget.wire import Stops, saved_in
 
 LIMITS = " ".join((Path(__file__).parents[1] / "docs/limits.md").read_text("utf-8").split())
 PER_IMAGE, CLASSES = 4, [0, 1, 2]
+TAGS = ["news", "sport", "tech"]
 POLICIES = {"threshold": 0.455, "band": (0.3, 0.615), "per class": {0: 0.615, 1: 0.615, 2: 0.455}}
 ROWS, FOUND = ["arrays", "duckdb", "polars"], ["spans", "boxes"]
 SOURCES = [*ROWS, "counts", "labels", "labels on duckdb", "masks", *FOUND]
@@ -90,13 +91,13 @@ class Case:
             return getattr(CM, f"from_{self.source}")(*self.structured(rows, names), **options)
         truth = "label"
         if self.is_multilabel:
-            truth = [f"is_{label}" for label in CLASSES]
+            truth = TAGS
             rows = rows.assign(**dict(zip(truth, self.has(rows).T, strict=True)))
         if "duckdb" in self.source:
             rows = pytest.importorskip("duckdb").from_df(rows)
         elif self.source == "polars":
             rows = pytest.importorskip("polars").from_pandas(rows).lazy()
-        options = {"score_labels": CLASSES, "labels": CLASSES} if self.is_multilabel else {}
+        options = {"score_labels": TAGS} if self.is_multilabel else {}
         return CM.from_frame(rows, truth, y_score=names, sample_weight=weight, **options)
 
     def has(self, rows):
@@ -140,7 +141,7 @@ class Case:
         if self.is_multilabel:
             outcomes = np.array(["tn", "fp", "fn", "tp"])[2 * self.has(rows) + self.predicted(rows)]
             each = (
-                Counter(brute.cells([label] * len(rows), outcomes[:, label], weights))
+                Counter(brute.cells([TAGS[label]] * len(rows), outcomes[:, label], weights))
                 for label in CLASSES
             )
             return dict(sum(each, Counter()))
@@ -164,12 +165,12 @@ class Case:
             (
                 "groups" in self.features and self.is_multilabel,
                 "groups",
-                "Multilabel models have no groups",
+                "Multilabel models have no",
             ),
             (
                 "mix" in self.features and self.is_multilabel,
                 "prevalence|mix",
-                "no groups, focus, costs or class mix",
+                "Multilabel models have no",
             ),
             (
                 "mix" in self.features and is_structured,
@@ -207,7 +208,13 @@ def shown(case, rows):
     if "runs" in case.features:
         models = {"there": case.model(made_up(1, case.size))} | models
     w = W(models)
-    setattr(w, "thresholds" if case.policy == "per class" else "threshold", POLICIES[case.policy])
+    policy = POLICIES[case.policy]
+    if isinstance(policy, dict):
+        w.thresholds = (
+            dict(zip(TAGS, policy.values(), strict=True)) if case.is_multilabel else policy
+        )
+    else:
+        w.threshold = policy
     w.model_name = "here"
     if "mix" in case.features:
         w.prevalence = case.mix
@@ -227,7 +234,7 @@ def final_model(case, rows):
     return w, model
 
 
-@pytest.mark.parametrize("case", cases(), ids=str)
+@pytest.mark.parametrize("case", list(cases()), ids=str)
 def test_features_together(case):
     rows = made_up(0, case.size)
     if refusal := case.refusal():

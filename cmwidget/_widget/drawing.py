@@ -145,6 +145,8 @@ class Drawing:
         (scene, _), table = self._every(view), view.table
         pins = np.array(_levels(table.pinned))
         pinned = stops_payload(table.evaluation, metrics_of(table), pins) if len(pins) else None
+        if table.pinned and not _is_plain(table.pinned):
+            pinned = policy_payload(table.pinned, metrics_of(table))
         return {"stops": scene["stops"], "axes": scene["slider"]["axes"], "pinned": pinned}
 
     def _exact(self, view: View, stops: set[float], is_thinned: bool) -> Json:

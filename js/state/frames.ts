@@ -19,14 +19,16 @@ export function frames(
   const { scene, settings, host } = link;
   const frameAt = (threshold: number) =>
     everyStops()
-      .map((wire) => wire && Stops.of(wire).at(threshold))
-      .find(Boolean) ?? undefined;
+      .map((wire) => wire && !wire.policy && Stops.of(wire).at(threshold))
+      .find(Boolean) || undefined;
   const policy = computed(
     () =>
       ({ threshold: settings.threshold.value, thresholds: settings.thresholds.value }) as Policy,
   );
-  const counted = computed(
-    () => exact.value?.policies.map((each) => new Frame(Stops.of(each), 0)) ?? [],
+  const counted = computed(() =>
+    [...(exact.value?.policies ?? []), ...everyStops()].flatMap((each) =>
+      each?.policy ? new Frame(Stops.of(each), 0) : [],
+    ),
   );
   const countedAt = (wanted: Policy) =>
     counted.value.find((each) => isSamePolicy(each.policy, wanted));

@@ -31,7 +31,8 @@ def as_sent(message):
 
 
 def saved_in(page):
-    return json.loads(re.search(r'id="cmwidget-state">(.*?)</script>', page.read_text("utf-8"))[1])
+    text = page if isinstance(page, str) else page.read_text("utf-8")
+    return json.loads(re.search(r'id="cmwidget-state">(.*?)</script>', text)[1])
 
 
 class Browser:

@@ -87,7 +87,7 @@ const THRESHOLD: Metric = {
 };
 
 // The usual metrics give way in this order, before any that the user added.
-const SPARE = ["specificity", "support", "f1", "precision", "recall"];
+const SPARE = ["specificity", "support", "f1", "precision", OWN_THRESHOLD, "recall"];
 
 /** The metrics to put beside the rows, in the room that there is. */
 export function fitMetrics(store: Store, room: number): Metric[] {
