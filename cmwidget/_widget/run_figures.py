@@ -74,6 +74,7 @@ def _steps(view: View, ax: "Axes | None") -> Any:
 
 
 def _points(view: View, ax: "Axes | None", kind: str) -> Any:
+    view = view.table.judged
     column, code = _column(view, kind), class_in_view(view)
     metric, slices = (
         metric_along(view, view.looks.get("runs_metric"), code),
@@ -89,6 +90,7 @@ def _points(view: View, ax: "Axes | None", kind: str) -> Any:
 
 
 def _leaderboard(view: View, ax: "Axes | None") -> Any:
+    view = view.table.judged
     _column(view, "models")
     code, there = class_in_view(view), view.evaluations
     metric = metric_in_view(view, view.looks.get("runs_metric"), code)
@@ -111,6 +113,7 @@ def _leaderboard(view: View, ax: "Axes | None") -> Any:
 
 
 def _differences(view: View, ax: "Axes | None") -> Any:
+    view = view.table.judged
     found, code = differences_in(view), view.whole.positive
     change, low, high, chances = np.transpose(list(found.values()))
     both = [each for each in (view.rival, view.evaluation) if each]

@@ -76,3 +76,27 @@ def test_a_mix_up_opens_the_label_that_was_missed(lab):
     assert mix_up.text_content() == "a→b2"
     mix_up.click()
     lab.expect("w.selected_class", "a")
+
+
+def test_slices_intervals_and_another_model_reach_the_list_of_labels(lab):
+    both = (
+        "w = W(truth, y_score={'old': scores**2, 'new': scores}, data={'half': np.arange(500) % 2})"
+    )
+    screen = lab.show(TAGS + both)
+    screen.choose("More options", "Show 95% intervals")
+    bounds = lab.value("w.model.intervals(metrics='macro_f1').iloc[0].tolist()")
+    figure = screen.root.locator(".cmw-headline [data-metric=macro_f1]")
+    expect(figure).to_contain_text("{:.3f}–{:.3f}".format(*bounds))
+
+    screen.tab("Slices").click()
+    screen.button("half").click()
+    screen.button("1").click()
+    lab.expect("w.selected_slice, int(w.summary['n'])", (("half", 1), 250))
+    expect(screen.root).to_contain_text("250 rows × 30 labels")
+
+    screen.tab("Compare").click()
+    lab.expect("w.compare_to", "old")
+    row = screen.root.locator(".cmw-both tr").filter(has_text="Micro F1")
+    for value in lab.value("w.leaderboard.micro_f1.tolist()"):
+        expect(row).to_contain_text(f"{value:.3f}")
+    expect(screen.root.locator(".cmw-fixed")).to_contain_text(str(lab.value("w.comparison.fixed")))

@@ -12,6 +12,9 @@ from ..label_trials import tagged
 
 NAMES = ["a", "b", "c"]
 SCORES = [f"p_{name}" for name in NAMES]
+# Dask plans these wide queries slowly.
+_SLOW = [pytest.param(name, marks=pytest.mark.heavy) for name in ("dask", "spark")]
+on_each_engine = pytest.mark.parametrize("reader", ["path", "polars", *_SLOW], indirect=True)
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +47,7 @@ def agree(models, read, **tolerance):
     pd.testing.assert_frame_equal(one, other, **tolerance)
 
 
+@on_each_engine
 def test_a_column_for_each_label(reader, write, posts):
     frame = posts.drop(columns=["tags", "guess"])
     models = both(
@@ -59,10 +63,11 @@ def test_a_column_for_each_label(reader, write, posts):
     agree(models, lambda cm: cm.intervals(metrics=["recall", "macro_f1", "subset_accuracy"]))
 
 
+@on_each_engine
 def test_lists_of_labels(reader, write, posts, request):
     if "dask" in request.node.name:
         with pytest.raises(TypeError, match=r"lists? of labels"):
-            ConfusionMatrix.from_frame(reader(write(posts)), "tags", "guess")
+            ConfusionMatrix.from_frame(reader(write(posts)), "tags", "guess", multilabel=True)
         return
     models = both(reader, write, posts, "tags", "guess")
     agree(models, lambda cm: cm.matrix)

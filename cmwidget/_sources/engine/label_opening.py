@@ -60,7 +60,7 @@ def _of_columns(columns: list[nw.Expr], sets: LabelSets, argument: str, ignored:
     _check_width(len(columns))
     if argument == "y_true" and isinstance(ignored, int | float):
         columns = [nw.when(each != ignored).then(each) for each in columns]
-    odd = (((each != 0) & (each != 1)).fill_null(False) for each in columns)
+    odd = (~each.is_null() & (each != 0) & (each != 1) for each in columns)
     misfit = reduce(or_, odd)
     if argument != "y_true":
         misfit |= reduce(or_, (each.is_null() for each in columns))
@@ -76,13 +76,13 @@ def _read_marks(query: Query, given: Any, argument: str, ignored: Any) -> _Marks
             columns, LabelSets(0, none, none, names, is_matrix=True), argument, ignored
         )
     dtype, lists = query.dtype(given, argument), nw.col(query.place(given, argument))
+    if query.frame.implementation.is_dask():
+        raise TypeError(f"Dask cannot read lists of labels. Pass {argument} as a column for each.")
     if not isinstance(dtype, nw.List | nw.Array):
         raise TypeError(
             f"{argument} needs a list of labels for each row, or a column for each label, but "
             f"{quoted(given)} is {dtype}."
         )
-    if query.frame.implementation.is_dask():
-        raise TypeError(f"Dask cannot read lists of labels. Pass {argument} as a column for each.")
     lists = lists.cast(nw.List(dtype.inner)) if isinstance(dtype, nw.Array) else lists
     each = query.frame.select(label=lists, length=lists.list.len()).explode("label")
     ends = nw.col("length").min().alias("fewest"), nw.col("length").max().alias("most")
@@ -130,12 +130,14 @@ def open_labels(
         for pair in zip(each_values, (each.columns for each in marks), strict=True)
     ]
     # Expressions, since Dask takes no bare constant for a column.
-    absent = marks[0].misfit.cast(nw.Int32) * 0
+    absent = marks[0].misfit.fill_null(False).cast(nw.Float64) * 0
     roles = {"actual": absent}
     for code, label in enumerate(classes.values):
         roles[f"t{code}"] = by_label[0].get(label, absent).cast(nw.Float64)
         roles[f"g{code}"] = (
-            scored[scored_labels.index(label)] if scored else by_label[1].get(label, absent)
+            scored[scored_labels.index(label)]
+            if scored
+            else by_label[1].get(label, absent).cast(nw.Float64)
         )
     has_truth = absent == 0 if marks[0].is_given is None else marks[0].is_given
     query = query.with_columns(roles)

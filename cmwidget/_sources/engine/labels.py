@@ -27,7 +27,7 @@ from .slices import EngineSlices, slices_of
 from .source import OnEngine
 from .where import meeting
 
-_PRESENCE = Coding({0: 0, 1: 1}, 2, {"actual": [0, 1], "predicted": [0, 1]})
+_PRESENCE = Coding({0: 0, 1: 1}, 2, {"actual": [0.0, 1.0], "predicted": [0.0, 1.0]})
 
 
 class PairsOnEngine(Pairs, OnEngine):

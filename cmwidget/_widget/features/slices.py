@@ -45,8 +45,6 @@ def set_slice(view: View, chosen: Any) -> View:
             raise ValueError(
                 f"selected_slice must be (column, value), a dict or None, not {quoted(chosen)}."
             )
-        if view.whole.source.is_pooled:
-            raise ValueError("Slices are for one label. Open it first, with selected_class.")
         check_column(chosen[0], view.whole.source.columns, "selected_slice")
         view, chosen = view.with_look("slice_by", chosen[0]), tuple(chosen)
     view = view.with_each(lambda run: run.choosing(slice=chosen))
@@ -88,8 +86,8 @@ def _slice_at(view: View, shown: Shown, places: list[int]) -> Any:
 
 
 def _slices(view: View, column: int, metrics: list[str], code: int | None) -> Json:
-    slices = sliced(view.whole, item(view.whole.source.columns, column), DEFAULT_BINS)
-    found = [metric_named(view, name) for name in metrics]
+    slices = sliced(view.judged.whole, item(view.whole.source.columns, column), DEFAULT_BINS)
+    found = [metric_named(view.judged, name) for name in metrics]
     ranked_by = found[0]
     order = slices.worst_first(ranked_by, code, CONFIDENCE)[:_MOST_SLICES]
     values = list(slices.parts)

@@ -11,7 +11,8 @@ import { longTable } from "../../ui/long-list";
 import type { Num, SliceTable } from "../../wire";
 import type { Context } from "../context";
 import { onceDecided } from "../questions";
-import { units } from "../words";
+import { isPooled, units } from "../words";
+import { canJudgeBy, judged } from "./multilabel";
 import { searchResults, startSearch } from "./slice-search";
 import { whiskers } from "./whiskers";
 
@@ -137,15 +138,20 @@ export const slicesTab = (store: Context): Child =>
 
 function slicesPanel(store: Context): Child {
   const { slice_by, slice_search, selected_class } = store.settings;
-  const code = computed(() => selected_class.value ?? store.scene.value.positive);
+  const code = computed(() =>
+    isPooled(store) ? null : (selected_class.value ?? store.scene.value.positive),
+  );
   const chosen = signal(slice_search.peek()?.[0] ?? "");
   const choices = computed(() =>
-    store.scene.value.metrics.filter(
-      ({ better, isAmount, perClass }) => better && !isAmount && (code.value !== null || !perClass),
-    ),
+    store.scene.value.metrics
+      .filter(
+        ({ better, isAmount, perClass }) =>
+          better && !isAmount && (code.value !== null || !perClass),
+      )
+      .filter((each) => canJudgeBy(store, each)),
   );
   const metrics = computed(() => {
-    const { leading, holder } = store.scene.value.unit;
+    const { leading, holder } = judged(store).scene.value.unit;
     const first = holder && !store.hasBackground.value ? ["jaccard"] : [];
     const usual =
       code.value === null ? leading.slice(0, 2) : [...first, "recall", "precision", leading[0]];
