@@ -20,6 +20,7 @@ from . import (
     policies,
     quality,
     runs,
+    sampling,
     structured,
 )
 from .measure import Row
@@ -46,6 +47,7 @@ TABLES: dict[str, Table] = {
     "ranking": timings(analysis.ranking),
     "policies": timings(policies.speed),
     "rows": timings(analysis.rows_and_slices),
+    "sampling": timings(sampling.speeds),
     "runs": timings(runs.speed),
     "false_alarms": runs.false_alarms,
     "failures": timings(failures.speed),
@@ -60,6 +62,10 @@ TABLES: dict[str, Table] = {
     "growth": growth.tenfold,
     "intervals": quality.intervals,
     "floors": quality.floors,
+    "cluster_intervals": sampling.cluster_intervals,
+    "cluster_tests": sampling.cluster_tests,
+    "prevalence_intervals": sampling.prevalence_intervals,
+    "label_intervals": sampling.label_intervals,
     "notices": quality.notices,
     **(
         {"clustering": quality.clustering, "checked_labels": failures.checked_labels}

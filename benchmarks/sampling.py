@@ -14,7 +14,7 @@ from tests.cluster_trials import KINDS, Patients
 
 from .measure import Row, against, read
 
-_TRIALS = 400
+_TRIALS, _FEWER_TRIALS = 300, 200
 
 
 def _percents(shares: object) -> list[str]:
@@ -26,7 +26,7 @@ def cluster_intervals() -> Iterator[list[str]]:
     yield ["40 patients, 1,000 rows", *(f"`{name}`" for name in names), "Lowest without `cluster`"]
     for name, patients in KINDS.items():
         held, _ = cluster_trials.coverage(patients, _TRIALS)
-        untold, _ = cluster_trials.coverage(patients, _TRIALS // 4, is_told=False)
+        untold, _ = cluster_trials.coverage(patients, _TRIALS // 3, is_told=False)
         yield [name, *_percents([*held, untold.min()])]
 
 
@@ -39,7 +39,7 @@ def cluster_tests() -> Iterator[list[str]]:
     yield ["With `cluster` (and without)", *trials]
     for name, patients in KINDS.items():
         shares = [
-            (each(patients, _TRIALS), each(patients, _TRIALS // 4, False))
+            (each(patients, _TRIALS), each(patients, _TRIALS // 3, False))
             for each in trials.values()
         ]
         yield [name, *(f"{told:.1%} ({untold:.0%})" for told, untold in shares)]
@@ -48,15 +48,15 @@ def cluster_tests() -> Iterator[list[str]]:
 def prevalence_intervals() -> Iterator[list[str]]:
     yield ["Reweighted", *(f"`{name}`" for _, name in prevalence_trials.KEYS)]
     for name, study in prevalence_trials.STUDIES.items():
-        yield [name, *_percents(prevalence_trials.coverage(study, _TRIALS))]
+        yield [name, *_percents(prevalence_trials.coverage(study, _FEWER_TRIALS))]
 
 
 def label_intervals() -> Iterator[list[str]]:
     tests = ["Equal models tie on `micro_f1`", "On `macro_f1`", "No random slice is marked"]
     yield ["Rows × labels", *(f"`{name}`" for name in label_trials.AVERAGES), *tests]
     for shape in ((200, 8), (1000, 50)):
-        held = label_trials.coverage(_TRIALS // 2, *shape)
-        avoided = label_trials.false_alarms_avoided(_TRIALS // 2, *shape)
+        held = label_trials.coverage(_FEWER_TRIALS, *shape)
+        avoided = label_trials.false_alarms_avoided(_FEWER_TRIALS, *shape)
         yield ["{:,} × {}".format(*shape), *_percents([*held, *avoided])]
 
 
