@@ -16,7 +16,7 @@ from .._export.kinds import KINDS, check_kind, curves_figure, matrix_figure, nam
 from .._export.markup import writer_of
 from .._export.text import as_text
 from .._metrics.clustering import cluster
-from .._metrics.registry import find_metric
+from .._metrics.registry import find_metric, of_scores
 from .._model import frames, label_frames, opening, score_frames, structured
 from .._model.class_thresholds import best_thresholds
 from .._model.combining import check_one_mix, on_same_classes, pooled
@@ -323,7 +323,7 @@ class ConfusionMatrix:
 
     def metric(self, name: Any) -> pd.Series | float:
         """One metric by any of its names: a Series by class, or a float for an overall one."""
-        evaluation = self._evaluation
+        evaluation, name = self._evaluation, of_scores(name) or name
         if name == "roc_auc" and (unit := evaluation.unit).has_background:
             raise ValueError(f"roc_auc needs true negatives, and there are none among {unit.many}.")
         if name in ("roc_auc", "average_precision"):

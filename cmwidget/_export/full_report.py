@@ -11,7 +11,7 @@ from .._core.sentinels import OVERALL
 from .._metrics.intervals import read_confidence
 from .._metrics.metric import Metric
 from .._metrics.per_row import PER_ROW
-from .._metrics.registry import find_metric
+from .._metrics.registry import find_metric, of_scores
 from .._model.evaluation import Evaluation
 from .._model.frames import grid_of
 from .._model.notices import without_answers
@@ -114,6 +114,7 @@ def _usual(evaluation: Evaluation) -> _Chosen:
 
 def _named(evaluation: Evaluation, given: Any) -> _Chosen:
     names = [given] if isinstance(given, str) else list(given)
+    names = [of_scores(name) or name for name in names]
     found = [find_metric(name).checked_for(evaluation.unit) for name in names if name not in _RANKS]
     return _Chosen(
         [each for each in found if each.per_class],

@@ -35,6 +35,25 @@ _BUILT_IN = {
     for name in (metric.name, metric.title, *metric.aliases)
 }
 
+_OF_SCORES = {
+    _key(spelling): name
+    for name, others in {
+        "roc_auc": ("AUC", "AUROC"),
+        "average_precision": ("AP",),
+        "brier": ("Brier score",),
+        "log_loss": (),
+    }.items()
+    for spelling in (name, *others)
+}
+
+
+def of_scores(name: Any) -> str | None:
+    """The usual name of a metric of the scores, from any of its names. None for other metrics."""
+    if not isinstance(name, str) or (key := _key(name)) in _added:
+        return None
+    top = re.fullmatch(r"top(\d+)accuracy", key)
+    return f"top_{top[1]}_accuracy" if top else _OF_SCORES.get(key)
+
 
 def per_class_metrics(unit: Unit = ROWS) -> list[Metric]:
     every = [*PER_CLASS, *(metric for metric in _added.values() if metric.per_class)]
@@ -58,6 +77,11 @@ def find_metric(name: Any) -> Metric:
         raise TypeError(f"A metric is given by its name, but this is {quoted(name)}.")
     if metric := _look_up(_key(name)):
         return metric
+    if usual := of_scores(name):
+        raise ValueError(
+            f"This takes a metric of the counts, and {quoted(name)} is one of the scores, which no "
+            f'threshold changes. Read it with metric("{usual}").'
+        )
     names = [metric.name for metric in (*per_class_metrics(), *overall_metrics(True))]
     hint = 'For F-beta, put beta in the name, as in "f2".' if _key(name) == "fbeta" else ""
     raise ValueError(f"There is no metric {quoted(name)}. {hint or suggestion(name, names)}")

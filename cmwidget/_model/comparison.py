@@ -109,7 +109,7 @@ class Comparison:
         for name in {"accuracy", "subset_accuracy"} & set(found) if self._has_rows else ():
             found[name] = found[name]._replace(p_value=np.array([self.p_value]))
         scored = set(codes_with_auc(self._old)) & set(codes_with_auc(self._new))
-        scored = scored if "roc_auc" in asked else set()
+        scored = scored if None in asked.values() else set()
         frame = by_class_and_metric(
             self._old,
             {metric: found[metric.name] for metric in listed},

@@ -10,7 +10,7 @@ from .._core.chunks import Array
 from .._metrics.differences import TEST_CONFIDENCE
 from .._metrics.metric import Metric
 from .._metrics.observed import table_bounds
-from .._metrics.registry import find_metric
+from .._metrics.registry import find_metric, of_scores
 from .._metrics.scores import rank_metrics
 from .differences import differences_between
 from .evaluation import Evaluation
@@ -44,7 +44,7 @@ def summaries(models: Mapping[Any, Evaluation]) -> pd.DataFrame:
 
 
 def ranked_by(name: Any) -> Metric:
-    return AUC if name == AUC.name else find_metric(name)
+    return AUC if of_scores(name) == AUC.name else find_metric(name)
 
 
 def value_of(evaluation: Evaluation, metric: Metric, code: int | None) -> float:

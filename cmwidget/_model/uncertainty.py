@@ -14,7 +14,7 @@ from .._metrics.intervals import Bounds, read_confidence
 from .._metrics.label_dependence import InLabels
 from .._metrics.metric import Metric
 from .._metrics.observed import table_bounds
-from .._metrics.registry import find_metric, overall_metrics, per_class_metrics
+from .._metrics.registry import find_metric, of_scores, overall_metrics, per_class_metrics
 from .._metrics.scores import delong, rank_metrics
 from .._read.classes import label_index
 from .._read.weights import check_decided
@@ -104,7 +104,8 @@ def asked_for(names: Any, unit: Unit) -> dict[str, Metric | None]:
         return {metric.name: metric for metric in usual} | {"roc_auc": None}
     names = [names] if isinstance(names, str) else names
     return {
-        name: None if name == "roc_auc" else find_metric(name).checked_for(unit) for name in names
+        name: None if of_scores(name) == "roc_auc" else find_metric(name).checked_for(unit)
+        for name in names
     }
 
 
@@ -116,7 +117,7 @@ def named_intervals(evaluation: Evaluation, confidence: Any, names: list[str]) -
 
 
 def only_named(frame: pd.DataFrame, asked: dict[str, Metric | None]) -> pd.DataFrame:
-    called = {metric.name if metric else name: name for name, metric in asked.items()}
+    called = {metric.name if metric else "roc_auc": name for name, metric in asked.items()}
     if missing := [name for own, name in called.items() if own not in frame.index.unique("metric")]:
         raise ValueError(f"{missing[0]!r} has no interval here.")
     return frame[frame.index.isin(called, "metric")].rename(called, level="metric")

@@ -47,7 +47,7 @@ def read_counts(
 
 
 def _check_no_background(sheet: Sheet) -> None:
-    if all("BACKGROUND" in map(str, axis or ()) for axis in (sheet.rows, sheet.columns)):
+    if all("BACKGROUND" in map(str, axis.labels) for axis in (sheet.rows, sheet.columns)):
         raise ValueError(
             "counts has BACKGROUND, so it is a table of entities or boxes, which has no true "
             "negatives. Build it with from_spans or from_boxes. If that is a class, rename it."
