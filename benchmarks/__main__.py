@@ -75,14 +75,24 @@ TABLES: dict[str, Table] = {
 }
 
 
+ROOT = Path(__file__).parents[1]
+# The rows that users ask about stand here, and only here. It is filled by their first cells.
+SHORT_PAGE = ROOT / "docs/performance.md"
+
+
 def rewrite(name: str) -> None:
-    lines = []
+    short, lines = SHORT_PAGE.read_text("utf-8"), []
     for cells in TABLES[name]():
-        lines.append(f"| {' | '.join(cells)} |\n")
-        print(lines[-1], end="", flush=True)
+        print(line := f"| {' | '.join(cells)} |\n", end="", flush=True)
+        own = re.search(rf"(?m)^\| {re.escape(cells[0])} \|.*\n", short) if lines else None
+        if own:
+            short = short.replace(own[0], f"| {' | '.join(cells[:5])} |\n")
+        else:
+            lines.append(line)
+    SHORT_PAGE.write_text(short, "utf-8")
     lines.insert(1, f"{'|---' * len(cells)}|\n")
     table = re.compile(rf"(?<=<!-- {name} -->\n)(\|.*\n)*")
-    for page in Path(__file__).parents[1].glob("docs/*.md"):
+    for page in [*ROOT.glob("docs/*.md"), ROOT / "benchmarks/README.md"]:
         page.write_text(table.sub("".join(lines), page.read_text("utf-8"), count=1), "utf-8")
 
 

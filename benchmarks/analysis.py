@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import scors
 from rapidstats import metrics as rapid
 from scipy import stats
@@ -16,6 +17,7 @@ from cmwidget import ConfusionMatrix, ConfusionMatrixWidget
 from tests.samples import fraud, softmax_scores
 from tests.widget.wire import Browser
 
+from .by_hand import frames
 from .counting import counts_at_thresholds
 from .measure import Limit, Row, against, best_time, rows_text
 
@@ -103,11 +105,7 @@ def rows_and_slices() -> Iterator[Row]:
     for name, (actual, predicted) in {"an error cell": (1, 0), "the largest cell": (0, 0)}.items():
 
         def mask_and_sort(actual: int = actual, predicted: int = predicted) -> Any:
-            return (
-                frame[(frame.y == actual) & ((frame.p >= 0.5) == predicted)]
-                .sort_values("p")
-                .head(10)
-            )
+            return frame[(frame.y == actual) & ((frame.p >= 0.5) == predicted)].nsmallest(10, "p")
 
         def page(cell: tuple[int, int] = (actual, predicted)) -> Any:
             return browser.rows(selected_cell=list(cell), threshold=next(thresholds))["index"]
@@ -115,18 +113,19 @@ def rows_and_slices() -> Iterator[Row]:
         yield against(
             f"Widget: first page of {name}, 10M rows",
             page,
-            {"pandas mask and sort": mask_and_sort},
+            {"pandas mask and `nsmallest`": mask_and_sort},
             3,
         )
 
-    def report(part: pd.DataFrame) -> Any:
-        return sk.classification_report(part.y, part.p >= 0.5, output_dict=True)
+    columns = pl.from_pandas(frame)
 
-    peer = {
-        "pandas `groupby` with scikit-learn": lambda: frame.groupby("shop")[["y", "p"]].apply(
-            report
+    def grouped() -> Any:
+        cells = columns.group_by("shop", truth="y", guess=(pl.col("p") >= 0.5).cast(int)).len()
+        return pd.DataFrame(
+            [frames(own)[2] for own in cells.partition_by("shop", include_key=False)]
         )
-    }
+
+    peer = {"Polars and NumPy": grouped}
 
     def slices() -> Any:
         return ConfusionMatrix.from_frame(frame, "y", y_score="p").by("shop").summary
@@ -138,19 +137,19 @@ def rows_and_slices() -> Iterator[Row]:
         with_widget.widget.close()
         return answer
 
-    yield against("50 slices of 10M rows, all metrics, from the frame", slices, peer, 5)
-    yield against("Widget: the same, from the frame to the Slices tab", slices_tab, peer, 5)
+    yield against("50 slices of 10M rows, all metrics, from the frame", slices, peer)
+    yield against("50 slices of 10M rows, from the frame to the Slices tab", slices_tab, peer)
     other = fraud(10**7, 0.3, skill=2.1)[1]
     guesses = [(each >= 0.5).astype(int) for each in (scores, other)]
 
     def by_hand() -> Any:
-        was, now = (guess == truth for guess in guesses)
-        tables = [sk.confusion_matrix(truth, guess) for guess in guesses]
-        return tables, stats.binomtest(int((now & ~was).sum()), int((now != was).sum()))
+        joint = np.bincount(4 * truth + 2 * guesses[0] + guesses[1]).reshape(2, 2, 2)
+        fixed, broke = joint[0, 1, 0] + joint[1, 0, 1], joint[0, 0, 1] + joint[1, 1, 0]
+        return joint.sum(axis=1) - joint.sum(axis=2), stats.binomtest(fixed, fixed + broke)
 
     def compared() -> Any:
         change = ConfusionMatrix(truth, guesses[0]).compare(ConfusionMatrix(truth, guesses[1]))
         return change.matrix, change.p_value
 
-    yield against("Comparing two models on 10M rows", compared, {"scikit-learn and SciPy": by_hand})
+    yield against("Comparing two models on 10M rows", compared, {"NumPy and SciPy": by_hand})
     browser.widget.close()

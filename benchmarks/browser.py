@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,9 +27,8 @@ _WATCH = """(type) => {
   let start;
   addEventListener(type, () => { start = performance.now() }, {capture: true, signal});
   addEventListener(type, () => {
-    const script = performance.now() - start;
     document.body.offsetHeight;
-    spans.push([script, performance.now() - start]);
+    spans.push(performance.now() - start);
   }, {signal});
 }"""
 _PAINTED = """(selector) => new Promise((done) => {
@@ -51,14 +51,10 @@ def open_lab(pixel_ratio: float = 1) -> Iterator[Notebook]:
             yield lab
 
 
-def _frames(
-    work: str, screen: Screen, event: str, act: Any, most_script: float | None = 8
-) -> Iterator[Row]:
+def _frames(work: str, screen: Screen, event: str, act: Any) -> Iterator[Row]:
     screen.page.evaluate(_WATCH, event)
     act()
-    script, with_layout = np.percentile(screen.page.evaluate("window.spans"), 95, axis=0)
-    yield Limit(f"{work}: script, p95", script, "ms", most_script)
-    yield Limit(f"{work}: with style and layout, p95", with_layout, "ms", 16.7)
+    yield Limit(work, np.percentile(screen.page.evaluate("window.spans"), 95), "ms", 16.7)
 
 
 def _until_painted(lab: Notebook, source: str, selector: str) -> float:
@@ -79,10 +75,13 @@ def interaction() -> Iterator[Row]:
             "Drag, 100,000 rows, rows open": "truth, scores = fraud(10**5); more = dict(tab='rows', data=customers(10**5))",
             "Drag, 100,000 rows, slices open": "more = dict(tab='slices', data=customers(10**5), slice_by='amount')",
             "Drag, 100,000 rows, compare open": "scores = dict(old=scores, new=fraud(10**5, skill=3)[1]); more = dict(tab='compare', model_name='new', compare_to='old')",
+            "Drag, a band, 100,000 rows with amounts": "truth, scores = fraud(10**5); more = dict(threshold=(0.001, 0.002), costs=dict(fn=customers(10**5).amount.to_numpy(), abstained=1))",
             "Drag, 10 classes": "truth, scores = softmax_scores(10**5, 10)",
             "Drag, 10 classes, curves open": "more = dict(tab='curves')",
             "Drag, 20 classes": "truth, scores = softmax_scores(10**5, 20)",
+            "Drag, one class’s threshold among 20": "more = dict(selected_class=3)",
             "Drag, 1,000 classes": "truth, scores = softmax_scores(50_000, 1000, skill=4)",
+            "Drag, one class’s threshold among 1,000": "more = dict(selected_class=3)",
         }.items():
             lab.clear()
             screen = lab.show(f"more = {{}}; {source}; w = W(truth, y_score=scores, **more)")
@@ -94,6 +93,7 @@ def interaction() -> Iterator[Row]:
                 lambda screen=screen: screen.drag_threshold(0.98, steps=200),
             )
         yield from _pan_and_zoom(screen)
+        yield from _other_sources(lab)
         lab.clear()
         screen = lab.show("truth, scores = fraud(10**7); w = W(truth, y_score=scores, tab='rows')")
         yield Limit(
@@ -101,6 +101,21 @@ def interaction() -> Iterator[Row]:
             _click_to_rows(screen),
             "ms",
             100,
+        )
+
+
+def _other_sources(lab: Notebook) -> Iterator[Row]:
+    lab.execute("from cmwidget import samples as made_up")
+    for work, source in {
+        "Drag, validation beside test": "w = W({name: ConfusionMatrix(t, y_score=p) for name, (t, p) in dict(validation=fraud(10**5), test=fraud(10**5, seed=1)).items()}, tab='runs')",
+        "Drag, all labels pooled": "rows = made_up.tags(10**5); w = W(rows.tags, y_score=rows[made_up.TOPICS])",
+        "Drag, a detector’s confidence": "shapes = made_up.boxes(); w = W.from_boxes(shapes.truth, shapes.predicted)",
+    }.items():
+        lab.clear()
+        screen = lab.show(source)
+        screen.drag_threshold(0.02)
+        yield from _frames(
+            work, screen, "pointermove", partial(screen.drag_threshold, 0.98, steps=200)
         )
 
 
@@ -115,13 +130,12 @@ def _pan_and_zoom(screen: Screen) -> Iterator[Row]:
             mouse.wheel(0, -4)
         keyboard.up("Control")
 
-    yield from _frames("Zoom, 1,000 classes", screen, "wheel", zoom, None)
+    yield from _frames("Zoom, 1,000 classes", screen, "wheel", zoom)
     yield from _frames(
         "Pan, 1,000 classes",
         screen,
         "pointermove",
         lambda: screen.drag((x + 150, y + 150), (x - 150, y - 150), 200),
-        None,
     )
 
 

@@ -30,7 +30,7 @@ def frames(cells: pl.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, pd.Series]:
     support, flagged = (np.bincount(codes, counts, size) for codes in (actual, predicted))
     is_correct = actual == predicted
     with np.errstate(all="ignore"):
-        each = _per_class(
+        each = per_class(
             np.bincount(actual[is_correct], counts[is_correct], size), support, flagged
         )
         overall = _overall(each, counts, np.abs(actual - predicted))
@@ -47,7 +47,7 @@ def _coded(truth: pl.Series, guess: pl.Series) -> tuple[pd.Index, Any, Any]:
     return pd.Index(labels), codes[: len(truth)], codes[len(truth) :]
 
 
-def _per_class(tp: Any, support: Any, flagged: Any) -> dict[str, Any]:
+def per_class(tp: Any, support: Any, flagged: Any) -> dict[str, Any]:
     n, fp, fn = support.sum(), flagged - tp, support - tp
     tn = n - support - fp
     recall, specificity = tp / support, tn / (tn + fp)

@@ -15,7 +15,7 @@ from sklearn import metrics as sk
 from cmwidget import ConfusionMatrix
 from tests.samples import fraud, softmax_scores
 
-from .by_hand import frames, group_by
+from .by_hand import frames, group_by, per_class
 from .measure import Limit, Ratio, Row, Work, against, best_time, read, rows_text
 
 
@@ -49,14 +49,19 @@ def _check_peer_does_the_same_job() -> None:
 def from_labels() -> Iterator[Row]:
     _check_peer_does_the_same_job()
     sizes = [(100, 2), (1000, 10), (50_000, 1000), (10**5, 10), (10**6, 20_000)]
-    for rows, classes in [*sizes, *product((10**6, 10**7), (2, 10, 30, 1000))]:
+    for rows, classes in [*sizes, *product((10**6, 10**7), (2, 10, 1000))]:
         pair = labels(rows, classes)
         count, rapidstats = partial(group_by, *pair), partial(rapid.confusion_matrix, *pair)
         others = {"rapidstats `confusion_matrix`": rapidstats} if classes == 2 else {}
         work = f"{rows_text(rows)} integer labels, {classes:,} classes"
         yield _against_polars(work, ours(*pair), count, others)
         if (rows, classes) == (10**7, 10):
-            yield against("The same", ours(*pair), {"Polars `group_by`, counts only": count}, 4)
+            yield against(
+                f"{work}, against counts alone",
+                ours(*pair),
+                {"Polars `group_by`, counts only": count},
+                4,
+            )
     weights = np.random.default_rng(0).random(10**7)
     for classes in (2, 10, 1000):
         pair = labels(10**7, classes)
@@ -95,7 +100,6 @@ _CONTAINERS: dict[str, Callable[[Any], Any]] = {
 def from_text() -> Iterator[Row]:
     for shape, classes in [
         ("10 classes", 10),
-        ("1,000 classes", 1000),
         ("sorted, last class at the end", 10),
     ]:
         codes = labels(10**6, classes)
@@ -119,7 +123,7 @@ def from_score_matrices() -> Iterator[Row]:
             partial(_top_class_counts, truth, scores),
         )
         yield _against_polars(work, ours(truth, y_score=scores), count)
-    yield Limit("One `copy()` of the last of these", best_time(scores.copy) * 1000, "ms")
+    yield Limit("One `copy()` of 50,000 × 1,000 scores", best_time(scores.copy) * 1000, "ms")
 
 
 def _top_class_counts(truth: Any, scores: Any) -> Any:
@@ -131,12 +135,12 @@ def from_scores() -> Iterator[Row]:
     rare = fraud(10**7, 0.001)
     cases = {
         "10M binary scores, ready for any threshold": (truth, scores),
-        "The same, 0.1% positive": rare,
-        "The same, tied to two decimals": (truth, scores.round(2)),
-        "The same, constant": (truth, np.full(10**7, 0.3)),
-        "The same, sorted": (truth, np.sort(scores)),
-        "The same, 1M rows": (truth[: 10**6], scores[: 10**6]),
-        "The same, 1,000 rows": (truth[:1000], scores[:1000]),
+        "10M binary scores, 0.1% positive": rare,
+        "10M binary scores, tied to two decimals": (truth, scores.round(2)),
+        "10M binary scores, constant": (truth, np.full(10**7, 0.3)),
+        "10M binary scores, sorted": (truth, np.sort(scores)),
+        "1M binary scores": (truth[: 10**6], scores[: 10**6]),
+        "1,000 binary scores": (truth[:1000], scores[:1000]),
     }
     for place, (work, (own_truth, own_scores)) in enumerate(cases.items()):
         every = partial(counts_at_thresholds, own_truth, own_scores)
@@ -158,5 +162,14 @@ def from_label_sets() -> Iterator[Row]:
         averages = sk.classification_report(truth, guess, zero_division=0)
         return sk.multilabel_confusion_matrix(truth, guess), averages
 
-    peer = {"scikit-learn matrices and report": report}
+    def by_hand() -> Any:
+        hits = truth & guess
+        by_label, by_row = (
+            [each.sum(axis=axis) for each in (hits, truth, guess)] for axis in (0, 1)
+        )
+        with np.errstate(all="ignore"):
+            each = per_class(*np.array(by_label, float))
+            return pd.DataFrame(each), np.nanmean(2 * by_row[0] / (by_row[1] + by_row[2]))
+
+    peer = {"scikit-learn matrices and report": report, "NumPy by hand": by_hand}
     yield against("Multilabel, 20,000 × 500", ours(truth, guess), peer)

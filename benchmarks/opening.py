@@ -73,13 +73,18 @@ def widgets() -> Iterator[Row]:
             peer,
         )
     yield Limit(
-        "Its state at 10M rows, bundle aside", shown(truth, y_score=scores) / 1000, "KB", 300
+        "A widget’s state at 10M rows, bundle aside", shown(truth, y_score=scores) / 1000, "KB", 300
     )
     tracemalloc.start()
     shown(truth, y_score=scores)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    yield Limit("Its peak extra memory", peak / (truth.nbytes + scores.nbytes), "× the inputs", 3)
+    yield Limit(
+        "A widget’s peak extra memory at 10M rows",
+        peak / (truth.nbytes + scores.nbytes),
+        "× the inputs",
+        3,
+    )
 
     widget = ConfusionMatrixWidget(truth, y_score=scores)
     thresholds = iter(np.linspace(0.3, 0.31, 10_000).tolist())
@@ -93,7 +98,7 @@ def widgets() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "page.html")
         yield Limit("`to_html` at 10M rows", best_time(partial(widget.to_html, path)) * 1000, "ms")
-        yield Limit("That file", path.stat().st_size / 1000, "KB", 350)
+        yield Limit("The file from `to_html` at 10M rows", path.stat().st_size / 1000, "KB", 350)
     widget.close()
 
     truth, matrix = softmax_scores(50_000, 1000, skill=4)
@@ -102,7 +107,12 @@ def widgets() -> Iterator[Row]:
         best_time(partial(shown, truth, y_score=matrix)) * 1000,
         "ms",
     )
-    yield Limit("Its state", shown(truth, y_score=matrix) / 1e6, "MB", 3)
+    yield Limit(
+        "The state of a widget of 50,000 × 1,000 scores",
+        shown(truth, y_score=matrix) / 1e6,
+        "MB",
+        3,
+    )
     seconds, megabytes = in_new_process(MANY)
     yield Limit("A widget of 1M rows and 20,000 classes, with imports", seconds, "s", 2)
     yield Limit("Peak memory of that whole process", megabytes, "MB", 500)
