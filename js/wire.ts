@@ -176,8 +176,8 @@ export interface Scene {
   canSearch: boolean;
   columns: string[];
   unit: Unit;
-  /** Of things that are found and have scores. */
-  meanAp: Num | null;
+  /** Where found things have scores: of this model, and of the one that it is compared with. */
+  meanAps: Num[];
   metrics: Metric[];
   costs: { named?: Record<Outcome, number | null>; review?: number | null; cells?: Packed } | null;
   slider: Slider | null;

@@ -130,7 +130,8 @@ class Drawing:
         spacing, shown = spacing_of(table.evaluation), _levels(table.evaluation)
         wanted = [*_levels(table.pinned), *marks, every[-1], *every[:: -(-len(every) // most)]]
         # Pooled labels share their rows, so no second threshold is safe beside the present one.
-        wanted = [] if table.whole.source.is_pooled else wanted
+        # Nor is one where a cell across classes can change by one box.
+        wanted = [] if table.whole.source.is_pooled or table.whole.unit.has_background else wanted
         kept = every[-1:]
         if len(shown) <= _MOST_SPACED:
             kept = spacing.kept(shown, np.array(wanted))

@@ -12,11 +12,11 @@ import { isPooled } from "./words";
 
 /** The few figures that matter most. */
 export function headlineMetrics(store: Store): Metric[] {
-  const { positive, costs, unit, meanAp } = store.scene.value;
+  const { positive, costs, unit, meanAps } = store.scene.value;
   // Cost takes the place of F1, which stands in for it where there is none.
   let names = ["precision", "recall", ...(costs ? [] : ["f1"]), "accuracy"];
   if (unit.holder) names = ["jaccard", "f1", "macro_jaccard", "macro_f1"];
-  if (positive === null) names = unit.leading.slice(0, meanAp === null ? 4 : 3);
+  if (positive === null) names = unit.leading.slice(0, meanAps.length ? 3 : 4);
   if (store.isBand.value)
     names = ["precision", "recall", "abstained", ...(costs ? [] : ["covered_accuracy"])];
   if (!hasCounts(store)) {

@@ -163,6 +163,16 @@ def test_exports_hold_no_token_or_picture_unless_asked(tmp_path):
         assert any(each in str(saved_in(tmp_path / "full.html")) for each in own)
 
 
+def test_a_page_of_weighted_boxes_has_one_table(tmp_path):
+    weights = pd.Series(np.linspace(0.5, 2, 12), SHAPES.data.index)
+    W.from_boxes(SHAPES.truth, SHAPES.predicted, sample_weight=weights, threshold=0.4).to_html(
+        tmp_path / "page.html"
+    )
+    assert Stops(
+        saved_in(tmp_path / "page.html")["state"]["_scene"]["stops"], 4
+    ).thresholds.tolist() == [0.4]
+
+
 def test_exports_speak_of_what_is_counted():
     pytest.importorskip("matplotlib")
     for w, unit in zip(widgets(), ["pixels", "pixels", "entities", "boxes"], strict=True):

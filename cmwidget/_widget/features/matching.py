@@ -1,7 +1,10 @@
 """Matching: how closely a box must overlap a truth, and the stops of one class's threshold."""
 
+from itertools import takewhile
+
 import numpy as np
 
+from ..._model.evaluation import Evaluation
 from ..._model.score_frames import mean_average_precision
 from ..contract import Feature, Setting, own_on_wire
 from ..packing import Json, rates
@@ -10,10 +13,13 @@ from ..view import View
 from .metrics import metrics_of
 
 
+def _has_ranking(evaluation: Evaluation) -> bool:
+    return evaluation.unit.has_background and evaluation.source.scoring is not None
+
+
 def _scene(view: View) -> Json:
-    evaluation = view.evaluation
-    has_ranking = evaluation.unit.has_background and evaluation.source.scoring
-    return {"meanAp": rates(mean_average_precision(evaluation))[0] if has_ranking else None}
+    shown = takewhile(_has_ranking, filter(None, [view.evaluation, view.rival]))
+    return {"meanAps": rates(list(map(mean_average_precision, shown)))}
 
 
 def _along(view: View, code: int | None, fixed: Json) -> Json:

@@ -95,7 +95,8 @@ def _listed(view: View) -> tuple[RowQuery, RowOrder]:
     """The rows that the tab lists, and their order."""
     query, name = view.selection, _filter(view)
     if query.actual is None and view.whole.focus is not None:
-        query = replace(query, actual=list(view.whole.focus))
+        background = [len(view.whole.classes)] * view.whole.unit.has_background
+        query = replace(query, actual=[*view.whole.focus, *background])
     if name in ("suspects", "reviewed"):
         return (suspects_in if name == "suspects" else reviewed_in)(view, query, _order(view))
     if name == "flipped":

@@ -6,6 +6,7 @@ import * as format from "../../ui/format";
 import { action, heading, type Menu, menu, withCaret } from "../../ui/popover";
 import type { Context } from "../context";
 import { pointing } from "../explain";
+import { hasAside } from "../values";
 
 const USUAL = [0.25, 0.5, 0.75, 0.9];
 
@@ -59,9 +60,15 @@ export function meanApFigure(store: Context): Child {
       "The area under each class’s precision–recall curve, as COCO takes it, and then their mean. No threshold changes it.",
     ),
   ];
-  const { meanAp } = store.scene.value;
+  const [own, before] = store.scene.value.meanAps.map(Number);
+  const change = Number((own - before).toFixed(3));
+  const aside = h(
+    "span",
+    { class: "cmw-aside", "data-tone": Boolean(change) && (change > 0 ? "better" : "worse") },
+    before === undefined ? "\xa0" : format.change(change, format.rate),
+  );
   return (
-    meanAp !== null &&
+    own !== undefined &&
     !store.steps.isPast.value &&
     h(
       "div",
@@ -72,7 +79,7 @@ export function meanApFigure(store: Context): Child {
         ...pointing(store, meaning, () => null),
       },
       div("cmw-note cmw-clip", "mAP"),
-      div("cmw-big", span("cmw-value", format.rate(Number(meanAp)))),
+      div("cmw-big", span("cmw-value", format.rate(own)), hasAside(store) && aside),
     )
   );
 }

@@ -24,7 +24,8 @@ export function canvasNames(
     const { of } = store.lines.value;
     // Not again at each threshold, or the names would jump during a drag.
     void store.scene.value;
-    return untracked(() => mostErrorsFirst(store).map((code) => of[code]));
+    const first = store.hasBackground.value ? [store.size.value] : [];
+    return untracked(() => [...first, ...mostErrorsFirst(store)].map((code) => of[code]));
   });
   const namedLines = (first: number, count: number, wanted?: number) => {
     const { pitch } = view.value;

@@ -168,7 +168,10 @@ function paintCells(store: Context, slots: Slot[], isLarge: boolean) {
     setText(texts[0], isBlank && !isLarge && text ? "·" : text);
     if (isLarge && text && hasCounts(store)) {
       const own = format.count(now.counts[place] ?? 0);
-      const share = `${format.percent(now.value(row, column, place, "true"))} of ${nameOfRows(store, cell[0])}`;
+      const share =
+        cell[0] === store.size.value
+          ? "false finds"
+          : `${format.percent(now.value(row, column, place, "true"))} of ${nameOfRows(store, cell[0])}`;
       setText(
         texts[1],
         sheet.before ? `now ${own}` : normalize ? counted(store, now.counts[place] ?? 0) : share,
