@@ -38,7 +38,8 @@ class Subject:
         return Subject(
             self.model if self.model == other.model else "",
             " + ".join(slices) if all(slices) else "",
-            corrected=self.corrected + other.corrected,
+            # Each slice of a model tells of the corrections in all of it.
+            corrected=(max if all(slices) else sum)([self.corrected, other.corrected]),
         )
 
     def __str__(self) -> str:

@@ -17,7 +17,6 @@ from .corrections import rows_of
 from .evaluation import Evaluation
 from .frames import labels_of, rows_frame
 
-HELD_OUT = "They must be held-out scores, not those of training rows."
 _MOST_CLASSES = 5000
 # Not 0 or 42, whose numbers may have made the user's labels, and would then pick among them.
 _SEED = 0x5EED_1ABE_15
@@ -43,8 +42,10 @@ class Suspicion:
 
 
 def note_on(chances: Array) -> str:
-    wrong = f"{np.nansum(chances):,.0f} of these {len(chances):,} labels"
-    return f"The scores suggest that about {wrong} are wrong. {HELD_OUT}"
+    return (
+        f"About {np.nansum(chances):,.0f} of these {len(chances):,} labels stand out as wrong, and "
+        "ambiguous rows may hide more. It needs held-out scores."
+    )
 
 
 def why_no_suspects(evaluation: Evaluation) -> str | None:

@@ -49,6 +49,16 @@ def options_of(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
+def on_the_clock(wanted: Any, zone: Any) -> Any:
+    """A time or a range of times as the clock of a column's zone shows it."""
+    if isinstance(wanted, pd.Interval) and getattr(wanted.left, "tzinfo", None):
+        ends = (on_the_clock(end, zone) for end in (wanted.left, wanted.right))
+        return pd.Interval(*ends, wanted.closed)
+    if zone is None or not getattr(wanted, "tzinfo", None):
+        return wanted
+    return pd.Timestamp(wanted).tz_convert(zone).tz_localize(None)
+
+
 def is_within(values: Any, wanted: Any, kind: str, column: Any, bound: Callable[[Any], Any]) -> Any:
     """For numbers or times of a NumPy `kind`, held in an array or by an engine.
 
@@ -72,10 +82,7 @@ def _of_kind(value: Any, kind: str, column: Any) -> Any:
         time = pd.Timestamp(value)
         if time.tzinfo is None:
             return time
-        raise ValueError(
-            f"Times in {quoted(column)} are compared as its clock shows them, so {time} cannot "
-            "have a time zone. Convert it to the column’s, then use tz_localize(None)."
-        )
+        raise ValueError(f"The times in {quoted(column)} have no time zone, but {time} has one.")
     if kind == "m" and isinstance(value, str | timedelta):
         return pd.Timedelta(value)
     if kind not in "Mm" and isinstance(value, Real | Decimal):

@@ -13,8 +13,9 @@ from .._count.tables import run_starts
 from .._metrics.evidence import BAD, NEITHER, Share
 from .._read.factorize import factorize
 from .paging import Predicted, holds_collections
-from .slicing import measurements, value_order
+from .slicing import value_order
 from .survey import PREDICTIONS, SCORES, TRUTH, Counter, Profile, Slice, Survey, restates
+from .where import numbers_or_times
 
 # A column that is no copy shows it in so few rows.
 _GLANCE = 1000
@@ -35,7 +36,7 @@ class RowSurvey(Survey):
         values = self._rows.origin.data.column(column, "columns")
         if holds_collections(values):
             return None
-        numbers = measurements(values)
+        numbers = numbers_or_times(values)
         if numbers is None or as_categories:
             return self._of_categories(column, values)
         return self._of_numbers(column, self._rows.own_rows(numbers, "data"))

@@ -163,7 +163,8 @@ def measurements(column: Any) -> Array | None:
     elif series is not None:
         if not (dtype.is_numeric() or dtype.is_temporal()):
             return None
-        column = pd.Series(series.to_numpy())
+        has_zone = getattr(dtype, "time_zone", None)
+        column = pd.Series(wall_times(column, None) if has_zone else series.to_numpy())
     kind = column.dtype.kind
     if kind == "O":
         held = pd.api.types.infer_dtype(column)
@@ -179,7 +180,9 @@ def measurements(column: Any) -> Array | None:
     if kind not in "iuf":
         return None
     values = as_array(column, "The column to slice by").ravel()
-    return values.astype(np.float64) if values.dtype == object else values
+    if values.dtype == object:
+        return np.where(pd.isna(values), np.nan, values).astype(np.float64)
+    return values
 
 
 def _binned(column: Any, bins: int | None) -> Factor | None:

@@ -334,11 +334,8 @@ class Source(ABC):
         self._refuse("rows")
 
     def where(self, where: Where) -> "Source":
-        """The rows that meet every condition. Without a way of its own, by one slice at a time."""
-        part = self
-        for column, value in where.items():
-            part = part.split(column, None)[value]
-        return part
+        """The rows that meet every condition."""
+        self._refuse("rows")
 
     @property
     def why_no_search(self) -> str | None:

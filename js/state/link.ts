@@ -16,6 +16,7 @@ import type {
 import { Outbox } from "./outbox";
 import { changed } from "./policy";
 import { isSame } from "./same";
+import { outliveReloads } from "./unsent";
 
 export const STEPS = ["_steps0", "_steps1", "_steps2", "_steps3"] as const;
 const PARTS = ["_scene", "_exact", "_order", ...STEPS] as const;
@@ -89,6 +90,7 @@ export class Link {
     const events = [...PARTS, "_state"].map((name) => `change:${name}`);
     for (const event of events) host.on(event, onChange);
     host.on("msg:custom", replied);
+    outliveReloads(host, this.#outbox.client, this.#outbox.pending, this.state);
     onDispose(() => {
       this.#outbox.close();
       for (const event of events) host.off(event, onChange);

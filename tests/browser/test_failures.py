@@ -128,3 +128,23 @@ def test_none_is_lost_to_a_busy_kernel_and_a_reload(lab):
     expect(screen.root.locator(chosen)).to_have_count(3, timeout=20_000)
     screen.button("Undo").click()
     lab.expect("w.corrections.to_dict() == accepted(2)", True)
+
+
+def test_those_that_never_reached_the_kernel_are_sent_after_a_reload(lab):
+    screen = lab.show(PHOTOS.format("row_filter='suspects'"))
+    lab.execute("""
+        heard = set(w._done)
+        def deaf_until_another_page(message):
+            heard.add(message["content"]["data"].get("content", {}).get("client"))
+            if len(heard - {None}) > 1:
+                w._handle_msg(message)
+        w.comm.on_msg(deaf_until_another_page)
+    """)
+    rows(screen).first.locator("td").first.click()
+    press(screen, *"aaau")
+    expect(screen.root).to_contain_text("Waiting for Python")
+    assert lab.value("len(w.corrections)") == 0
+    lab.reload()
+    lab.expect("w.corrections.to_dict() == accepted(2)", True)
+    kept = "Object.keys(sessionStorage).filter((key) => key.startsWith('cmwidget')).length"
+    eventually(lambda: lab.page.evaluate(kept), 0)

@@ -176,6 +176,7 @@ KINDS = {
     "times": lambda: START + pd.to_timedelta(STEPS, "h"),
     "zoned": lambda: (START + pd.to_timedelta(STEPS, "h")).tz_localize("Asia/Tokyo"),
     "dates": lambda: [START.date() + datetime.timedelta(int(each)) for each in STEPS],
+    "dates as text": lambda: (START + pd.to_timedelta(STEPS, "D")).strftime("%Y-%m-%d"),
     "durations": lambda: pd.to_timedelta(STEPS, "min"),
     "mostly zero": lambda: np.where(STEPS < 900, 0, STEPS + 0.5),
     "missing": lambda: np.where(STEPS < 900, STEPS, np.nan),
@@ -331,6 +332,15 @@ def test_where_takes_lists_periods_and_the_keys_of_by():
     for value, part in cm.by("amount").items():
         assert cm.where({"amount": value}).matrix.equals(part.matrix)
     assert cm.where({}).matrix.equals(cm.matrix)
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_where_on_times_with_a_zone(library):
+    times = pd.date_range("2024-01-01", periods=24, freq="h", tz="Asia/Tokyo")
+    data = pytest.importorskip(library).DataFrame({"at": times.to_pydatetime().tolist()})
+    cm = CM([0, 1] * 12, [0, 1] * 12, data=data)
+    for ends in (times[[2, 5]], times[[2, 5]].tz_convert("UTC"), times[[2, 5]].tz_localize(None)):
+        assert cm.where({"at": pd.Interval(*ends)}).rows().index.tolist() == [3, 4, 5]
 
 
 def test_a_part_says_so_and_keeps_only_its_rows():

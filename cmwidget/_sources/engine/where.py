@@ -8,7 +8,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 
-from ..._read.conditions import Where, is_within, not_a_range, options_of
+from ..._read.conditions import Where, is_within, not_a_range, on_the_clock, options_of
 from .query import Query
 from .slices import EPOCH, comparable, native
 
@@ -45,6 +45,7 @@ def _among(query: Query, name: Any, options: list[Any]) -> nw.Expr:
         if wanted is None:
             return is_missing
         if kind:
+            wanted = on_the_clock(wanted, getattr(dtype, "time_zone", None))
             return ~is_missing & is_within(
                 column, wanted, kind, name, lambda value: as_literal(value, dtype)
             )
