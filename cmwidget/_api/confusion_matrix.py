@@ -806,6 +806,27 @@ class MultilabelMatrix(ConfusionMatrix):
         """
         return score_frames.calibration_frame(label_frames.scores_of(self._run, label), bins)
 
+    def best_threshold(
+        self,
+        metric: Any = None,
+        *,
+        at_least: dict[str, float] | None = None,
+        at_most: dict[str, float] | None = None,
+        confidence: float | None = None,
+    ) -> float:
+        """The best threshold for the labels to share. Its metrics are micro averages.
+
+        >>> cm = ConfusionMatrix([[1, 1], [0, 1]], y_score=[[0.9, 0.45], [0.2, 0.7]])
+        >>> cm.best_threshold("micro_f1")
+        0.3
+        """
+        pooled, read = label_frames.binary_run(self._run, None).whole, label_frames.of_pooled
+        limits = (
+            {read(name): at for name, at in given.items()} if isinstance(given, dict) else given
+            for given in (at_least, at_most)
+        )
+        return best_threshold(pooled, read(metric or "f1"), next(limits), next(limits), confidence)
+
     def confusions(self) -> pd.DataFrame:
         """Which label is wrongly predicted when another is missed. `share` is of the misses."""
         return label_frames.confusions_frame(self._evaluation)

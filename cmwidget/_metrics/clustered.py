@@ -115,8 +115,11 @@ def auc_influences(entries: ClusterScores) -> tuple[float, Array]:
     return float(min(mean, 1)), influences
 
 
-def clustered_auc_bounds(entries: ClusterScores, confidence: float) -> tuple[float, float]:
-    auc, influences = auc_influences(entries)
+def clustered_auc_bounds(
+    auc: float, entries: ClusterScores, confidence: float
+) -> tuple[float, float]:
+    """The entries give only the variance, so their scores may be coarse."""
+    _, influences = auc_influences(entries)
     if np.isnan(auc):
         return np.nan, np.nan
     weights = np.where(np.isnan(entries.scores), 0, entries.weights)

@@ -11,6 +11,7 @@ from .._core.chunks import Array
 from .._count.policies import Policy
 from .._metrics.counts import Outcomes
 from .._metrics.label_sets import LabelErrors
+from .._metrics.metric import Metric
 from .._metrics.registry import find_metric
 from .choices import Choices
 from .evaluation import Evaluation
@@ -83,3 +84,19 @@ def scores_of(run: Run, label: Any) -> Evaluation:
     return binary_of(
         run.at_only(run.whole.threshold).whole if run.whole.policy else run.whole, None
     ).whole
+
+
+def of_pooled(name: Any) -> Metric:
+    """A micro average, as the metric of the table of all labels pooled."""
+    metric = find_metric(name)
+    metric = (
+        find_metric(metric.name.removeprefix("micro_"))
+        if metric.name.startswith("micro_")
+        else metric
+    )
+    if not metric.per_class:
+        raise ValueError(
+            f"A shared threshold is searched by micro averages, and {metric.name} is not one. "
+            "For a threshold for each label, which suits a macro average, use best_thresholds."
+        )
+    return metric

@@ -78,9 +78,11 @@ def auc_bounds(evaluation: Evaluation, code: int, confidence: float) -> tuple[fl
     if not evaluation.source.is_clustered:
         return low, high
     try:
-        least, most = clustered_auc_bounds(evaluation.source.cluster_ranking(code), confidence)
+        entries = evaluation.source.cluster_ranking(code)
     except TooManyScores:
         return np.nan, np.nan
+    auc = rank_metrics(evaluation.source.ranking(code)).roc_auc
+    least, most = clustered_auc_bounds(min(auc, 1), entries, confidence)
     return float(np.fmin(low, least)), float(np.fmax(high, most))
 
 

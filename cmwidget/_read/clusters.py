@@ -4,14 +4,15 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .._core.messages import quoted
 from .alignment import check_length, index_of, shared_index
 from .arrays import column_names
 from .factorize import factorize
-from .predictions import Predictions
+from .predictions import Origin, Predictions
 
-ONE_COLUMN = (
+_ONE_COLUMN = (
     "cluster takes one column. For clusters within clusters, pass the outer ones. For a key in "
     "several columns, join them into one."
 )
@@ -29,14 +30,21 @@ def with_clusters(rows: Predictions, cluster: Any) -> Predictions:
                 "Pass data, or the column's values."
             )
         cluster = origin.data.column(cluster, "cluster")
-    if len(column_names(cluster) or ()) > 1 or getattr(cluster, "shape", ())[1:] not in ((), (1,)):
-        raise ValueError(ONE_COLUMN)
+    if _has_several_columns(cluster, origin):
+        raise ValueError(_ONE_COLUMN)
     factor = factorize(cluster, "cluster", most=None)
     check_length("cluster", len(factor.codes), origin.length)
     shared_index({"y_true": origin.index, "cluster": index_of(cluster)})
     factor = factor if rows.positions is None else factor.take(rows.positions)
     check_none_missing(int(np.count_nonzero(factor.codes == len(factor.values))))
     return replace(rows, clusters=factor)
+
+
+def _has_several_columns(cluster: Any, origin: Origin) -> bool:
+    if isinstance(cluster, list | tuple) and origin.data and 1 < len(cluster) != origin.length:
+        return all(isinstance(name, str) and name in origin.data.columns for name in cluster)
+    is_wide = getattr(cluster, "shape", ())[1:] not in ((), (1,))
+    return is_wide or len(column_names(cluster) or ()) > 1 or isinstance(cluster, pd.MultiIndex)
 
 
 def check_none_missing(count: float) -> None:

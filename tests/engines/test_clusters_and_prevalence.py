@@ -6,7 +6,7 @@ import pytest
 
 from cmwidget import ConfusionMatrix
 from cmwidget._metrics.registry import find_metric
-from cmwidget._sources.engine import query
+from cmwidget._sources.engine import clusters, query
 
 from ..cluster_trials import Patients
 
@@ -50,6 +50,16 @@ def test_a_prevalence_costs_no_scan_and_gives_the_numbers_of_memory(reader, writ
     parts = [each.by("site")[1] for each in (on_engine, in_memory)]
     pd.testing.assert_frame_equal(*(part.matrix for part in parts))
     pd.testing.assert_frame_equal(*(part.with_prevalence(None).matrix for part in parts))
+
+
+def test_ranges_of_scores_give_the_auc_nearly_the_same_interval(write, visits, monkeypatch, scans):
+    monkeypatch.setattr(clusters, "_MOST_RANKED_ROWS", 100)
+    many = pd.concat([visits.assign(p=visits.p * (1 - step * 1e-6)) for step in range(10)])
+    on_engine, in_memory = (
+        each.intervals(metrics="roc_auc") for each in both(str, write, many, cluster="id")
+    )
+    pd.testing.assert_frame_equal(on_engine, in_memory, atol=1e-3)
+    assert scans[-1] < len(many) / 10
 
 
 def test_slices_share_one_query_by_cluster(write, visits, scans):

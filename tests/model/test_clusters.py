@@ -196,6 +196,7 @@ def test_a_pickled_slice_names_no_other_cluster():
         ([1, 1, 2], "cluster"),
         ([1, None, 2, 2], "missing in 1 of the rows"),
         (np.ones((4, 2)), "one column"),
+        (pd.MultiIndex.from_product([[1, 2], [1, 2]]), "one column"),
         (pd.Series([1, 1, 2, 2], index=[3, 2, 1, 0]), "index"),
     ],
 )

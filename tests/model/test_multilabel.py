@@ -196,6 +196,18 @@ def test_curves_of_one_label_and_of_all():
         )
 
 
+def test_the_shared_threshold_is_the_best_of_all():
+    truth, scores = tagged(7, 60, 4)
+    cm = model(truth, scores.round(1)).at({"a": 0.9})
+    every = [cm.at(threshold).summary for threshold in np.unique(scores.round(1))]
+    found = cm.at(cm.best_threshold(at_least={"micro_recall": 0.6})).summary
+    assert found["micro_f1"] == max(
+        each["micro_f1"] for each in every if each["micro_recall"] >= 0.6
+    )
+    with pytest.raises(ValueError, match="use best_thresholds"):
+        cm.best_threshold("macro_f1")
+
+
 def test_the_figure_has_each_label_s_counts():
     cm = model(*tagged(8, 300, 4)).at({"b": 0.3})
     ax = cm.to_figure().axes[0]

@@ -1,18 +1,23 @@
 """Counts by cluster on an engine."""
 
+from functools import reduce
+from operator import add
+
 import narwhals.stable.v2 as nw
 import numpy as np
 
 from ..._core.chunks import Array
 from ..._count.clusters import ClusterScores, tally_clusters
+from ..._count.histogram import Histogram
 from ..._count.policies import Cut
-from ..._count.rules import Rule
 from ..._count.stacked import Stacked
 from ..._read.scores import Scoring
 from .coding import Coding
 from .deciding import Deciding
 from .query import MOST_GROUPS, Query, Totals
 
+# The AUC's variance needs no more than so many quantiles of each side.
+_MOST_RANKED_ROWS, _QUANTILES = 200_000, 32
 _TOO_MANY = (
     "With cluster, this needs the counts by cluster and {}, and the engine has more than "
     f"{MOST_GROUPS:,} of those, which is the limit. {{}}"
@@ -58,12 +63,25 @@ def cluster_tables(
     return tally_clusters(coding.size, count, cluster, actual, predicted, amounts)
 
 
-def cluster_scores(query: Query, coding: Coding, rule: Rule, scoring: Scoring) -> ClusterScores:
-    advice = "Round the scores, or use a sample of whole clusters."
+def cluster_scores(
+    query: Query, coding: Coding, histogram: Histogram, scoring: Scoring, may_bin: bool = False
+) -> ClusterScores:
+    """If it `may_bin`, many scores are replaced by their places among a few quantiles."""
+    rule, advice = histogram.rule, "Round the scores, or use a sample of whole clusters."
+    frame, refusal = query.scored(rule.reading), TooManyScores(_TOO_MANY.format("score", advice))
+    rows = histogram.rows.sum() if histogram.is_mixed.any() else 0
+    if may_bin and rows > _MOST_RANKED_ROWS:
+        sweep, score = histogram.sweep, nw.col("score")
+        sides = (
+            sweep.sample(own, _QUANTILES, True)
+            for own in (sweep.belongs_above, ~sweep.belongs_above)
+        )
+        steps = [(score >= edge).cast(nw.Int32) for edge in np.union1d(*sides).tolist()]
+        frame = frame.with_columns(score=nw.when(~score.is_null()).then(reduce(add, steps)))
+    elif rows > 2 * MOST_GROUPS:
+        raise refusal
     groups = query.grouped(
-        query.scored(rule.reading),
-        [*query.cell_keys(rule.reading), "cluster", "score"],
-        refusal=TooManyScores(_TOO_MANY.format("score", advice)),
+        frame, [*query.cell_keys(rule.reading), "cluster", "score"], refusal=refusal
     )
     groups, cluster, _ = _counted(groups, coding)
     actual, scores = coding.of(groups, "actual"), groups.numbers("score")

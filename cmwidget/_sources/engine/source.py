@@ -206,7 +206,12 @@ class OnEngine(Source):
 
     def cluster_scores(self, rule: Rule) -> ClusterScores:
         assert self.scoring is not None
-        return clusters.cluster_scores(self.query, self.coding, rule, self.scoring)
+        return clusters.cluster_scores(self.query, self.coding, self.histogram(rule), self.scoring)
+
+    def cluster_ranking(self, code: int) -> ClusterScores:
+        assert self.scoring is not None
+        histogram = self.histogram(self.rule(code))
+        return clusters.cluster_scores(self.query, self.coding, histogram, self.scoring, True)
 
     def sweep(self, rule: Rule) -> Sweep:
         return self.histogram(rule).sweep

@@ -117,13 +117,13 @@ const perRow = (labels: Context, mixUps: Remote<Answers["mix_ups"]>) =>
       h(
         "td",
         {},
-        () =>
+        span("cmw-value", () =>
           name && mixUps.answer.value ? format.rate(Number(mixUps.answer.value.rows[name])) : "",
-        span("cmw-aside", () =>
-          labels.reference.value
-            ? ""
-            : (labels.interval(`samples_${name}`)?.map(format.rate).join("–") ?? ""),
         ),
+        show(() => {
+          const bounds = !labels.reference.value && labels.interval(`samples_${name}`);
+          return bounds && span("cmw-aside", bounds.map(format.rate).join("–"));
+        }),
       ),
     ),
   );

@@ -46,7 +46,7 @@ export function prevalencePanel(store: Context): Child {
       "label",
       { class: "cmw-line" },
       span("cmw-grow cmw-clip", named(store.name(code))),
-      span("cmw-note", () => `observed ${percent("observed", code, roughly)}%`),
+      span("cmw-note", () => `observed ${percent("observed", code, roughly)}%\u2002`),
       entryField(() => percent("now", code, inPercent), enter, {
         size: 7,
         "data-key": `share-${code}`,

@@ -11,7 +11,7 @@ import { longTable } from "../../ui/long-list";
 import type { Num, SliceTable } from "../../wire";
 import type { Context } from "../context";
 import { onceDecided } from "../questions";
-import { isPooled, units } from "../words";
+import { isPooled } from "../words";
 import { canJudgeBy, judged } from "./multilabel";
 import { searchResults, startSearch } from "./slice-search";
 import { whiskers } from "./whiskers";
@@ -112,7 +112,7 @@ function sliceTable(store: Context, table: ReadonlySignal<SliceTable>, isCurrent
     const { count, places, columns, differs } = table.value;
     const { whole, spread } = columns[0];
     return [
-      `All ${units(store)} ${rate(whole[0])} (dashed). Mean ± SD of slices ${spread.map(rate).join(" ± ")}.`,
+      `All ${store.scene.value.unit.many} ${rate(whole[0])} (dashed). Mean ± SD of slices ${spread.map(rate).join(" ± ")}.`,
       count > places.length && `The worst ${places.length} of ${format.count(count)}.`,
       !sort.value[0] && "Worst first, allowing for size.",
       differs.some(Boolean)
