@@ -108,6 +108,12 @@ def test_every_form_gives_the_same(tmp_path):
         from_boxes(*(as_records(each, 6, np.ndarray.tolist) for each in (truth, predicted))),
         from_boxes(*({f"id{place}": each for place, each in enumerate(side)} for side in records)),
         from_boxes(records[0], pipeline),
+        from_boxes(
+            *(
+                [each | {"image_id": np.array([place])} for place, each in enumerate(side)][::step]
+                for side, step in zip(records, (1, -1), strict=True)
+            )
+        ),
         from_boxes(truth.set_index("image"), results),
         from_boxes(dataset, results),
         from_boxes(tmp_path / "truth", str(tmp_path / "results")),
@@ -124,7 +130,7 @@ def test_every_form_gives_the_same(tmp_path):
     ]
     for model in models:
         assert cells_of(model.at(0.4)) == box_cells(truth, predicted, 0.5, 0.4)
-    assert models[6].display_labels == ["kind 0", "kind 1", "kind 2"]
+    assert models[7].display_labels == ["kind 0", "kind 1", "kind 2"]
 
 
 @pytest.mark.parametrize("library", ["torch", "polars"])

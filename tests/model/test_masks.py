@@ -278,6 +278,7 @@ MASK = np.arange(30 * 40).reshape(30, 40) % 3
         ([MASK], [MASK.T], {}, "look swapped"),
         ([MASK], [MASK, MASK], {}, "1 images but y_pred has 2"),
         (iter([MASK]), iter([MASK, MASK]), {}, "y_true ends after 1 images"),
+        ([np.stack([MASK] * 3)], [np.zeros((3, 3, 30, 40))], {}, "like a batch"),
         ([], [], {}, "no images"),
         ([np.dstack([MASK] * 3)], [np.dstack([MASK] * 3)], {}, "picture in colours"),
         ([MASK], [MASK / 3], {}, r"two classes, but y_true holds \[0, 1, 2\]"),

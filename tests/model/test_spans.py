@@ -208,6 +208,12 @@ def test_labels_orders_and_drops_nothing():
         ([[], [(2, 2, "A")]], [[], []], {}, r"\(2, 2, 'A'\) in sentence 1. A span ends after"),
         ([[(0, 9, "A")]], [[]], {"tokens": [["a"]]}, "past the end"),
         ([[(0, 1, "A")]], [[{"entity": "B-A", "start": 0, "end": 1}]], {}, "aggregation_strategy"),
+        (
+            [[0, 1]],
+            [[1, 1]],
+            {"tag_names": ["O", "B-A"], "ignore_label": 0},
+            "hide the false finds",
+        ),
         ([["O"]], [["O"]], {}, "nothing to count"),
         ([["B-A"], None], [["O"], []], {}, "Sentence 1 of y_true is None"),
         (pd.DataFrame({"tag": ["O"]}), [["O"]], {}, "groupby"),

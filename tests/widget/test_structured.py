@@ -203,6 +203,23 @@ def test_update_keeps_what_is_known_of_the_same_truth():
     assert not {"actual_text", "case"} & set(spans.model.rows())
 
 
+@pytest.mark.parametrize("image", ["empty", "missed", "false"])
+def test_a_slice_with_nothing_on_one_side_or_both(image):
+    box, none = {"boxes": [[0, 0, 9, 9]], "labels": [1]}, {"boxes": [], "labels": []}
+    found = [none | {"scores": []}] * 2 + [box | {"scores": [0.6]}]
+    w = W.from_boxes([none, box, none], found, data={"has": ["empty", "missed", "false"]})
+    browser = Browser(w)
+    w.selected_slice = ("has", image)
+    assert w.matrix.to_numpy().tolist() == [[0, image == "missed"], [image == "false", 0]]
+    assert browser.rows()["total"] == (image != "empty")
+    browser.ask("curves", code=None)
+    browser.ask("optima")
+    browser.ask("intervals")
+    browser.ask("slices", column=0, metrics=["micro_f1"], code=None)
+    w.to_html()
+    assert browser.news == []
+
+
 def test_models_by_name():
     worse = SHAPES.predicted[::2]
     w = W.from_boxes(

@@ -41,6 +41,8 @@ class BoxList:
     lists_images: bool = True
     # How its four numbers are meant, if the form itself says.
     box_format: str | None = None
+    # The `image_id` of each record, which counts only where the other side has ids too.
+    record_ids: list[Any] | None = None
     # From a COCO file: the name of each class, and the file of each image.
     names: Mapping[Any, str] = field(default_factory=dict)
     files: Mapping[Any, str] = field(default_factory=dict)
@@ -183,10 +185,19 @@ def _from_records(records: list[Any], name: str) -> BoxList:
             for each, size in zip(records, lengths, strict=True)
         ]
         crowds = joined("iscrowd", marks) > 0
-    image = np.repeat(np.arange(len(records)), lengths)
+    image, ids = np.repeat(np.arange(len(records)), lengths), None
+    if all("image_id" in each for each in records):
+        ids = [plain_label(_plain(each["image_id"]).ravel()[0]) for each in records]
     labels = factorize(joined("labels", column("labels")), name)
     return BoxList(
-        len(records), None, image, labels, joined("boxes", boxes).reshape(-1, 4), scores, crowds
+        len(records),
+        None,
+        image,
+        labels,
+        joined("boxes", boxes).reshape(-1, 4),
+        scores,
+        crowds,
+        record_ids=ids if ids and len(set(ids)) == len(ids) else None,
     )
 
 

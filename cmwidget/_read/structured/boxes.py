@@ -44,8 +44,12 @@ def read_iou(iou: Any) -> float:
 def read_boxes(y_true: Any, y_pred: Any, box_format: Any, data: Any) -> GivenBoxes:
     if box_format not in _FORMATS:
         raise ValueError(f"box_format is one of {listed(_FORMATS)}, not {quoted(box_format)}.")
-    truth = _as_corners(read_box_list(y_true, "y_true"), "y_true", box_format)
-    predicted = _as_corners(read_box_list(y_pred, "y_pred"), "y_pred", box_format)
+    sides = {"y_true": read_box_list(y_true, "y_true"), "y_pred": read_box_list(y_pred, "y_pred")}
+    if all(each.ids or each.record_ids for each in sides.values()):
+        sides = {
+            name: replace(each, ids=each.ids or each.record_ids) for name, each in sides.items()
+        }
+    truth, predicted = (_as_corners(each, name, box_format) for name, each in sides.items())
     if truth.scores is not None and predicted.scores is None and len(predicted.image):
         raise ValueError(
             "y_true has scores and y_pred has none, so they look swapped. The truth comes first."

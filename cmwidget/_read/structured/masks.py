@@ -146,6 +146,18 @@ def _paired(given: Array, other: Array, place: int, name: str) -> MaskPair:
     truth = _from_one_hot(_squeezed(given))
     if _looks_coloured(truth.shape):
         raise ValueError(_COLOURS.format(f"Image {place:,} of y_true", given.shape))
+    if (
+        truth.ndim == 3
+        and other.ndim == 4
+        and (len(other), *other.shape[2:]) == truth.shape
+        and other.shape[1] > 1
+    ):
+        raise ValueError(
+            f"Image {place:,} has shape {given.shape} in y_true and {other.shape} in {name}, like "
+            "a batch. Pass its images one by one, as with "
+            "itertools.chain.from_iterable(batches). If it is a volume, put the classes’ axis "
+            "last."
+        )
     for predicted in (other, _squeezed(other)):
         if predicted.shape == truth.shape:
             return MaskPair(place, truth, predicted)

@@ -70,8 +70,14 @@ def spans_of_tags(
             "is by subword, keep only each word’s first."
         )
     padding = (None, PADDING, plain_label(ignore_label))
+    names = _names_by_id(tag_names)
+    if names.get(padding[-1], padding[-1]) == "O":
+        raise ValueError(
+            f"ignore_label is {quoted(ignore_label)}, the tag of tokens outside any entity. Those "
+            "are never counted, and skipping them would hide the false finds. Leave it out."
+        )
     counts = np.array([value not in padding for value in truth.values], bool).take(truth.codes)
-    tokens, names = np.flatnonzero(counts), _names_by_id(tag_names)
+    tokens = np.flatnonzero(counts)
     sentence = np.repeat(np.arange(len(truth.lengths), dtype=np.int32), truth.lengths)[counts]
     return (
         _spans(truth, tokens, sentence, names),
