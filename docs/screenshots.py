@@ -1,61 +1,121 @@
-"""`python -m docs.screenshots` retakes every picture in the docs, in real JupyterLab."""
+"""`python -m docs.screenshots [NAME...]` retakes the manual's pictures, in real JupyterLab.
 
+A picture is of what the examples above it on its page give: the last one's output, or else `w`.
+"""
+
+import io
+import sys
+import tempfile
 from pathlib import Path
 
+import numpy as np
+from PIL import Image, ImageDraw
+
 from benchmarks.browser import open_lab
+from tests.browser.screen import centre
+from tests.pages import PAGES, pictures_in, text_of
 
-FRAUD = """
-truth, scores = fraud(100_000, 0.012, skill=2.6)
-data = customers(100_000)
-w = W(truth, y_score=scores, display_labels=["ok", "fraud"], threshold=0.07, data=data)
+FOLDER = Path(__file__).parent / "images"
+SCALE = 1.5
+# That of a JupyterLab output on a 1366 × 768 laptop.
+WIDTH = 934
+
+RUN = """
+from matplotlib.figure import Figure
+from tests.pages import run_page
+
+names, output = run_page({text!r})
+w = output if isinstance(output, ConfusionMatrixWidget | Figure) else names["w"]
 """
-DIGITS = """
-from sklearn.datasets import load_digits
-from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import MultinomialNB
-
-X, y = load_digits(return_X_y=True)
-models = {"Bayes": MultinomialNB(), "Logistic": LogisticRegression(max_iter=2000)}
-models = {name: model.fit(X[:600], y[:600]) for name, model in models.items()}
-w = W.from_estimator(models if compared else models["Logistic"], X[600:], y[600:], images=X[600:])
-"""
-EPOCHS = """
-random = np.random.default_rng(0)
-names = ["airplane", "ship", "car", "truck", "bird", "frog", "cat", "dog", "deer", "horse"]
-
-
-def model_at(epoch, skill):
-    truth, logits = np.arange(10_000) % 10, random.normal(size=(10_000, 10))
-    logits[np.arange(10_000), truth] += 1 + skill * (1 - np.exp(-epoch / 7))
-    logits[truth == 6, 7] += 1.2
-    return ConfusionMatrix(truth, y_score=logits, from_logits=True, display_labels=names)
-
-
-epochs = [{"validation": model_at(at, 2.3), "train": model_at(at, 3.2)} for at in range(31)]
-w = W(epochs[1], step=1, selected_cell=(6, 7))
-for at in range(2, 31):
-    w.update(epochs[at], step=at)
-"""
-MADE_UP = "from cmwidget import samples as made_up\n"
-PICTURES = {
-    "band": f"{MADE_UP}w = W.from_frame(made_up.fraud(), 'label', y_score='score', pos_label='fraud', labels=['ok', 'fraud'], threshold=(0.02, 0.6), tab='rows'); w.selected_cell = ('fraud', 'ok')",
-    "per-class": f"{MADE_UP}w = W.from_frame(made_up.animals(), 'label', y_score=made_up.ANIMALS, selected_class='dog'); w.thresholds = w.model.best_thresholds('recall', at_least=dict(precision=0.9))",
-    "runs": EPOCHS,
-    "binary": f"{FRAUD}w.selected_cell, w.tab = (1, 0), 'curves'",
-    "curves": f"{FRAUD}w.costs, w.tab, w.show_intervals = dict(fp=2, fn='amount'), 'curves', True",
-    "multiclass": f"compared = False{DIGITS}w.selected_cell, w.threshold = (3, 8), 0.6",
-    "rows": f"compared = True{DIGITS}w.model_name, w.compare_to, w.tab, w.selected_cell = 'Logistic', 'Bayes', 'rows', (3, 8)",
-    "many": "truth, guess, _ = families(); w = W(truth, guess, theme='dark', display_labels=[f'class {code}' for code in range(200)])",
+# What a reader would do in the view, where no trait does it.
+GESTURES = {
+    "curves": lambda screen: screen.button("Cost").click(),
+    "many": lambda screen: screen.button("Confusions").click(),
+    "explained": lambda screen: screen.root.locator("[data-metric=recall]").first.hover(),
 }
+# Pictures of a file that the examples write.
+FILES = {"page": "report.html"}
+# Pictures in the dark theme of JupyterLab.
+DARK = {"dark"}
+POINTER = np.array([(0, 0), (0, 17), (4, 13), (7, 20), (10, 19), (7, 12), (12, 12)])
 
-CLICKS = {"curves": "Cost", "many": "Confusions"}
 
-with open_lab(pixel_ratio=1.5) as lab:
-    for name, source in PICTURES.items():
-        screen = lab.show(f"{source}\nw.layout.width = '934px'")
-        if name in CLICKS:
-            screen.button(CLICKS[name]).click()
-            lab.page.mouse.move(0, 0)
-        lab.page.wait_for_timeout(500)
-        screen.root.screenshot(path=Path(__file__).parent / "images" / f"{name}.png")
-        lab.clear()
+def photo(part):
+    return Image.open(io.BytesIO(part.screenshot())).convert("RGB")
+
+
+def save(picture, name):
+    """With a palette, which takes a third of the room."""
+    palette = picture.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1)
+    palette.save(FOLDER / f"{name}.png", optimize=True)
+
+
+def film_drag(screen):
+    """The threshold goes down, up and back, so that the film loops."""
+    box, mouse, frames = screen.root.bounding_box(), screen.page.mouse, []
+    start, y = centre(screen.slider)
+    stops = [start, screen.along_track(0.42)[0], screen.along_track(0.8)[0], start]
+    eased = (1 - np.cos(np.linspace(0, np.pi, 13)[1:])) / 2
+    mouse.move(start, y)
+    mouse.down()
+    for x in np.interp(np.concatenate([leg + eased for leg in range(3)]), range(4), stops):
+        mouse.move(x, y)
+        screen.settle()
+        frames.append(photo(screen.root))
+        corners = SCALE * (POINTER + np.array([x - box["x"], y - box["y"]]))
+        ImageDraw.Draw(frames[-1]).polygon(corners.ravel().tolist(), "black", "white")
+    mouse.up()
+    # One palette for all, or what stands still would flicker, and take room in every frame.
+    colours = Image.fromarray(np.vstack(frames[::4])).quantize(128, Image.Quantize.MAXCOVERAGE, 1)
+    *rest, first = (frame.quantize(palette=colours, dither=Image.Dither.NONE) for frame in frames)
+    times = np.roll(([90] * (len(eased) - 1) + [900]) * 3, 1).tolist()
+    first.save(FOLDER / "drag.gif", save_all=True, append_images=rest, duration=times, loop=0)
+
+
+def photograph_file(lab, path, name):
+    page = lab.page.context.browser.new_page(
+        viewport={"width": WIDTH + 60, "height": 760}, device_scale_factor=SCALE
+    )
+    page.goto(path.as_uri())
+    page.get_by_role("slider").wait_for()
+    page.wait_for_timeout(500)
+    save(photo(page), name)
+    page.close()
+
+
+def take(lab, folder, name, text):
+    lab.execute(RUN.format(text=text))
+    if name in FILES:
+        return photograph_file(lab, folder / FILES[name], name)
+    if lab.value("isinstance(w, Figure)"):
+        lab.execute("w.savefig('figure.png', dpi=150)")
+        return save(Image.open(folder / "figure.png"), name)
+    if (name in DARK) != bool(lab.page.locator("body[data-jp-theme-light=false]").count()):
+        lab.set_theme("Dark" if name in DARK else "Light")
+    screen = lab.show(f"w.layout.width = '{WIDTH}px'")
+    if name == "drag":
+        return film_drag(screen)
+    lab.page.mouse.move(0, 0)
+    if name in GESTURES:
+        GESTURES[name](screen)
+    screen.settle()
+    lab.page.wait_for_timeout(700)
+    return save(photo(screen.root), name)
+
+
+def main(wanted):
+    texts = {}
+    for page in PAGES:
+        # A page that borrows another's picture has no example above it.
+        texts |= {
+            name: text for name, text in pictures_in(text_of(page)).items() if "```python" in text
+        }
+    with open_lab(pixel_ratio=SCALE) as lab, tempfile.TemporaryDirectory() as folder:
+        lab.execute(f"import os; os.chdir({folder!r})")
+        for name in wanted or texts:
+            take(lab, Path(folder), name, texts[name])
+            lab.clear()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 _EXAMPLE = re.compile(r"(?:<!-- (not run|needs): (.*) -->\n)?```python\n((?s:.*?))```")
-_PICTURE = re.compile(r"!\[.*\]\((?:docs/)?images/(\w+)\.\w+\)")
+_PICTURE = re.compile(r"!\[.*\]\((?:docs/)?images/([\w-]+)\.\w+\)")
 
 
 class Example(NamedTuple):
