@@ -35,10 +35,15 @@ def periods_of(query: Query, coding: Coding, name: Any, calendar: Calendar) -> E
     if dtype not in (nw.Date, nw.Datetime):
         raise TypeError(f"every needs dates or times, but {quoted(name)} is {dtype}. Cast it.")
     counted = query.frame.filter(coding.is_one_of("actual", None))
-    minutes = _minutes(column.cast(nw.Datetime("us")) if dtype == nw.Date else column)
     own_zone = getattr(dtype, "time_zone", None)
     if own_zone is None and calendar.time_zone is not None:
         refuse_zone_for_naive_times()
+    zone = own_zone and (calendar.time_zone or _saved_zone(query, name) or own_zone)
+    engine = query.frame.implementation
+    # The others know only their session's zone.
+    if zone != own_zone and (engine.is_polars() or engine.is_dask()):
+        column, own_zone = column.dt.convert_time_zone(str(zone)), zone
+    minutes = _minutes(column.cast(nw.Datetime("us")) if dtype == nw.Date else column)
 
     def extent(minutes: nw.Expr) -> tuple[Any, bool]:
         at = nw.col("at")
@@ -48,7 +53,6 @@ def periods_of(query: Query, coding: Coding, name: Any, calendar: Calendar) -> E
         return np.array([] if pd.isna(low) else [int(low), int(high)], "M8[m]"), bool(gone)
 
     times, has_missing = extent(minutes)
-    zone = own_zone and (calendar.time_zone or _saved_zone(query, name) or own_zone)
     if zone != own_zone and len(times):
         minutes = minutes + _clock_difference(column, own_zone, zone, times)
         times, _ = extent(minutes)
