@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from argparse import Namespace
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -41,7 +42,7 @@ def _with_point(column: Any, given: Namespace) -> Any:
     return column
 
 
-def as_numbers(column: Any, name: str, given: Namespace) -> Array:
+def as_numbers(column: Any, name: str, given: Namespace, line_of: Callable[[int], int]) -> Array:
     """Block by block, since copies of a whole column of text cost more than parsing it."""
     numbers, blocks = np.empty(len(column)), chunks(len(column))
     is_plain = given.decimal == "." and not given.thousands and not given.missing
@@ -56,7 +57,7 @@ def as_numbers(column: Any, name: str, given: Namespace) -> Array:
         text = _blanked(text, [*MISSING_WORDS, *given.missing])
         plain = _with_point(text, given)
         if (row := pc.index(pc.match_substring_regex(plain, _NUMBER), False).as_py()) >= 0:
-            where = f"Row {rows.start + row + 1:,} of {name!r}"
+            where = f"On line {line_of(rows.start + row):,}, {name!r}"
             raise Refusal(not_a_number(text[row].as_py(), where, given))
         numbers[rows] = pc.cast(plain, pa.float64()).to_numpy()
 
@@ -74,7 +75,7 @@ def not_a_number(text: str, where: str, given: Namespace) -> str:
         fix = f'If "{other}" is the decimal mark, pass --decimal "{other}"'
         fix += f'; if it marks thousands, --thousands "{other}".' if is_grouped else "."
     elif re.search(r"\d", text) and not _is_missing_word(text):
-        fix = "Save the column as plain numbers, with no unit or sign such as %."
+        fix = "Save the column as plain numbers, with no unit: 0.4 for 40%."
     else:
         fix = f"If it stands for no value, pass --missing {quoted(text)}."
     return f"{where} holds {quoted(text)}, which is not a number. {fix}"
@@ -127,6 +128,8 @@ def as_classes(columns: dict[str, Any], given: Namespace) -> dict[str, Any]:
     present = [list(dict.fromkeys(filter(None, own))) for own in texts.values()]
     _check_missing_words(dict(zip(texts, present, strict=True)), given)
     _check_are_no_scores(present)
+    if given.score and "," not in given.score and not given.pred:
+        _check_one_spelling(present[0])
     values = spelled(present, given.decimal)
     return {
         name: _narrow([values.get(text) for text in texts[name]]).take(own.indices)
@@ -142,6 +145,16 @@ def _check_are_no_scores(columns: list[list[str]]) -> None:
     fractions = [label for label in others[0] if isinstance(label, float)]
     if fractions and not any(isinstance(label, str) for label in others[0]):
         raise Refusal(f"--pred holds fractions such as {fractions[0]}. For scores, pass --score.")
+
+
+def _check_one_spelling(truth: list[str]) -> None:
+    """One score needs two classes, and the model would only say that there are three."""
+    first: dict[str, str] = {}
+    for text in truth:
+        if (other := first.setdefault(text.casefold(), text)) != text and len(truth) == 3:
+            raise Refusal(
+                f"--true has {other!r} and {text!r}, which differ only in case. Spell them alike."
+            )
 
 
 def _composed(texts: Any) -> list[Any]:

@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from .._export.kinds import KINDS
 
@@ -16,11 +16,30 @@ _EXAMPLES = """examples:
 exit status: 0 done, 1 a requirement is not met, 2 the run failed"""
 
 
+_SECOND_MODEL = "For a second model, pass its column as --compare-to."
+_INSTEAD = {"score": _SECOND_MODEL, "pred": _SECOND_MODEL, "kind": "Run once for each figure."}
+
+
 class Refusal(ValueError):
     """A message that is in the command's words already."""
 
 
+class _Once(argparse.Action):
+    """A second value would otherwise replace the first without a word."""
+
+    def __call__(self, parser: Any, given: Any, value: Any, flag: str | None = None) -> None:
+        if self.dest in parser.seen:
+            raise Refusal(f"{flag} is given twice. {_INSTEAD.get(self.dest, 'Pass it once.')}")
+        parser.seen.add(self.dest)
+        setattr(given, self.dest, value)
+
+
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.seen: set[str] = set()
+        self.register("action", None, _Once)
+
     def error(self, message: str) -> NoReturn:
         if message.startswith("unrecognized") and "--" not in message:
             message += ". Join several values by commas, and quote a name that has a space"
@@ -60,6 +79,7 @@ def _add_columns(group: argparse._ArgumentGroup) -> None:
     )
     add("--pred", metavar="COLUMN", help="the predicted classes")
     add("--score", metavar="COLUMNS", help="one score, or one for each class: a,b,c or 'p_*'")
+    add("--compare-to", metavar="COLUMNS", help="the scores or predictions of an earlier model")
     add("--weight", metavar="COLUMN", help="a weight for each row")
     add("--cluster", metavar="COLUMN", help="such as a patient, whose rows are not independent")
     add("--counts", action="store_true", help="the file is a table of counts")
@@ -118,7 +138,7 @@ def _add_results(group: argparse._ArgumentGroup) -> None:
     )
     add("--normalize", choices=("true", "pred", "all"), help="shares in the matrix figure")
     add("--table", choices=("metrics", "matrix"), default="metrics", help="which one a CSV holds")
-    add("--title", metavar="TEXT", help="of the page or the figure")
+    add("--title", metavar="TEXT", help="of the report, the page or the figure")
 
 
 def _add_dialect(group: argparse._ArgumentGroup) -> None:
@@ -159,7 +179,8 @@ _PHRASES = {
     r"(?<=Pass a column for each class), or make.*": ", or leave one out with --ignore-label.",
     r"Recode y_pred, as with .*\), and mind": "Recode y_pred, and mind",
     r"(?<=If that stands for no score), pass NaN there,": ", pass it as --missing,",
-    r", such as clf\.classes_": "",
+    r", such as clf\.classes_\.": f". {_SECOND_MODEL}",
+    r" Read a file of numbers alone with header=None\.": "",
     r"use at\(\(low, high\)\)": "pass --threshold LOW,HIGH",
     r"^labels (\[.*\]\.) labels orders.*": r"--labels \1",
     "or pass bins for numbers": "or pass --every for dates",

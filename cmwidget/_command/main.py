@@ -8,11 +8,11 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
-from .._core.messages import InputNotice, quoted
-from .._export.full_report import Style
+from .._core.messages import InputNotice, quoted, warn
 from .._export.markup import as_plain, visible
+from .._export.report_choices import Style
 from .flags import Refusal, in_flags, parser
-from .opening import open_model
+from .opening import open_models
 from .outputs import as_text, check_outputs, write_outputs
 from .predictions import is_parquet
 from .requirements import Requirement
@@ -50,9 +50,10 @@ def _run(given: Namespace) -> int:
         given.digits, given.intervals if given.confidence is None else given.confidence
     )
     requirements = list(map(Requirement.read, given.require))
-    results = Results(given, open_model(given), style, requirements)
+    results = Results(given, style, requirements, *open_models(given))
+    warn(results.doubts)
     # In a terminal the notices have been printed already.
-    printed = as_plain(replace(results.document, notes=[])) + "\n"
+    printed = as_plain(replace(results.checked, notes=[])) + "\n"
     printed = printed if given.format == "text" else as_text(results, given.format)
     write_outputs(results)
     _print(printed)

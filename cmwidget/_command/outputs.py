@@ -26,7 +26,7 @@ _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 def as_text(results: Results, form: str) -> str:
     if form in WRITERS:
-        return WRITERS[form](results.document) + "\n"
+        return WRITERS[form](results.document if form == "latex" else results.checked) + "\n"
     return as_json(results) if form == "json" else as_csv(results)
 
 
@@ -41,9 +41,13 @@ def _page(results: Results) -> str:
 def _figure(results: Results) -> "Figure":
     filled = [part for _, part in results.parts if part._evaluation.counts.n[0]]
     given, models = results.given, filled or [results.model]
+    if results.rival and results.parts:
+        raise Refusal("A figure shows the slices of --by or the models of --compare-to, not both.")
+    models += [results.rival] if results.rival else []
     if given.kind != "matrix":
-        return curves_figure([model._run for model in models], None, given.kind)
-    if not results.parts:
+        runs = [model._run for model in models]
+        return curves_figure(runs, None, given.kind, confidence=results.style.confidence)
+    if len(models) == 1 and not results.parts:
         return results.model.to_figure(normalize=given.normalize)
     if len(models) > _MOST_PANELS:
         raise Refusal(

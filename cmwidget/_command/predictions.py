@@ -17,7 +17,7 @@ from .text_file import TextFile
 from .values import parts, read_costs
 
 # The flags that name columns, in the order in which a missing one is reported.
-_NAMING = ("true", "pred", "score", "weight", "cluster", "by")
+_NAMING = ("true", "pred", "score", "compare_to", "weight", "cluster", "by")
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def _columns(header: list[str], given: Namespace) -> dict[str, list[str]]:
     amounts = [cost for cost in read_costs(given.costs).values() if isinstance(cost, str)]
     columns["costs"] = [name for text in amounts for name in _matching(header, text, "costs")]
     for flag, names in columns.items():
-        if len(names) > 1 and flag not in ("true", "pred", "score", "costs"):
+        if len(names) > 1 and flag not in ("true", "pred", "score", "compare_to", "costs"):
             raise Refusal(f"--{flag} takes one column, but names {listed(names)}.")
     if shared := set(columns["true"]) & {*columns.get("pred", ()), *columns.get("score", ())}:
         raise Refusal(
@@ -71,7 +71,7 @@ def _columns(header: list[str], given: Namespace) -> dict[str, list[str]]:
 
 def _matching(header: list[str], text: str, flag: str) -> list[str]:
     """A column of that very name, or else a list of names or patterns."""
-    found = []
+    found, flag = [], flag.replace("_", "-")
     for wanted in [text] if text in header else parts(text):
         pattern = wanted.replace("[", "[[]")
         names = (
@@ -91,11 +91,13 @@ def _typed(file: TextFile, columns: dict[str, list[str]], given: Namespace) -> d
     text = dict(zip(file.header, file.columns, strict=True))
     if not len(file.columns[0]):
         raise Refusal("The file has a header but no rows.")
-    _check_rows_are_data(text, columns)
-    labels = [*columns["true"], *columns.get("pred", ())]
-    typed = cells.as_classes({name: text[name] for name in labels}, given)
-    for name in (each for flag in ("score", "weight", "costs") for each in columns.get(flag, ())):
-        typed[name] = cells.as_numbers(text[name], name, given)
+    _check_rows_are_data(file, text, columns)
+    labels, numbers = ["true", "pred"], ["score", "weight", "costs"]
+    (numbers if given.score else labels).append("compare_to")
+    classes = {name: text[name] for flag in labels for name in columns.get(flag, ())}
+    typed = cells.as_classes(classes, given)
+    for name in (each for flag in numbers for each in columns.get(flag, ())):
+        typed[name] = cells.as_numbers(text[name], name, given, file.line_of)
     # The model reads dates from text, and a cluster's name is only compared with the others.
     readers = {"by": cells.as_text if given.every else cells.as_groups, "cluster": cells.as_text}
     for flag, read in readers.items():
@@ -105,14 +107,16 @@ def _typed(file: TextFile, columns: dict[str, list[str]], given: Namespace) -> d
     return typed
 
 
-def _check_rows_are_data(text: dict[str, Any], columns: dict[str, list[str]]) -> None:
+def _check_rows_are_data(
+    file: TextFile, text: dict[str, Any], columns: dict[str, list[str]]
+) -> None:
     """A second header, or a note below the table, would otherwise count as a class."""
     names = [columns["true"][0], *(columns.get("pred") or columns["score"])[:1]]
     truth, predicted = (text[name] for name in names)
     row = pc.index(truth, names[0]).as_py()
     if row >= 0 and predicted[row].as_py().strip() == names[1]:
         raise Refusal(
-            f"Row {row + 1:,} repeats the header, as in files that were joined. Remove it."
+            f"Line {file.line_of(row):,} repeats the header, as in joined files. Remove it."
         )
     last, label = [column[-1].as_py().strip() for column in text.values()], truth[-1].as_py()
     is_no_class = not label.strip() or pc.index(truth, label).as_py() == len(truth) - 1

@@ -73,6 +73,21 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, str | int | float | None) else str(value)
 
 
+def _compared(rival: ConfusionMatrix, results: Results) -> Record:
+    """The other model's own numbers, and with intervals the tests of each difference."""
+    confidence, tests = results.style.confidence, None
+    if confidence:
+        tests = [
+            {"class": None if label is OVERALL else label, "metric": metric, **own}
+            for (label, metric), own in rival.compare(results.model)
+            .intervals(confidence)
+            .to_dict("index")
+            .items()
+        ]
+    own = {"about": _about(rival), **_counts(rival), **_numbers(rival, confidence)}
+    return own | {"differences": tests}
+
+
 def as_json(results: Results) -> str:
     model, confidence = results.model, results.style.confidence
     is_guess = "pos_label" in model._evaluation.undecided
@@ -90,6 +105,7 @@ def as_json(results: Results) -> str:
             {"slice": name, **_counts(part), **_numbers(part, confidence)}
             for name, part in results.parts
         ],
+        "compared_to": results.rival and _compared(results.rival, results),
         "requirements": [
             {
                 "require": each.requirement.text,
@@ -106,6 +122,8 @@ def as_json(results: Results) -> str:
 
 
 def as_csv(results: Results) -> str:
+    if results.rival:
+        raise Refusal("A CSV holds one model. For --compare-to, write .json, .md or .tex.")
     models = [("(all)", results.model), *results.parts]
     if results.given.table == "metrics":
         confidence = results.style.confidence

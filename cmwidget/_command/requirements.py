@@ -10,8 +10,11 @@ import pandas as pd
 
 from .._api.confusion_matrix import ConfusionMatrix
 from .._core.messages import quoted, suggestion
+from .._core.sentinels import OVERALL
 from .._export.markup import Table
 from .._export.numbers import UNDEFINED
+from .._export.report_choices import RANKS
+from .._metrics.registry import find_metric, of_scores
 from .flags import Refusal
 from .values import as_one_of, read_number
 
@@ -33,6 +36,8 @@ class Requirement:
     label: str | None
     sign: str
     limit: float
+    # "low" or "high" for an end of the metric's interval.
+    end: str | None
 
     @classmethod
     def read(cls, text: str) -> "Requirement":
@@ -42,11 +47,34 @@ class Requirement:
                 f'--require {quoted(text)} is not of the form "recall>=0.9". It needs those '
                 "quotes, or the shell takes the > for itself."
             )
-        return cls(text.strip(), found[1], found[2], found[3], read_number(found[4], "--require"))
+        metric, _, end = found[1].rpartition("_")
+        name, bound = (metric, end) if metric and end in ("low", "high") else (found[1], None)
+        return cls(
+            text.strip(), name, found[2], found[3], read_number(found[4], "--require"), bound
+        )
 
-    def values(self, model: ConfusionMatrix) -> dict[Any, float]:
+    def _check_limit(self) -> None:
+        """A rate is never above 1, so such a limit would always hold, or never."""
+        try:
+            is_rate = find_metric(self.metric).range[1] == 1
+        except ValueError:
+            is_rate = of_scores(self.metric) in RANKS
+        if is_rate and self.limit > 1:
+            raise Refusal(
+                f"--require {quoted(self.text)}: {self.metric} is at most 1. For a percentage, "
+                f"write {self.limit:g}%."
+            )
+
+    def _found(self, model: ConfusionMatrix, confidence: float) -> pd.Series | float:
+        if self.end is None:
+            return model.metric(self.metric)
+        ends = model.intervals(confidence, metrics=self.metric)[self.end].droplevel("metric")
+        return ends.iloc[0] if ends.index[0] is OVERALL else ends
+
+    def values(self, model: ConfusionMatrix, confidence: float) -> dict[Any, float]:
         """By class, or under None for an overall metric."""
-        found = model.metric(self.metric)
+        self._check_limit()
+        found = self._found(model, confidence)
         if not isinstance(found, pd.Series):
             if self.label is not None:
                 raise Refusal(f"--require {quoted(self.text)}: {self.metric} is not of one class.")
@@ -100,12 +128,14 @@ class Outcome:
 
 
 def outcomes(
-    requirements: list[Requirement], models: list[tuple[str | None, ConfusionMatrix]]
+    requirements: list[Requirement],
+    models: list[tuple[str | None, ConfusionMatrix]],
+    confidence: float,
 ) -> Iterator[Outcome]:
     """`models` is the whole under None, and any slices by name."""
     for requirement in requirements:
         for name, model in models:
-            for label, value in requirement.values(model).items():
+            for label, value in requirement.values(model, confidence).items():
                 yield Outcome(requirement, label, name, float(value))
 
 

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from .._api.confusion_matrix import ConfusionMatrix
-from .._export.full_report import Style, full_report
+from .._export.full_report import full_report, unscored_note
 from .._export.markup import Document, Table
+from .._export.report_choices import Style
+from .._metrics.registry import of_scores
 from .._model.slices import Slices
 from .._model.subject import slice_name
 from .flags import in_flags
@@ -17,9 +19,10 @@ from .values import parts
 @dataclass(frozen=True, eq=False)
 class Results:
     given: Namespace
-    model: ConfusionMatrix
     style: Style
     requirements: list[Requirement]
+    model: ConfusionMatrix
+    rival: ConfusionMatrix | None = None
 
     @cached_property
     def slices(self) -> Slices[ConfusionMatrix] | None:
@@ -34,18 +37,42 @@ class Results:
     @cached_property
     def outcomes(self) -> list[Outcome]:
         parts = self.parts if self.given.each_slice else []
-        return list(outcomes(self.requirements, [(None, self.model), *parts]))
+        return list(
+            outcomes(self.requirements, [(None, self.model), *parts], self.style.confidence or 0.95)
+        )
 
     @cached_property
     def document(self) -> Document:
         metrics = parts(self.given.metrics) if self.given.metrics else None
         sliced = self.slices._sliced if self.slices else None
-        report = full_report(self.model._evaluation, self.style, metrics, sliced)
+        rival = self.rival._evaluation if self.rival else None
+        report = full_report(self.model._evaluation, self.style, metrics, sliced, rival)
+        title = [self.given.title] if self.given.title else []
+        return Document(title + report.lines, report.tables, list(map(in_flags, report.notes)))
+
+    @property
+    def checked(self) -> Document:
+        """The report, and then how each requirement came out."""
         more = [outcome_table(self.outcomes)] if self.outcomes else []
-        return replace(report, tables=report.tables + more, notes=list(map(in_flags, report.notes)))
+        return replace(self.document, tables=self.document.tables + more)
 
     @property
     def appendices(self) -> list[Table]:
-        """The slices and the requirements, which the report ends with and the view lacks."""
-        tables = self.document.tables
-        return tables[len(tables) - bool(self.slices) - bool(self.outcomes) :]
+        """The tables that the report ends with, and that the view lacks."""
+        tables = self.checked.tables
+        return tables[len(tables) - sum(map(bool, (self.slices, self.rival, self.outcomes))) :]
+
+    @property
+    def doubts(self) -> list[str]:
+        """What could let a requirement be met for a wrong reason."""
+        own, found = self.model._evaluation, []
+        if own.policy and self.given.threshold:
+            low, high = own.sweep.extremes
+            if high > 1.5 and 0 < own.policy.threshold < 1 and low >= 0:
+                found.append(
+                    f"The scores run from {low:g} to {high:g}, and so are no probabilities, but "
+                    f"--threshold {self.given.threshold} looks like one."
+                )
+        if own.policy and self.requirements and (note := unscored_note(own)):
+            found += [note] * any(of_scores(each.metric) is not None for each in self.requirements)
+        return found

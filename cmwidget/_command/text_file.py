@@ -1,11 +1,13 @@
 """A delimited file as a grid of text. Nothing is guessed: the flags say how it was saved."""
 
 import csv
+import io
 import lzma
 import re
 import sys
 import zipfile
 from argparse import Namespace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -99,6 +101,13 @@ class TextFile:
         return any(
             each.startswith(line[:40].encode()) for each in self._data[-2000:].splitlines()[-5:]
         )
+
+    def line_of(self, row: int) -> int:
+        """Where an editor shows a row, for a message. Empty lines and titles count there."""
+        text = io.TextIOWrapper(io.BytesIO(self._data), "utf-8-sig", "replace", newline="")
+        lines = csv.reader(islice(text, self._given.skip, None), delimiter=self._separator)
+        filled = (lines.line_num for cells in lines if "".join(cells).strip())
+        return self._given.skip + next(islice(filled, row + 1, None))
 
     def advice(self) -> str | None:
         """The flags with which the start of the file would be a table, if they are other ones."""

@@ -34,8 +34,9 @@ def read_by_class(text: str, flag: str, spelling: Spelling) -> Any:
     """One number, a pair of them, or `class=number` for each of some classes."""
     if re.fullmatch(r"-?\d+,\d+", text):
         raise Refusal(
-            f"{flag} {text} has two readings. Write a number as {text.replace(',', '.')}, or a "
-            f"pair as {text.replace(',', '.0,')}.0."
+            f"{flag} {text} has two readings. Write a number as {text.replace(',', '.')}"
+            + f", or a band as {text.replace(',', '.0,')}.0" * (flag == "--threshold")
+            + "."
         )
     if "=" in text:
         pairs = (part.rpartition("=") for part in parts(text))

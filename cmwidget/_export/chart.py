@@ -78,7 +78,7 @@ class Chart:
 
     def uprights(self, trace: Trace) -> None:
         last = self._curves[-1]
-        last.marks = [self.ax.axvline(at, linewidth=0.9, dashes=(2, 2)) for at in trace.marks]
+        last.marks = [self.ax.axvline(at, linewidth=0.7) for at in trace.marks]
         last.mark_text = trace.mark_text if trace.marks else ""
 
     def guide(self, name: str, x: Any, y: Any, dashes: Any = (0, (4, 3))) -> None:

@@ -38,7 +38,7 @@ def _roc(chart: Chart, traces: list[Trace], score_axis: str) -> None:
         _against(chart, trace, "fpr", "recall", ("roc_auc", "AUC"))
     chart.guide("Chance", [0, 1], [0, 1])
     chart.ax.set(xlim=_UNIT, ylim=_UNIT, aspect="equal")
-    chart.finish("False positive rate", "Recall (true positive rate)", "lower right")
+    chart.finish("False positive rate (1 − specificity)", "Recall (sensitivity)", "lower right")
 
 
 def _precision_recall(chart: Chart, traces: list[Trace], score_axis: str) -> None:
@@ -116,14 +116,23 @@ def _calibration(chart: Chart, traces: list[Trace], score_axis: str) -> None:
     chart.ax.set(ylim=_UNIT)
     if not axis.is_logit:
         chart.ax.set(xlim=_UNIT, aspect="equal")
-    y_title = "Share correct" if traces[0].code is None else "Share positive"
-    chart.finish("Mean score", y_title, "best")
+    y_title = "Observed share correct" if traces[0].code is None else "Observed share positive"
+    chart.finish("Mean predicted probability", y_title, "best")
+
+
+def _useful_risks(trace: Trace) -> float:
+    """A little past the threshold, and past the risk at which the model first does harm."""
+    harmful = trace.thresholds[(trace.net_benefit() < 0) & (trace.thresholds > 0)]
+    last = max([harmful.min(initial=1), *trace.marks])
+    return min(1, np.ceil(last * 1.25 * 20) / 20)
 
 
 def _decision(chart: Chart, traces: list[Trace], score_axis: str) -> None:
     for trace in traces:
         check_net_benefit(trace.scored)
-    _score_axis(chart, traces, score_axis)
+    earlier = 0.0 if chart.is_fresh else chart.ax.get_xlim()[1]
+    if not _score_axis(chart, traces, score_axis).is_logit:
+        chart.ax.set_xlim(0, max(earlier, *map(_useful_risks, traces)))
     highest = 0.0 if chart.is_fresh else chart.ax.get_ylim()[1]
     for trace in traces:
         chart.curve(trace, trace.thresholds, trace.net_benefit())

@@ -49,7 +49,12 @@ def matrix_figure(
 
 
 def curves_figure(
-    runs: list[Run], ax: "Axes | None", kind: str, label: Any = None, score_axis: str = "linear"
+    runs: list[Run],
+    ax: "Axes | None",
+    kind: str,
+    label: Any = None,
+    score_axis: str = "linear",
+    confidence: float | None = None,
 ) -> "Figure":
     """The runs overlaid. Each is named by its subject."""
     if score_axis not in _SCORE_AXES:
@@ -58,7 +63,11 @@ def curves_figure(
     if not any(run.source.scoring for run in runs):
         raise ValueError(NO_SCORES.replace("threshold", "curves"))
     shown = [run for run in runs if run.source.scoring or curve.has_points]
-    traces = [trace for run in shown for trace in _traces(run, kind, label)]
+    traces = [
+        replace(trace, confidence=confidence)
+        for run in shown
+        for trace in _traces(run, kind, label)
+    ]
     if len(traces) > MOST_CURVES:
         advice = "Pass label for one class." if len(traces) > len(shown) else "Draw some with ax=."
         raise ValueError(f"That is {len(traces):,} curves, and {MOST_CURVES} fit. {advice}")

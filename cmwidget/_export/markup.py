@@ -13,6 +13,9 @@ Table = list[list[str]]
 # What a terminal would obey, what would end a line, and what would turn the line around.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])|^[-+]|(?<=\w):(?=\S)")
+_INTERVAL = re.compile(r"\S+ \([-−\d.∞]+(–| to )[-−\d.∞]+\)")
+# What fits the line of a standard article, in small type.
+_PAGE_CHARACTERS = 72
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     # After the \\ that ends a row, these would be read as its options.
@@ -106,20 +109,56 @@ def _latex(text: str) -> str:
     return "{}".join(piece.translate(_LATEX) for piece in pieces)
 
 
-def _latex_table(table: Table) -> str:
-    header, *body = (f"{' & '.join(row)} \\\\" for row in _padded(table, _latex))
+def _stacked(table: Table) -> Table:
+    """With several columns of intervals, each goes under its value, to fit the width of a page."""
+    header, *body = table
+    if (
+        sum(any(map(_INTERVAL.fullmatch, column)) for column in list(zip(*body, strict=True))[1:])
+        < 2
+    ):
+        return table
+    rows = [header]
+    for name, *cells in body:
+        pairs = [cell.partition(" ") for cell in cells]
+        rows += [[name, *(pair[0] for pair in pairs)], ["", *(pair[2] for pair in pairs)]]
+    return [row for row in rows if any(row)]
 
-    rules = [r"\toprule", header, r"\midrule", *body, r"\bottomrule"]
+
+def _fitting(table: Table) -> list[Table]:
+    """A table that is wider than a page in parts, each with the first column."""
+    names, *columns = zip(*table, strict=True)
+
+    def width(column: tuple[str, ...]) -> float:
+        return 2 + max(_width(cell) * (0.7 if cell.startswith("(") else 1) for cell in column)
+
+    parts: list[list[tuple[str, ...]]] = [[names]]
+    for column in columns:
+        if len(parts[-1]) > 1 and sum(map(width, [*parts[-1], column])) > _PAGE_CHARACTERS:
+            parts.append([names])
+        parts[-1].append(column)
+    return [list(map(list, zip(*part, strict=True))) for part in parts]
+
+
+def _latex_cell(text: str) -> str:
+    return f"{{\\scriptsize {_latex(text)}}}" if _INTERVAL.fullmatch(f"0 {text}") else _latex(text)
+
+
+def _latex_table(table: Table) -> str:
+    header, *body = (f"{' & '.join(row)} \\\\" for row in _padded(table, _latex_cell))
+    start = f"\\begin{{tabular}}{{l{'r' * (len(table[0]) - 1)}}}"
     return "\n".join(
-        [f"\\begin{{tabular}}{{l{'r' * (len(table[0]) - 1)}}}", *rules, r"\end{tabular}"]
+        [start, r"\toprule", header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
     )
 
 
 def as_latex(document: Document) -> str:
     caption = " ".join(f"{_latex(line).rstrip('.')}." for line in document.lines)
-    parts = [*map(_latex_table, document.tables), *map(_latex, document.notes)]
+    tables = [part for table in document.tables for part in _fitting(_stacked(table))]
+    parts = [*map(_latex_table, tables), *map(_latex, document.notes)]
     body = "\n\n\\medskip\n".join(parts)
-    return f"\\begin{{table}}\n\\centering\n\\caption{{{caption}}}\n{body}\n\\end{{table}}"
+    style = r"\centering\small\setlength{\tabcolsep}{4pt}"
+    start = [r"\begin{table}", style, f"\\caption{{{caption}}}", r"\medskip"]
+    return "\n".join([*start, body, r"\end{table}"])
 
 
 WRITERS = {"text": as_plain, "markdown": as_markdown, "latex": as_latex}

@@ -13,13 +13,19 @@ from .._metrics.scores import calibration, rank_metrics
 from .._model.evaluation import Evaluation
 from .._model.net_benefit import net_benefits
 from .._model.score_frames import mean_average_precision
-from .numbers import rate_text
+from .._model.uncertainty import auc_bounds, check_counts_are_rows
+from .numbers import count_text, rate_text
 from .report import rule_sentence, shortened
 from .spacing import spacing_of
 
 # Up to this many distinct scores, a curve has a point for each.
 _MOST_POINTS = 4000
 _MOST_COUNTS = 2_000_000
+
+
+def unscored_weight(evaluation: Evaluation) -> float:
+    sweep = evaluation.sweep
+    return float(sweep.split(sweep.starts[:-1, None])[0][~sweep.scored].sum())
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,8 @@ class Trace:
     model: Evaluation
     # The class whose score is drawn. None stands for the top score.
     code: int | None
+    # Of the interval beside the ROC AUC, if there is to be one.
+    confidence: float | None = None
 
     @property
     def has_scores(self) -> bool:
@@ -110,7 +118,13 @@ class Trace:
             return f"{title} {rate_text(source.average_precisions()[code])}"
         is_rough = max(source.ranking_errors(code) or [0]) > 0.0005
         value = getattr(rank_metrics(source.ranking(code)), name)
-        return f"{title} {'≈' * is_rough}{rate_text(value)}"
+        text = f"{title} {'≈' * is_rough}{rate_text(value)}"
+        if self.confidence and name == "roc_auc":
+            check_counts_are_rows(self.model)
+            low, high = map(rate_text, auc_bounds(self.model, code, self.confidence))
+            text += f", {self.confidence * 100:g}% CI {low}–{high}"
+        unscored = unscored_weight(self.scored)
+        return text + f", without {count_text(unscored)} unscored" * bool(unscored)
 
     def axis(self, name: str) -> Axis:
         axes = axes_for(self.scored.sweep, self.scored.scoring)

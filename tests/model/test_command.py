@@ -147,14 +147,16 @@ def test_the_flag_that_a_refusal_names_gives_the_clean_result(run, content, flag
         (CLEAN.replace(".", ","), "has 4 columns"),
         (CLEAN + CLEAN, "repeats the header"),
         (CLEAN.replace("0.4,Bern", '0.4,"Bern'), "never closed"),
-        (CLEAN.replace("0.4", "40%"), "Row 2 of 'p' holds '40%'"),
+        (CLEAN.replace("0.4", "40%"), "On line 3, 'p' holds '40%'"),
+        ("\n" + CLEAN.replace("\nwell,0.6", "\n,,\nwell,#NV"), "On line 6, 'p' holds '#NV'"),
+        (CLEAN.replace("ill,0.4", "Ill,0.4"), "differ only in case"),
         (CLEAN.replace("0.4", "-"), "--missing '-'"),
         (CLEAN.replace("site", "p"), "several columns"),
         (CLEAN.replace("label", "Label"), "Did you mean 'Label'"),
         (zipped(CLEAN), "workbook"),
         (bytes(range(256)), "encoding"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_what_no_flag_can_read_is_one_line(run, content, words):
     run(content, SCORED).refused(words)
@@ -222,8 +224,30 @@ def test_periods_clusters_prevalence_and_costs_reach_the_model(run):
     )
 
 
+def test_two_models(run):
+    rows = samples.fraud().head(3000)
+    flags = "--true label --score new_score --pos-label fraud --compare-to score --intervals"
+    assert "Comparison" in run(rows.to_csv(), f"{flags} --kind roc -o a.svg -o a.json -o a.html").out
+    stored, aucs = json.loads(Path("a.json").read_text("utf-8")), []
+    for name, own in (("score", stored["compared_to"]), ("new_score", stored)):
+        aucs.append(sk.roc_auc_score(rows.label == "fraud", rows[name]))
+        assert own["metrics"]["fraud"]["roc_auc"] == pytest.approx(aucs[-1])
+        assert f">{name} (AUC {aucs[-1]:.3f}, 95% CI" in Path("a.svg").read_text("utf-8")
+    changes = {(each["class"], each["metric"]): each for each in stored["compared_to"]["differences"]}
+    assert changes["fraud", "roc_auc"]["difference"] == pytest.approx(aucs[1] - aucs[0])
+    found = run("y,a,b\n0,0,1\n1,1,2\n", "--true y --pred a --compare-to b --format json").json
+    assert (found["summary"]["accuracy"], found["compared_to"]["summary"]["accuracy"]) == (1, 0)
+
+
+def test_what_could_pass_a_check_for_a_wrong_reason_is_noted(run):
+    in_percent = CLEAN.replace("0.", "7")
+    assert "no probabilities" in run(in_percent, f"{SCORED} --threshold 0.2").err
+    assert "leave out 1 row" in run(CLEAN.replace("0.4", ""), f"{SCORED} --require auc>0.5").err
+
+
 def test_flags_that_cannot_be_meant(run):
     run(CLEAN, "--true label --pred p").refused("pass --score")
+    run(CLEAN, f"{SCORED} --score site").refused("given twice", "--compare-to")
     run(CLEAN, f"{SCORED} --kind roc").refused("-o figure.png")
     run(CLEAN, f"{SCORED} --missing NA", "in.parquet").refused("Parquet")
     run(CLEAN + "ill,0.5,Bern\n" * 20, "--counts").refused("--true")
@@ -244,6 +268,7 @@ def test_multilabel_columns(run):
         ("cat,dog\n1500,12\n40,7\n", "", ["cat", "dog"]),
         ("1500,12\n40,7\n", "--labels a,b", ["a", "b"]),
         (",0,1\n0,1500,12\n1,40,7\n", "", [0, 1]),
+        (",Disease +,Disease -\nTest +,1500,40\nTest -,12,7\n", "", ["+", "-"]),
         (",None,NA\nNone,1500,12\nNA,40,7\n", "", ["None", "NA"]),
         (",cat,dog,Total\ncat,1500,12,1512\ndog,40,7,47\nTotal,1540,19,1559\n", "", ["cat", "dog"]),
         (",cat,dog\ncat,1500,40\ndog,12,7\n", "--row-axis predicted", ["cat", "dog"]),
@@ -279,6 +304,10 @@ def test_count_tables_that_need_a_flag(run):
         ("--require 'recall[*]>=0.5' --require 'roc_auc>0.6'", 0),
         ("--require 'recall>=0.6' --each-slice", 1),
         ("--require 'precision<=1' --threshold 0.95", 1),
+        ("--require 'recall_low>=0.2' --require 'accuracy_high>0.8'", 0),
+        ("--require 'recall_low>=0.21'", 1),
+        ("--require 'fnr<=10'", 2),
+        ("--require 'roc_auc<=90'", 2),
         ("--require recall", 2),
         ("--require 'recal>0.5'", 2),
         ("--require 'recall[sick]>0.5'", 2),

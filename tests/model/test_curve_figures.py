@@ -125,6 +125,12 @@ def test_the_curves_over_the_threshold():
     np.testing.assert_allclose(line(figures["calibration"], "Brier"), np.c_[score, share])
 
 
+def test_a_decision_curve_ends_soon_after_the_model_does_harm():
+    figure = CM(TRUTH, y_score=SCORES**0.2, threshold=0.02).with_prevalence(0.02).to_figure(kind="decision")
+    risks, gains = line(figure, "Model").T
+    assert risks[gains < 0].min() < figure.axes[0].get_xlim()[1] < 0.2
+
+
 def test_both_ends_of_a_band_are_marked():
     cm = CM(TRUTH, y_score=SCORES).at((0.2, 0.7))
     assert uprights(cm.to_figure(kind="threshold")) == [0.2, 0.7]

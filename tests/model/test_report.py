@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as sk
 
-from cmwidget import OVERALL, ConfusionMatrix, samples
+from cmwidget import OVERALL, ConfusionMatrix, ConfusionMatrixWidget, samples
 
 AWKWARD = ["a|b", "*x* _y_", "<b>&amp;", "50% $5 #1", r"\input{x}", "[1]~^", "a--b", "`c`", "- d"]
 ROWS = {"macro avg": "Macro average", "weighted avg": "Weighted average"}
@@ -97,6 +97,37 @@ def test_intervals_slices_and_what_the_numbers_are_of():
     assert r"Reweighted to 20\% fraud" in cm.with_prevalence(0.2).report("latex")
 
 
+def test_the_change_from_another_model_and_the_auc_of_slices():
+    rows = samples.fraud().head(3000)
+    truth, scores = rows.label == "fraud", {"Old": "score", "New": "new_score"}
+    w = ConfusionMatrixWidget.from_frame(
+        rows, "label", y_score=scores, pos_label="fraud", cluster="customer", model_name="New"
+    )
+    text = w.report(compare_to="Old", intervals=True, by="channel", metrics=["sensitivity", "auc"])
+    assert f"allowing for {rows.customer.nunique():,} clusters" in text
+    found = tables(text)
+    w.compare_to = "Old"
+    tests = w.comparison.intervals()
+    for title, name, measure in [
+        ("Sensitivity (fraud)", "recall", lambda own: sk.recall_score(truth, own >= 0.5)),
+        ("ROC AUC", "roc_auc", lambda own: sk.roc_auc_score(truth, own)),
+    ]:
+        old, new = (measure(rows[column]) for column in scores.values())
+        before, after, change, _ = found["Comparison"][title]
+        assert (before, after) == (f"{old:.3f}", f"{new:.3f}")
+        assert change.startswith(f"{new - old:+.3f} ({tests.low['fraud', name]:.3f}")
+    web = rows.channel == "web"
+    assert found["channel"]["web"][2].startswith(f"{sk.roc_auc_score(truth[web], rows.new_score[web]):.3f} (")
+    assert tables(w.report())["Comparison"]["Comparison"] == ["Old", "New", "Difference"]
+    w.close()
+
+
+def test_an_auc_says_which_rows_it_leaves_out():
+    cm = ConfusionMatrix([0, 1, 1, 1], y_score=[0.2, 0.7, np.nan, 0.4])
+    assert "leave out 1 row with no score" in cm.report()
+    assert "without 1 unscored" in cm.to_figure(kind="roc").axes[0].lines[0].get_label()
+
+
 class Cells(HTMLParser):
     def __init__(self, html):
         super().__init__()
@@ -138,10 +169,13 @@ def test_labels_are_escaped_in_latex():
 def test_latex_compiles_and_prints_the_labels(tmp_path):
     scored = ConfusionMatrix([0, 1, 1], y_score=[0.2, 0.7, 0.4], costs={"fn": 2}).at((0.3, 0.6))
     models = [ConfusionMatrix(AWKWARD, AWKWARD), scored, scored.with_prevalence(0.1)]
-    body = "\n".join(cm.report("latex", intervals=True) for cm in models)
-    head = r"\documentclass{article}\usepackage{booktabs}\usepackage[a3paper,margin=1cm]{geometry}"
+    wide = ConfusionMatrix.from_frame(samples.fraud(), "label", y_score="score", pos_label="fraud")
+    body = "\\clearpage".join(cm.report("latex", intervals=True) for cm in models)
+    body += wide.report("latex", intervals=True, by="channel", compare_to=wide.at(0.2))
+    head = r"\documentclass{article}\usepackage{booktabs}"
     (tmp_path / "a.tex").write_text(rf"{head}\begin{{document}}{body}\end{{document}}", "utf-8")
     subprocess.run(["pdflatex", "-halt-on-error", "a.tex"], cwd=tmp_path, check=True)
+    assert "Overfull \\hbox" not in (tmp_path / "a.log").read_text("latin-1")
     printed = subprocess.check_output(["pdftotext", "a.pdf", "-"], cwd=tmp_path, text=True)
     assert all(label in printed for label in ("a|b", "<b>&amp;", "50% $5 #1", r"\input{x}", "a--b"))
 

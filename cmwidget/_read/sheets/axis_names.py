@@ -11,6 +11,8 @@ _WORDS = {
     "actual": "actuals?|true|truth|reference|observed|obs|gold|real",
     "predicted": "predicted|predictions?|predict|preds?|classified|classification|yhat|y_hat",
 }
+# Textbooks write "Disease +" and "Test +". Elsewhere these words say nothing, as in y_test.
+_LABEL_WORDS = {"actual": "disease|condition", "predicted": "test"}
 _OTHER = {"actual": "predicted", "predicted": "actual"}
 
 
@@ -42,7 +44,8 @@ def _with_role_as_name(axis: Axis, other: Axis) -> Axis:
     """Labels such as "Actual yes" and "Actual no" are yes and no, on an actual axis."""
     shared = set(other.labels)
     own = [label for label in axis.labels if isinstance(label, str) and label not in shared]
-    for role, words in _WORDS.items():
+    for role in _WORDS:
+        words = f"{_WORDS[role]}|{_LABEL_WORDS[role]}"
         before = rf"\s*(?:{words})(?:[ _]as|[ _](?:class|label))?[\s_:=.]+(.+)"
         after = rf"(.+?)[\s_]+\(?(?:{words})\)?\s*"
         pattern = re.compile(f"{before}|{after}", re.IGNORECASE)
