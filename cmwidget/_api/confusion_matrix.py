@@ -10,10 +10,11 @@ from .._core.signatures import with_keywords
 from .._count.policies import Level
 from .._export.code.python import as_numpy
 from .._export.code.sql import as_sql
-from .._export.full_report import Style, full_report
+from .._export.full_report import full_report
 from .._export.html_table import as_html
 from .._export.kinds import KINDS, check_kind, curves_figure, matrix_figure, named
 from .._export.markup import writer_of
+from .._export.report_choices import Style
 from .._export.text import as_text
 from .._metrics.clustering import cluster
 from .._metrics.registry import find_metric, of_scores
@@ -686,12 +687,14 @@ class ConfusionMatrix:
         intervals: bool | float = False,
         metrics: str | list[str] | None = None,
         by: Any = None,
+        compare_to: Any = None,
         digits: int = 3,
     ) -> str:
         """The matrix and the metrics of every class, as "text", "markdown" or "latex".
 
         `intervals` is True for 95% intervals, or another confidence. `metrics` names those to give,
-        and `by` adds a table of slices: a column, or what `by()` returns.
+        and `by` adds a table of slices: a column, or what `by()` returns. `compare_to` adds a
+        table of the change from an earlier model.
 
         >>> cm = ConfusionMatrix(["cat", "cat", "dog"], ["cat", "dog", "dog"], pos_label="cat")
         >>> print(cm.report(metrics="recall", digits=2))
@@ -709,7 +712,12 @@ class ConfusionMatrix:
         """
         write, style = writer_of(format), Style.read(digits, intervals)
         slices = None if by is None else (by if isinstance(by, Slices) else self.by(by))._sliced
-        return write(full_report(self._evaluation, style, metrics, slices))
+        if compare_to is None:
+            return write(full_report(self._evaluation, style, metrics, slices))
+        if not isinstance(compare_to, ConfusionMatrix):
+            raise TypeError(f"compare_to is a ConfusionMatrix, not {type(compare_to).__name__}.")
+        change = self.compare(compare_to)
+        return write(full_report(change._old, style, metrics, slices, change._new))
 
     def to_figure(
         self,
@@ -721,6 +729,7 @@ class ConfusionMatrix:
         normalize: str | None = None,
         transpose: bool = False,
         score_axis: str = "linear",
+        intervals: bool | float = False,
     ) -> "Figure":
         """A Matplotlib figure, drawn on `ax` if given.
 
@@ -729,6 +738,7 @@ class ConfusionMatrix:
         the one that is thresholded. To overlay models, draw each on one `ax` under its own `name`.
         "folds" and "time" draw a metric by the `fold` column or by period.
         `normalize` and `transpose` are for the matrix, and `score_axis="logit"` is for curves.
+        `intervals` adds that of the AUC to "roc", at 95% or the confidence given.
 
         >>> cm = ConfusionMatrix([0, 0, 1, 1], y_score=[0.2, 0.7, 0.6, 0.9])
         >>> cm.to_figure(kind="roc").axes[0].get_legend().get_texts()[0].get_text()
@@ -742,7 +752,8 @@ class ConfusionMatrix:
             return figure_along(run, ax, kind, label)
         if kind == "matrix":
             return matrix_figure(run, ax, label, normalize, transpose)
-        return curves_figure([run], ax, kind, label, score_axis)
+        confidence = Style.read(3, intervals).confidence
+        return curves_figure([run], ax, kind, label, score_axis, confidence)
 
     def to_html(
         self,

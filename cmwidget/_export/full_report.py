@@ -13,7 +13,6 @@ from .._model.evaluation import Evaluation
 from .._model.frames import grid_of
 from .._model.notices import without_answers
 from .._model.slices import Sliced
-from .._model.subject import Subject
 from .._model.uncertainty import intervals_frame
 from .markup import Document, Table
 from .numbers import count_text
@@ -48,7 +47,8 @@ def full_report(
     if chosen.ranks and (note := unscored_note(evaluation)):
         lines.append(note)
     if rival:
-        about = " ".join(heading(replace(rival, subject=Subject())))
+        unnamed = replace(rival, subject=replace(rival.subject, model=""))
+        about = " ".join(f"{line.rstrip('.')}." for line in heading(unnamed))
         lines.append(f"Compared with {rival.subject.model or 'another model'}: {about}")
     if style.confidence:
         wanted = [

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from .._export.kinds import KINDS, check_kind, curves_figure, matrix_figure
+from .contract import CONFIDENCE
 from .features import SETTINGS
 from .run_figures import RUN_FIGURES
 from .view import View
@@ -36,7 +37,8 @@ def figure_of(view: View, ax: "Axes | None", kind: str, label: Any) -> "Figure":
         label = _selected_score(view)
     # Readers of a paper expect a linear axis, so it is logit only where somebody chose that.
     score_axis = "logit" if SETTINGS["score_axis"].get(view) == "logit" else "linear"
-    return curves_figure(runs, ax, kind, label, score_axis)
+    has_intervals = SETTINGS["show_intervals"].get(view) and not runs[0].source.is_pooled
+    return curves_figure(runs, ax, kind, label, score_axis, CONFIDENCE if has_intervals else None)
 
 
 def _selected_score(view: View) -> Any:

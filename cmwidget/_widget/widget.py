@@ -436,12 +436,17 @@ class ConfusionMatrixWidget(SyncedWidget):
 
     @with_keywords(ConfusionMatrix.report)
     def report(self, format: str = "text", **options: Any) -> str:
-        """See `ConfusionMatrix.report`. It is that of the model shown.
+        """See `ConfusionMatrix.report`. It is that of the model shown, against `compare_to` if set.
 
         >>> print(ConfusionMatrixWidget([0, 1], y_score=[0.2, 0.4], threshold=0.3).report()[:49])
         2 rows, 2 classes. Predict 1 when its score ≥ 0.3
         """
-        return self.model.report(format, **options)
+        view = self._view
+        other = options.pop("compare_to", view.compare_to if view.step is None else None)
+        if isinstance(other, str):
+            rival = SETTINGS["compare_to"].set(view, other).rival
+            other = rival and ConfusionMatrix._of(view.runs[other].settled(rival))
+        return self.model.report(format, compare_to=other, **options)
 
     def decision_curve(self, thresholds: Any = None, *, label: Any = None) -> pd.DataFrame:
         """See `ConfusionMatrix.decision_curve`. It is that of the model shown.

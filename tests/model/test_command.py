@@ -227,13 +227,17 @@ def test_periods_clusters_prevalence_and_costs_reach_the_model(run):
 def test_two_models(run):
     rows = samples.fraud().head(3000)
     flags = "--true label --score new_score --pos-label fraud --compare-to score --intervals"
-    assert "Comparison" in run(rows.to_csv(), f"{flags} --kind roc -o a.svg -o a.json -o a.html").out
+    assert (
+        "Comparison" in run(rows.to_csv(), f"{flags} --kind roc -o a.svg -o a.json -o a.html").out
+    )
     stored, aucs = json.loads(Path("a.json").read_text("utf-8")), []
     for name, own in (("score", stored["compared_to"]), ("new_score", stored)):
         aucs.append(sk.roc_auc_score(rows.label == "fraud", rows[name]))
         assert own["metrics"]["fraud"]["roc_auc"] == pytest.approx(aucs[-1])
         assert f">{name} (AUC {aucs[-1]:.3f}, 95% CI" in Path("a.svg").read_text("utf-8")
-    changes = {(each["class"], each["metric"]): each for each in stored["compared_to"]["differences"]}
+    changes = {
+        (each["class"], each["metric"]): each for each in stored["compared_to"]["differences"]
+    }
     assert changes["fraud", "roc_auc"]["difference"] == pytest.approx(aucs[1] - aucs[0])
     found = run("y,a,b\n0,0,1\n1,1,2\n", "--true y --pred a --compare-to b --format json").json
     assert (found["summary"]["accuracy"], found["compared_to"]["summary"]["accuracy"]) == (1, 0)

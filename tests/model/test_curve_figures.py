@@ -126,7 +126,11 @@ def test_the_curves_over_the_threshold():
 
 
 def test_a_decision_curve_ends_soon_after_the_model_does_harm():
-    figure = CM(TRUTH, y_score=SCORES**0.2, threshold=0.02).with_prevalence(0.02).to_figure(kind="decision")
+    figure = (
+        CM(TRUTH, y_score=SCORES**0.2, threshold=0.02)
+        .with_prevalence(0.02)
+        .to_figure(kind="decision")
+    )
     risks, gains = line(figure, "Model").T
     assert risks[gains < 0].min() < figure.axes[0].get_xlim()[1] < 0.2
 

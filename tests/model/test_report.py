@@ -117,7 +117,9 @@ def test_the_change_from_another_model_and_the_auc_of_slices():
         assert (before, after) == (f"{old:.3f}", f"{new:.3f}")
         assert change.startswith(f"{new - old:+.3f} ({tests.low['fraud', name]:.3f}")
     web = rows.channel == "web"
-    assert found["channel"]["web"][2].startswith(f"{sk.roc_auc_score(truth[web], rows.new_score[web]):.3f} (")
+    assert found["channel"]["web"][2].startswith(
+        f"{sk.roc_auc_score(truth[web], rows.new_score[web]):.3f} ("
+    )
     assert tables(w.report())["Comparison"]["Comparison"] == ["Old", "New", "Difference"]
     w.close()
 
