@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from .._core.chunks import Array
 from .._core.messages import check_keywords, listed
 from .._core.progress import reported
-from .._core.units import Unit
-from .._count.pixels import PixelCounts
+from .._core.units import BOXES, ENTITIES, PIXELS, Unit
 from .._read.arrays import is_collection
 from .._read.codes import plain_label
-from .._read.predictions import Predictions, read_predictions
+from .._read.predictions import Predictions
 from .._read.problem import Given
 from .._read.structured.boxes import read_boxes, read_iou
 from .._read.structured.holders import Beside, holders_by_id, holders_in_order
@@ -22,9 +21,8 @@ from .._read.structured.masks import in_batches, mask_pairs
 from .._read.structured.spans import read_spans
 from .._sources.structured.boxes import Boxes
 from .._sources.structured.mask_counting import MaskCounter
-from .._sources.structured.masks import Masks, Tallies
+from .._sources.structured.mask_opening import masks_of
 from .._sources.structured.matches import scoring_of
-from .._sources.structured.scored_masks import ScoredMasks
 from .._sources.structured.source import Structured
 from .._sources.structured.spans import Spans
 from .opening import Arguments, opened
@@ -127,13 +125,10 @@ def from_masks(
     sides = {"y_true": y_true, "y_pred": y_pred} if count != 1 else {}
     # A mistake in the other arguments should not wait until every image has been read.
     holders = holders_in_order("image", count, sides, _beside(given)) if count is not None else None
-    asked = (
-        given.threshold
-        if isinstance(given.threshold, int | float | np.number | tuple | list)
-        else ()
-    )
+    asked: Any = given.threshold if isinstance(given.threshold, Real | tuple | list) else ()
+    stops = tuple(np.append(stops, asked).tolist())
     sketched |= images is not None
-    counter = MaskCounter(given, are_scores, [*stops, *np.ravel(asked)], sketched)
+    counter = MaskCounter(given, are_scores, stops, sketched)
 
     def steps() -> Iterator[str]:
         for batch in in_batches(pairs, y_true, predicted):
@@ -145,96 +140,29 @@ def from_masks(
     if holders is None:
         holders = holders_in_order("image", len(counter.counts), sides, _beside(given))
     return _opened(
-        _masks(counter, holders, given), given, images, stops=tuple(stops), sketched=sketched
+        masks_of(counter, holders, given.reading), given, images, stops=stops, sketched=sketched
     )
 
 
-def _masks(counter: MaskCounter, holders: Predictions, given: Arguments) -> Masks:
-    actual, predicted, pixels = PixelCounts(*map(np.concatenate, zip(*counter.counts, strict=True)))
-    lengths = np.array([len(each.pixels) for each in counter.counts])
-    holder = np.repeat(np.arange(len(lengths)), lengths)
-    place = np.arange(len(holder)) - (lengths.cumsum() - lengths)[holder]
-    rows = _tallies_as_rows(counter, actual, predicted, given)
-    kept = rows.caller_positions(np.arange(len(rows)))
-    left_outs = np.bincount(holder, pixels, len(lengths)) - np.bincount(
-        holder[kept], pixels[kept], len(lengths)
-    )
-    outcomes: Any = predicted[kept] if rows.scores else rows.predicted
-    fields: dict[str, Any] = {
-        "classes": rows.classes,
-        "holders": holders,
-        "left_outs": left_outs,
-        # A few images lack many of the classes that a model knows, which is no sign of a mistake.
-        "given": replace(rows.given, lists_classes=True),
-        "tallies": Tallies(holder[kept], rows.actual, outcomes, pixels[kept], place[kept]),
-        "sketches": counter.sketches and np.fromiter(counter.sketches, object),
-    }
-    if rows.scores is None:
-        return Masks(**fields)
-    transform: Any = (
-        "from_logits" if given.from_logits else "difference" if counter.are_differences else None
-    )
-    scoring = replace(rows.scores.scoring, transform=transform)
-    return ScoredMasks(
-        **fields, scoring=scoring, stops=counter.stops, opens_at=counter.opening(outcomes)
-    )
-
-
-def _tallies_as_rows(
-    counter: MaskCounter, actual: Array, predicted: Array, given: Arguments
-) -> Predictions:
-    """Tallies are read as rows are, for their classes and for what is left out."""
-    options = replace(given.reading, from_logits=False, weight_kind=None)
-    if counter.channel_labels:
-        known = [each for each in counter.channel_labels if each != given.ignore_label]
-        options = replace(options, score_labels=None, known=(*given.known, *known))
-    if not counter.has_scores:
-        return read_predictions(actual, predicted, None, None, None, options)
-    held = [
-        each
-        for each in map(plain_label, np.unique(actual[~np.isnan(actual)]))
-        if each not in (given.ignore_label, -100)
-    ]
-    if len({*held, *counter.channel_labels}) > 2:
-        channels = f" of {listed(counter.channel_labels)}" * bool(counter.channel_labels)
-        raise ValueError(
-            f"The scores are for two classes{channels}, but y_true holds {listed(held)}. If one "
-            "marks pixels to leave out, pass it as ignore_label. Else pass a channel for each "
-            "class, and its number in score_labels."
-        )
-    if counter.channel_labels:
-        options = replace(options, pos_label=counter.positive)
-    elif given.pos_label is None and given.score_labels is None and 0 in held and max(held) > 0:
-        # In a mask, 0 is what lies around the thing, whether that is 1 or 255.
-        options = replace(options, pos_label=max(held))
-    return read_predictions(actual, None, predicted, None, None, options)
+# For each unit: its reader, the usual keywords that it takes, and its own one for a new batch.
+_READERS: dict[Unit, tuple[Any, tuple[str, ...], str]] = {
+    PIXELS: (from_masks, (*MASK_KEYWORDS, "y_score"), "images"),
+    ENTITIES: (from_spans, FOUND_KEYWORDS, "tokens"),
+    BOXES: (from_boxes, FOUND_KEYWORDS, "images"),
+}
+_KEPT = ("ignore_label", "from_logits", "score_labels", "labels")
 
 
 def read_again(old: Run, options: dict[str, Any], y_true: Any, y_pred: Any, y_score: Any) -> Run:
     """A new batch, read as the last one was. `options` are the keywords that came with it."""
-    readers: dict[Unit, Any] = {
-        Masks.unit: from_masks,
-        Spans.unit: from_spans,
-        Boxes.unit: from_boxes,
+    source, (read, usual, own) = old.source, _READERS[old.source.unit]
+    given = {
+        name: value for name, value in (options | {"y_score": y_score}).items() if value is not None
     }
-    source, before = old.source, old.options
-    own = {name: options[name] for name in ("images", "tokens") if options.get(name) is not None}
-    usual = {name: value for name, value in options.items() if name not in ("images", "tokens")}
-    usual |= {"y_score": y_score} if y_score is not None else {}
-    known = (
-        [*MASK_KEYWORDS, "y_score", "images"] if source.unit == Masks.unit else [*FOUND_KEYWORDS]
-    )
-    check_keywords(
-        [*own, *usual],
-        known + {Spans.unit: ["tokens"], Boxes.unit: ["images"]}.get(source.unit, []),
-    )
-    kept = {
-        name: getattr(before, name)
-        for name in ("ignore_label", "from_logits", "score_labels", "labels")
-    }
+    check_keywords(given, [*usual, own])
+    structure = dict(old.options.structure) | {own: given.pop(own, None)}
+    kept = {name: getattr(old.options, name) for name in _KEPT}
     kept |= {"known": source.classes.values, "zero_division": old.choices.zero_division}
     if source.scoring and source.scoring.columns:
         kept["pos_label"] = source.classes.values[source.scoring.columns[0]]
-    return readers[source.unit](
-        y_true, y_pred, Arguments(**kept | usual), **dict(before.structure), **own
-    )
+    return read(y_true, y_pred, Arguments(**kept | given), **structure)
