@@ -21,6 +21,7 @@ from .._sources.past import PastStep
 from .evaluation import Evaluation
 from .leaderboard import summary_of
 from .run import Run
+from .subject import Subject
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -57,9 +58,10 @@ class Step:
         )
         # The top score at its opening threshold simply predicts the top class.
         is_cut = whole.policy and (whole.chosen or whole.rule.positive is not None)
+        corrected = str(Subject(corrected=whole.subject.corrected - run.subject.corrected))
         return cls(
             number,
-            f"{number}, at {at}" if is_cut else str(number),
+            ", ".join(filter(None, [str(number), f"at {at}" if is_cut else "", corrected])),
             whole.classes.values,
             table,
             summary_of(whole) if table is None else None,

@@ -63,10 +63,15 @@ class RowSurvey(Survey):
         spread = Spread(known[starts], known[starts], np.diff(starts, append=len(known)))
         binning = Binning(column, spread=spread, has_missing=bool(is_missing.any()))
 
+        # NumPy compares quickly only like with like, and times only as integers.
+        edges = binning.edges.astype(numbers.dtype)
+        if numbers.dtype.kind in "Mm":
+            numbers, edges = numbers.view(np.int64), edges.view(np.int64)
+
         def bins(rows: slice) -> Array:
             part = numbers[rows]
             found = is_missing[rows] * np.uint8(binning.size)
-            for edge in binning.edges:
+            for edge in edges:
                 found += (part >= edge).view(np.uint8)
             return found
 

@@ -136,6 +136,8 @@ def test_steps_of_training_go_on_after_a_correction():
     for step in (1, 2):
         w.update(PHOTOS.label, y_score=SCORES, step=step)
     assert w.history.accuracy.tolist()[1:] == [w.summary.accuracy] * 2
+    w.step = 1
+    assert "9 labels corrected" in repr(w)
 
 
 def test_on_a_slice_with_a_class_mix_and_rows_left_out():

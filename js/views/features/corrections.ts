@@ -118,7 +118,7 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
         span("cmw-clip", named(store.name(code))),
         () => choose(row, chosen(row) === code ? null : code),
         {
-          class: `cmw-verdict cmw-${kind}`,
+          class: `cmw-label-choice cmw-${kind}`,
           title: `${title} ${store.name(code)}`,
           tabindex: -1,
           "aria-pressed": () => chosen(row) === code,
@@ -177,7 +177,7 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
             ),
             (opened) => classList(store, opened, (code) => chooseAndGoOn(row, code)),
             {
-              class: "cmw-verdict cmw-other",
+              class: "cmw-label-choice cmw-other",
               tabindex: -1,
               "aria-label": "Another class",
               "data-key": `other-${review.rows[row]}`,
