@@ -161,9 +161,9 @@ export interface Scene {
   zeroDivision: Num;
   weights: "whole" | "fractional" | null;
   isWhole: boolean;
-  /** Whether these are counts as they were given, and how many of them have been changed. */
+  /** Whether these are counts as they were given, and the changed ones as they were then. */
   isEditable: boolean;
-  editedCells: number;
+  editedCells: [actual: number, predicted: number, was: number][];
   isClustered: boolean;
   canReweight: boolean;
   /** The class mix that the rows are reweighted to, in words. */

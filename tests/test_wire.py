@@ -80,7 +80,7 @@ def widgets():
     """Between them, they fill every field."""
     (truth, scores), (names, many), data = fraud(60), animals(60), customers(60)
     yield runs(truth, scores)
-    yield W.from_counts([[5, 1], [2, 4]])
+    yield W.from_counts([[5, 1], [2, 4]], edited_counts={(0, 1): 3})
     yield W(truth, y_score=scores, images=picture, costs={"fn": 3}, pinned_threshold=0.123)
     yield W(truth, y_score=scores, sample_weight=np.arange(60) % 4, pinned_threshold=0.2)
     yield W(truth, y_score=scores * 100, sample_weight=data.amount.to_numpy() / 7)

@@ -21,6 +21,8 @@ class Edited(Counted):
 
     original: Counted
     edits: Edits
+    # Each edited cell's two codes, and the count that it had.
+    replaced: list[list[float]]
 
 
 def edits_in(source: Source) -> Edits:
@@ -47,12 +49,13 @@ def with_edits(source: Source, given: Any) -> Source:
         raise ValueError(reason)
     assert isinstance(original, Counted)
     table, labels = original.table(None), (*original.classes.values, ABSTAINED)
-    counts, edits = table.counts[:, 0].copy(), {}
+    counts, edits, replaced = table.counts[:, 0].copy(), {}, []
     cells = {_cell(original, cell): _count(original, count) for cell, count in given.items()}
     for (actual, predicted), count in cells.items():
         place = (table.actual == actual) & (table.predicted == predicted)
-        if counts[place].sum() != count:
+        if (was := float(counts[place].sum())) != count:
             edits[labels[actual], labels[predicted]] = count
+            replaced.append([actual, predicted, was])
         counts[place] = 0
     if not edits:
         return original
@@ -65,6 +68,7 @@ def with_edits(source: Source, given: Any) -> Source:
     changed = gather(table.size, *axes, {"count": counts[filled, None]})
     edited = Edited(original.classes, changed, original.left_out, original.weight_kind)
     edited.original, edited.edits, edited.given = original, edits, original.given
+    edited.replaced = replaced
     return edited
 
 

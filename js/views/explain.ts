@@ -1,3 +1,4 @@
+import { leastBy } from "../numbers";
 import { onDispose } from "../scope";
 import { type Emphasis, OUTCOMES, outcomeOf, type Store } from "../state/store";
 import { named } from "../ui/controls";
@@ -47,6 +48,25 @@ function undefinedNote(store: Store, metric: Metric, code: number): string {
     : "";
 }
 
+/** Why a high accuracy may mean little. */
+function baselineNote(store: Store): Child {
+  const frame = store.frame.value;
+  const baseline = frame.value("baseline_accuracy");
+  const commonest = leastBy(
+    [...store.scene.value.names.keys()],
+    (_, code) => -frame.value("support", code),
+  );
+  return (
+    baseline > 0 &&
+    div(
+      "",
+      "Always saying ",
+      named(store.name(commonest)),
+      ` would score ${format.rate(baseline)}.`,
+    )
+  );
+}
+
 function explanation(store: Store, metric: Metric, code: number | null): Child {
   const own = code ?? 0;
   const hasValue = code !== null || !metric.perClass;
@@ -64,6 +84,7 @@ function explanation(store: Store, metric: Metric, code: number | null): Child {
     div("", h("b", {}, metric.title), code !== null && [" of ", named(store.name(code))]),
     div("", metric.sentence),
     div("cmw-formula", steps.filter(Boolean).join(" = ")),
+    metric.name === "accuracy" && baselineNote(store),
     isOtherClass &&
       div(
         "",

@@ -21,6 +21,11 @@ def test_true_negatives_raise_accuracy_and_leave_recall(lab):
     assert lab.cell_count() == cells
     screen.root.locator(".cmw-headline [data-metric=accuracy]").first.hover()
     expect(screen.root.get_by_role("tooltip")).to_contain_text("1,998")
+    expect(screen.root.get_by_role("tooltip")).to_contain_text(
+        "Always saying well would score 0.996"
+    )
+    expect(screen.root.locator(".cmw-footer")).to_contain_text("was 2")
+    assert screen.root.locator("[data-edited]").count() == 2
     screen.button("Undo 2 edits").click()
     eventually(screen.counts, [[8, 2], [5, 85]])
 
@@ -55,7 +60,7 @@ def test_edits_made_while_python_is_busy_land_on_their_cells(lab):
     lab.page.keyboard.type("20\n")
     screen.cell(1, 0).click()
     field = screen.root.get_by_label("Count", exact=True)
-    field.fill("1,000")
+    field.fill("1 000")
     field.press("Enter")
     eventually(screen.counts, [[85, 20], [1000, 8]])
     lab.expect("w.edited_counts", {("ill", "well"): 20, ("well", "ill"): 1000})

@@ -33,7 +33,7 @@ def test_edits_give_the_model_of_the_new_table(edits):
     pd.testing.assert_frame_equal(w.matrix, fresh.matrix)
     pd.testing.assert_frame_equal(w.metrics, fresh.metrics)
     pd.testing.assert_series_equal(w.summary, fresh.summary)
-    assert browser.scene["editedCells"] == len(w.edited_counts) == (table != START).sum()
+    assert len(browser.scene["editedCells"]) == len(w.edited_counts) == (table != START).sum()
     browser.ask("set_count", cell=None, count=0)
     assert w.matrix.to_numpy().tolist() == START.tolist()
     w.close()

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from ..._sources.edited import edits_in, why_not_editable, with_edits
+from ..._sources.edited import Edited, edits_in, why_not_editable, with_edits
 from ..contract import Feature, Setting, Shown
 from ..packing import Json
 from ..view import View
@@ -37,7 +37,10 @@ def _set_count(view: View, shown: Shown, cell: list[int] | None, count: float) -
 
 
 def _scene(view: View) -> Json:
-    return {"isEditable": _is_editable(view), "editedCells": len(edits_in(view.run.source))}
+    """The cells are those on screen only while they can be edited."""
+    source, is_editable = view.run.source, _is_editable(view)
+    cells = source.replaced if isinstance(source, Edited) and is_editable else []
+    return {"isEditable": is_editable, "editedCells": cells}
 
 
 FEATURE = Feature(

@@ -18,9 +18,13 @@ const canEdit = (store: Context, cell: Cell) =>
 
 const countText = (store: Context, cell: Cell) => String(store.sheet.value.count(cell));
 
+/** The count that an edited cell had. */
+const formerCount = (store: Context, cell: Cell) =>
+  store.scene.value.editedCells.find((each) => isSame(each.slice(0, 2), cell))?.[2];
+
 /** Python says what else is wrong with a count, and then nothing changes either. */
 function enter(store: Context, cell: Cell, text: string) {
-  const count = parseNumber(text);
+  const count = parseNumber(text.replace(/(?<=\d)\s(?=\d{3}\b)/g, ""));
   if (Number.isFinite(count) && !text.includes("%"))
     command(store, { ask: "set_count", with: { cell, count } });
   else put(store.message, `“${text}” is not a count.`);
@@ -69,6 +73,7 @@ export function editing(store: Context, cell: Cell): Attributes {
     openField(store, cell, element, typed);
   };
   return {
+    "data-edited": () => formerCount(store, cell) !== undefined,
     ondblclick: open,
     onfocus(event: Event) {
       const draft = drafts.get(store);
@@ -98,14 +103,18 @@ export function selectedCellCount(store: Context): Child {
       (text) => enter(store, cell, text),
       { size: 8, "data-key": "count" },
     );
-    return h("label", { class: "cmw-line" }, "Count", field);
+    const former = () => {
+      const was = formerCount(store, cell);
+      return was === undefined ? "" : `was ${format.count(was)}`;
+    };
+    return [h("label", { class: "cmw-line" }, "Count", field), span("cmw-note cmw-pair", former)];
   });
 }
 
 /** In the footer, since a chip above the grid would move the cells that are being edited. */
 export const undoEdits = (store: Context): Child =>
   show(() => {
-    const { editedCells } = store.scene.value;
+    const editedCells = store.scene.value.editedCells.length;
     const edits = format.plural(editedCells, "edit");
     const undo = () => command(store, { ask: "set_count", with: { cell: null, count: 0 } });
     if (!editedCells) return null;
