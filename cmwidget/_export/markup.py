@@ -14,8 +14,8 @@ Table = list[list[str]]
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$#@]|(?<![^\W_])_|_(?![^\W_])|^[-+]|(?<=\w):(?=\S)")
 _INTERVAL = re.compile(r"\S+ \([-−\d.∞]+(–| to )[-−\d.∞]+\)")
-# What fits the line of a standard article, in small type.
-_PAGE_CHARACTERS = 72
+# What fits the page of a standard article, in small type.
+_PAGE_CHARACTERS, _PAGE_LINES = 75, 36
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     # After the \\ that ends a row, these would be read as its options.
@@ -121,7 +121,7 @@ def _stacked(table: Table) -> Table:
     for name, *cells in body:
         pairs = [cell.partition(" ") for cell in cells]
         rows += [[name, *(pair[0] for pair in pairs)], ["", *(pair[2] for pair in pairs)]]
-    return [row for row in rows if any(row)]
+    return rows
 
 
 def _fitting(table: Table) -> list[Table]:
@@ -136,7 +136,7 @@ def _fitting(table: Table) -> list[Table]:
         if len(parts[-1]) > 1 and sum(map(width, [*parts[-1], column])) > _PAGE_CHARACTERS:
             parts.append([names])
         parts[-1].append(column)
-    return [list(map(list, zip(*part, strict=True))) for part in parts]
+    return [[list(row) for row in zip(*part, strict=True) if any(row)] for part in parts]
 
 
 def _latex_cell(text: str) -> str:
@@ -154,11 +154,17 @@ def _latex_table(table: Table) -> str:
 def as_latex(document: Document) -> str:
     caption = " ".join(f"{_latex(line).rstrip('.')}." for line in document.lines)
     tables = [part for table in document.tables for part in _fitting(_stacked(table))]
-    parts = [*map(_latex_table, tables), *map(_latex, document.notes)]
-    body = "\n\n\\medskip\n".join(parts)
+    pages: list[list[Table]] = [[]]
+    for table in tables:
+        if pages[-1] and sum(map(len, [*pages[-1], table])) > _PAGE_LINES:
+            pages.append([])
+        pages[-1].append(table)
     style = r"\centering\small\setlength{\tabcolsep}{4pt}"
-    start = [r"\begin{table}", style, f"\\caption{{{caption}}}", r"\medskip"]
-    return "\n".join([*start, body, r"\end{table}"])
+    start = "\n".join([r"\begin{table}", style, f"\\caption{{{caption}}}", r"\medskip"])
+    bodies = ([*map(_latex_table, page), *map(_latex, document.notes)] for page in pages)
+    return "\n\n".join(
+        "\n".join([start, "\n\n\\medskip\n".join(body), r"\end{table}"]) for body in bodies
+    )
 
 
 WRITERS = {"text": as_plain, "markdown": as_markdown, "latex": as_latex}

@@ -177,7 +177,7 @@ def test_latex_compiles_and_prints_the_labels(tmp_path):
     head = r"\documentclass{article}\usepackage{booktabs}"
     (tmp_path / "a.tex").write_text(rf"{head}\begin{{document}}{body}\end{{document}}", "utf-8")
     subprocess.run(["pdflatex", "-halt-on-error", "a.tex"], cwd=tmp_path, check=True)
-    assert "Overfull \\hbox" not in (tmp_path / "a.log").read_text("latin-1")
+    assert not re.search("Overfull|Float too large", (tmp_path / "a.log").read_text("latin-1"))
     printed = subprocess.check_output(["pdftotext", "a.pdf", "-"], cwd=tmp_path, text=True)
     assert all(label in printed for label in ("a|b", "<b>&amp;", "50% $5 #1", r"\input{x}", "a--b"))
 
