@@ -151,7 +151,14 @@ class ConfusionMatrix:
     @classmethod
     @with_keywords(__init__, only=set(opening.KEYWORDS) - {"y_score", "score_labels", "multilabel"})
     def from_estimator(cls, estimator: Any, X: Any, y: Any, **options: Any) -> Self:
-        """From a fitted classifier. It opens on the decisions of `predict`, and `X` is its data."""
+        """From a fitted classifier. It opens on the decisions of `predict`, and `X` is its data.
+
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> clf = LogisticRegression().fit([[0], [1], [2], [3]], [0, 0, 1, 1])
+        >>> cm = ConfusionMatrix.from_estimator(clf, [[0], [1], [3]], [0, 1, 1])
+        >>> cm.matrix.to_numpy().tolist()
+        [[1, 0], [1, 1]]
+        """
         return cls._of(opening.from_estimator(estimator, X, y, Arguments(**options)))
 
     @classmethod
@@ -181,6 +188,12 @@ class ConfusionMatrix:
 
         A pandas, Polars or Arrow frame becomes `data`. A Polars LazyFrame, a DuckDB relation, a
         Dask or Spark DataFrame or a Parquet path is counted where it is, and only counts return.
+
+        >>> from cmwidget import samples
+        >>> payments = samples.fraud()
+        >>> cm = ConfusionMatrix.from_frame(payments, "label", y_score="score", pos_label="fraud")
+        >>> cm.matrix.loc["fraud"].to_dict()
+        {'fraud': 450, 'ok': 289}
         """
         return cls._of(opening.from_frame(frame, y_true, y_pred, y_score, options))
 
@@ -261,69 +274,137 @@ class ConfusionMatrix:
 
     @property
     def labels(self) -> list[Any]:
-        """The classes, in order."""
+        """The classes, in order.
+
+        >>> ConfusionMatrix(["dog", "cat"], ["dog", "fox"]).labels
+        ['cat', 'dog', 'fox']
+        """
         return self._evaluation.labels
 
     @property
     def display_labels(self) -> list[str]:
-        """The name shown for each of `labels`."""
+        """The name shown for each of `labels`.
+
+        >>> ConfusionMatrix([0, 1], [0, 1], display_labels={1: "fraud", 0: "ok"}).display_labels
+        ['ok', 'fraud']
+        """
         return [self._evaluation.classes.names[code] for code in self._evaluation.order]
 
     @property
     def threshold(self) -> Level | None:
-        """A number, or `(low, high)` for a band. None for a model without scores."""
+        """A number, or `(low, high)` for a band. None for a model without scores.
+
+        >>> ConfusionMatrix([0, 1], y_score=[0.2, 0.7]).threshold
+        0.5
+        """
         return self._evaluation.threshold
 
     @property
     def thresholds(self) -> pd.Series:
-        """The threshold in use for each class: its own, or else the shared `threshold`."""
+        """The threshold in use for each class: its own, or else the shared `threshold`.
+
+        >>> scores = [[0.9, 0.1, 0], [0.2, 0.8, 0], [0, 0.3, 0.7]]
+        >>> ConfusionMatrix([0, 1, 2], y_score=scores).at(0.5).at({2: 0.75}).thresholds.to_dict()
+        {0: 0.5, 1: 0.5, 2: 0.75}
+        """
         return frames.thresholds_series(self._evaluation)
 
     @property
     def iou(self) -> float | None:
-        """The least overlap at which a box matches a truth. None for a model without boxes."""
+        """The least overlap at which a box matches a truth. None for a model without boxes.
+
+        >>> boxes = [{"boxes": [[0, 0, 10, 10]], "labels": ["cat"]}]
+        >>> ConfusionMatrix.from_boxes(boxes, boxes).iou
+        0.5
+        """
         return self._evaluation.source.iou
 
     @property
     def pos_label(self) -> Any:
+        """The class to be found. With more than two classes it is None, unless you chose one.
+
+        >>> ConfusionMatrix(["no", "yes"], ["no", "no"]).pos_label
+        'yes'
+        """
         return self._evaluation.pos_label
 
     @property
     def weight_kind(self) -> str | None:
-        """ "repeats" or "sampling". None without weights, or until it is said for whole ones."""
+        """Whether weights are "repeats" or "sampling". None without any, or until it is known.
+
+        >>> ConfusionMatrix([0, 1], [0, 1], sample_weight=[0.5, 2]).weight_kind
+        'sampling'
+        """
         return self._evaluation.weight_kind
 
     @property
     def costs(self) -> Any:
+        """The costs that were given, or None. Their total is `summary["cost"]`.
+
+        >>> ConfusionMatrix([0, 1], [1, 0], costs={"fp": 1, "fn": 20}).costs["fn"]
+        20.0
+        """
         return self._evaluation.given_costs
 
     @property
     def prevalence(self) -> Any:
-        """The share or shares that `with_prevalence` set. None for the classes as observed."""
+        """The share or shares that `with_prevalence` set. None for the classes as observed.
+
+        >>> ConfusionMatrix([0, 1], [0, 1]).with_prevalence(0.01).prevalence
+        0.01
+        """
         return self._evaluation.prevalence
 
     @property
     def notices(self) -> list[str]:
-        """What looked odd about the input."""
+        """What looked odd about the input. Each was also a warning, an `InputNotice`.
+
+        >>> ConfusionMatrix([0, 1], [0, 1]).notices
+        []
+        """
         return list(self._evaluation.notices)
 
     @property
     def matrix(self) -> pd.DataFrame:
-        """Counts, with actual classes as rows and predicted ones as columns."""
+        """Counts, with actual classes as rows and predicted ones as columns.
+
+        If any row abstains, there is a last column, `ABSTAINED`. It is sparse above 2,000 classes.
+
+        >>> cm = ConfusionMatrix(["cat", "cat", "dog"], ["cat", "dog", "dog"])
+        >>> int(cm.matrix.loc["cat", "dog"])  # cats that were taken for dogs
+        1
+        """
         return frames.matrix_frame(self._evaluation)
 
     @property
     def metrics(self) -> pd.DataFrame:
-        """A row for each class, against the rest. What is undefined is NaN."""
+        """A row for each class, against the rest. What is undefined is NaN.
+
+        >>> cm = ConfusionMatrix(["cat", "cat", "dog"], ["cat", "dog", "dog"])
+        >>> cm.metrics.loc["cat", ["precision", "recall"]].to_dict()
+        {'precision': 1.0, 'recall': 0.5}
+        """
         return frames.class_metrics(self._evaluation)
 
     @property
     def summary(self) -> pd.Series:
-        """The metrics of the whole matrix."""
+        """The metrics of the whole matrix, and the averages over its classes.
+
+        >>> cm = ConfusionMatrix([0, 0, 0, 1], [0, 0, 0, 0])
+        >>> cm.summary[["accuracy", "balanced_accuracy"]].to_dict()
+        {'accuracy': 0.75, 'balanced_accuracy': 0.5}
+        """
         return frames.summary_series(self._evaluation.counts, self._evaluation.source.left_out)
 
     def metric(self, name: Any) -> pd.Series | float:
-        """One metric by any of its names: a Series by class, or a float for an overall one."""
+        """One metric by any of its names: a Series by class, or a float for an overall one.
+
+        >>> cm = ConfusionMatrix([0, 0, 1, 1], y_score=[0.1, 0.45, 0.4, 0.9])
+        >>> cm.metric("sensitivity").to_dict(), cm.metric("accuracy")
+        ({0: 1.0, 1: 0.5}, 0.75)
+        >>> cm.metric("AUC").to_dict()
+        {1: 0.75}
+        """
         evaluation, name = self._evaluation, of_scores(name) or name
         if name == "roc_auc" and (unit := evaluation.unit).has_background:
             raise ValueError(f"roc_auc needs true negatives, and there are none among {unit.many}.")
@@ -337,11 +418,21 @@ class ConfusionMatrix:
         return float(metric.of(evaluation.counts)[0])
 
     def confusions(self) -> pd.DataFrame:
-        """The error cells, largest first. `share` is of the actual class's rows."""
+        """The error cells, largest first. `share` is of the actual class's rows.
+
+        >>> cm = ConfusionMatrix(["cat", "cat", "dog"], ["cat", "dog", "dog"])
+        >>> cm.confusions().to_dict("records")
+        [{'actual': 'cat', 'predicted': 'dog', 'count': 1, 'share': 0.5}]
+        """
         return frames.confusions_frame(self._evaluation)
 
     def rows(self, actual: Any = None, predicted: Any = None) -> pd.DataFrame:
-        """The rows in a cell, row or column of the matrix, on the caller's index."""
+        """The rows in a cell, row or column of the matrix, on the caller's index.
+
+        >>> cm = ConfusionMatrix([1, 1, 0], [1, 0, 0], data={"amount": [20, 950, 35]})
+        >>> cm.rows(actual=1, predicted=0).to_dict("index")
+        {1: {'actual': 1, 'predicted': 0, 'amount': 950}}
+        """
         evaluation = self._evaluation
         query = RowQuery(
             evaluation.codes(actual, "actual"), evaluation.codes(predicted, "predicted")
@@ -410,7 +501,12 @@ class ConfusionMatrix:
         return (as_sql if language == "sql" else as_numpy)(self._shipped)
 
     def with_pos_label(self, pos_label: Any) -> Self:
-        """The model with another positive class. A binary one keeps its predictions."""
+        """The model with another positive class. A binary one keeps its predictions.
+
+        >>> cm = ConfusionMatrix([0, 1], y_score=[[0.8, 0.2], [0.4, 0.6]], threshold=0.3)
+        >>> cm.with_pos_label(0).threshold
+        0.7
+        """
         return self._of(self._run.with_positive(pos_label))
 
     def with_iou(self, iou: float) -> Self:
@@ -425,7 +521,12 @@ class ConfusionMatrix:
         return self._of(moved.settled(moved.whole))
 
     def with_costs(self, costs: Any) -> Self:
-        """The model with these costs, or with none."""
+        """The model with these costs, given as to the constructor, or with None without any.
+
+        >>> cm = ConfusionMatrix([0, 1, 1], [1, 0, 1])
+        >>> cm.with_costs({"fp": 1, "fn": 20}).metric("cost")
+        21.0
+        """
         return self._of(self._run.with_costs(costs))
 
     def with_prevalence(self, share: Any) -> Self:
@@ -441,26 +542,50 @@ class ConfusionMatrix:
         return self._of(self._run.with_prevalence(share))
 
     def reordered(self, labels: Any) -> Self:
-        """The model with these classes first."""
+        """The model with these classes first. No metric changes.
+
+        >>> ConfusionMatrix(["a", "b", "c"], ["a", "b", "b"]).reordered(["c"]).labels
+        ['c', 'a', 'b']
+        """
         return self._of(self._run.with_order(labels))
 
     def focused(self, labels: Any) -> Self:
-        """The model whose matrix has only these classes and OTHER. No metric changes."""
+        """The model whose matrix has only these classes and OTHER. No metric changes.
+
+        >>> cm = ConfusionMatrix(["a", "a", "b", "c"], ["a", "c", "b", "b"])
+        >>> cm.focused(["a"]).matrix.loc["a"].to_dict()
+        {'a': 1, OTHER: 1}
+        """
         return self._of(self._run.with_focus(labels))
 
     def cluster_order(self) -> list[Any]:
-        """The labels, with classes that are confused with each other side by side."""
+        """The labels, with classes that are confused with each other side by side.
+
+        >>> cm = ConfusionMatrix(["cat", "dog", "owl", "wolf"], ["cat", "wolf", "owl", "dog"])
+        >>> cm.reordered(cm.cluster_order()).labels
+        ['dog', 'wolf', 'cat', 'owl']
+        """
         order = cluster(self._evaluation.table).order
         return [self._evaluation.classes.values[code] for code in order]
 
     def families(self) -> list[list[Any]]:
-        """Sets of classes that are confused with each other, those with most errors first."""
+        """Sets of classes that are confused with each other, those with most errors first.
+
+        >>> cm = ConfusionMatrix(["cat", "dog", "owl", "wolf"], ["cat", "wolf", "owl", "dog"])
+        >>> cm.families()
+        [['dog', 'wolf']]
+        """
         labels = self._evaluation.classes.values
         found = cluster(self._evaluation.table).families
         return [[labels[code] for code in family.codes] for family in found]
 
     def merge_classes(self, groups: Any) -> Self:
-        """The model with each label in `{label: group}` counted as its group."""
+        """The model with each label in `{label: group}` counted as its group.
+
+        >>> cm = ConfusionMatrix(["dog", "owl", "wolf"], ["wolf", "owl", "wolf"])
+        >>> cm.merge_classes({"dog": "canine", "wolf": "canine"}).matrix.loc["canine"].to_dict()
+        {'canine': 2, 'owl': 0}
+        """
         return self._of(self._run.merged(groups))
 
     @cached_property
@@ -469,20 +594,42 @@ class ConfusionMatrix:
 
     @property
     def score_metrics(self) -> pd.DataFrame:
-        """ROC AUC and average precision for each scored class, against the rest."""
+        """ROC AUC and average precision for each scored class, against the rest.
+
+        >>> cm = ConfusionMatrix([0, 0, 1, 1], y_score=[0.1, 0.45, 0.4, 0.9])
+        >>> cm.score_metrics.loc[1].round(3).to_dict()
+        {'roc_auc': 0.75, 'average_precision': 0.833}
+        """
         return self._score_metrics.copy()
 
     @property
     def score_summary(self) -> pd.Series:
-        """Their means, with the Brier score, the log loss and top-k accuracy."""
+        """The means of `score_metrics`, with the Brier score, the log loss and top-k accuracy.
+
+        >>> cm = ConfusionMatrix([0, 1], y_score=[0.2, 0.8])
+        >>> cm.score_summary[["brier", "log_loss"]].round(3).to_dict()
+        {'brier': 0.04, 'log_loss': 0.223}
+        """
         return score_frames.score_summary_series(self._evaluation, self._score_metrics)
 
     def curve(self, label: Any = None) -> pd.DataFrame:
-        """`threshold tp fp fn tn` at every distinct score, of `label` or the positive class."""
+        """`threshold tp fp fn tn` at every distinct score, of `label` or the positive class.
+
+        >>> curve = ConfusionMatrix([0, 1, 1], y_score=[0.2, 0.4, 0.9]).curve()
+        >>> curve[["threshold", "tp", "fp"]].to_dict("list")
+        {'threshold': [0.2, 0.4, 0.9], 'tp': [2, 2, 1], 'fp': [1, 0, 0]}
+        """
         return score_frames.curve_frame(self._run.for_score_of(label))
 
     def calibration(self, label: Any = None, *, bins: Any = 10) -> pd.DataFrame:
-        """For each bin of scores: its rows, their mean score, and the share that came true."""
+        """`low high n score observed`: each bin's rows, mean score and share that came true.
+
+        `bins` is a number of equal bins from 0 to 1, or their edges.
+
+        >>> cm = ConfusionMatrix([0, 0, 0, 1], y_score=[0.1, 0.3, 0.7, 0.9])
+        >>> cm.calibration(bins=2)[["score", "observed"]].to_dict("list")
+        {'score': [0.2, 0.8], 'observed': [0.0, 0.5]}
+        """
         return score_frames.calibration_frame(self._run.for_score_of(label), bins)
 
     def decision_curve(self, thresholds: Any = None, *, label: Any = None) -> pd.DataFrame:
@@ -564,7 +711,12 @@ class ConfusionMatrix:
     def intervals(
         self, confidence: float = 0.95, *, metrics: str | list[str] | None = None
     ) -> pd.DataFrame:
-        """`low` and `high` by (class, metric). Overall metrics are under OVERALL."""
+        """`low` and `high` by (class, metric). Overall metrics are under OVERALL.
+
+        >>> cm = ConfusionMatrix.from_counts([[8, 2], [5, 85]], ["ill", "well"])
+        >>> cm.intervals().loc[("ill", "recall")].round(2).to_dict()
+        {'low': 0.49, 'high': 0.94}
+        """
         if metrics is None:
             return intervals_frame(self._evaluation, confidence)
         names = [metrics] if isinstance(metrics, str) else list(metrics)
@@ -597,6 +749,7 @@ class ConfusionMatrix:
         A column of `data` is given a value, a `pandas.Interval`, None for missing, or a list of
         those.
 
+        >>> import pandas as pd
         >>> data = {"age": [20, 35, 50, 65], "city": ["Oslo", "Rome", "Rome", "Rome"]}
         >>> cm = ConfusionMatrix([0, 1, 1, 0], [0, 1, 0, 0], data=data)
         >>> cm.where({"city": "Rome", "age": pd.Interval(30, 60)}).matrix.to_numpy().tolist()
@@ -796,7 +949,12 @@ class MultilabelMatrix(ConfusionMatrix):
 
     @property
     def matrix(self) -> pd.DataFrame:
-        """`tp fp fn tn` for each label."""
+        """`tp fp fn tn` for each label.
+
+        >>> cm = ConfusionMatrix([{"cat"}, {"cat", "dog"}], [{"cat"}, {"dog"}])
+        >>> cm.matrix.loc["cat"].to_dict()
+        {'tp': 1, 'fp': 0, 'fn': 1, 'tn': 0}
+        """
         return label_frames.outcomes_frame(self._evaluation)
 
     def curve(self, label: Any = None) -> pd.DataFrame:
@@ -839,10 +997,20 @@ class MultilabelMatrix(ConfusionMatrix):
         return best_threshold(pooled, read(metric or "f1"), next(limits), next(limits), confidence)
 
     def confusions(self) -> pd.DataFrame:
-        """Which label is wrongly predicted when another is missed. `share` is of the misses."""
+        """Which label is wrongly predicted when another is missed. `share` is of the misses.
+
+        >>> cm = ConfusionMatrix([{"cat", "owl"}, {"dog"}], [{"dog", "owl"}, {"dog"}])
+        >>> cm.confusions().to_numpy().tolist()
+        [['cat', 'dog', 1, 1.0]]
+        """
         return label_frames.confusions_frame(self._evaluation)
 
     def binary(self, label: Any) -> ConfusionMatrix:
-        """One label as an ordinary model, whose classes are False and True."""
+        """One label as an ordinary model, whose classes are False and True.
+
+        >>> cm = ConfusionMatrix([{"cat"}, {"cat", "dog"}], [{"cat"}, {"dog"}])
+        >>> cm.binary("cat").matrix.loc[True].to_dict()
+        {False: 1, True: 1}
+        """
         code = self._evaluation.classes.code(label, "label")
         return ConfusionMatrix._of(label_frames.binary_run(self._run, code))

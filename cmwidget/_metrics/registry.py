@@ -140,7 +140,11 @@ def register_metric(
 
 
 def unregister_metric(name: str) -> None:
-    """Remove a metric that `register_metric` added."""
+    """Remove a metric that `register_metric` added.
+
+    >>> register_metric("f2")
+    >>> unregister_metric("f2")
+    """
     if _added.pop(_key(find_metric(name).name), None) is None:
         raise ValueError(f"{name!r} was not added by register_metric.")
 

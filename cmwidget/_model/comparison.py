@@ -27,6 +27,11 @@ class Comparison:
 
     `a.compare(b)` makes one, with `a` as the old model and `b` as the new. On different rows
     the differences are in rates alone, and no row is fixed or broken.
+
+    >>> from cmwidget import ConfusionMatrix
+    >>> old, new = ConfusionMatrix([0, 1, 1], [0, 0, 0]), ConfusionMatrix([0, 1, 1], [1, 1, 1])
+    >>> old.compare(new)
+    Accuracy goes from 0.333 to 0.667. The new model fixed 2 rows and broke 1 (McNemar p = 1).
     """
 
     def __init__(self, old: Evaluation, new: Evaluation, paired: bool | None = None) -> None:
@@ -41,7 +46,12 @@ class Comparison:
 
     @property
     def paired(self) -> bool:
-        """Whether the two are on the same rows."""
+        """Whether the two are on the same rows.
+
+        >>> from cmwidget import ConfusionMatrix
+        >>> ConfusionMatrix([0, 1], [0, 0]).compare(ConfusionMatrix([0, 1, 1], [0, 1, 1])).paired
+        False
+        """
         return self._apart is None
 
     @property
@@ -61,7 +71,13 @@ class Comparison:
 
     @property
     def matrix(self) -> pd.DataFrame:
-        """The change in each cell: in its count, or on different rows in its share of its row."""
+        """The change in each cell: in its count, or on different rows in its share of its row.
+
+        >>> from cmwidget import ConfusionMatrix
+        >>> old, new = ConfusionMatrix([0, 1, 1], [0, 0, 0]), ConfusionMatrix([0, 1, 1], [1, 1, 1])
+        >>> old.compare(new).matrix.to_numpy().tolist()
+        [[-1, 1], [-2, 2]]
+        """
         if self._new.source.is_multilabel:
             old, new = (outcomes_frame(each, not self.paired) for each in (self._old, self._new))
             return new - old
@@ -74,12 +90,24 @@ class Comparison:
 
     @property
     def metrics(self) -> pd.DataFrame:
-        """The change in each per-class metric."""
+        """The change in each per-class metric.
+
+        >>> from cmwidget import ConfusionMatrix
+        >>> old, new = ConfusionMatrix([0, 1, 1], [0, 0, 0]), ConfusionMatrix([0, 1, 1], [1, 1, 1])
+        >>> old.compare(new).metrics["recall"].to_dict()
+        {0: -1.0, 1: 1.0}
+        """
         return self._rates(frames.class_metrics(self._new) - frames.class_metrics(self._old))
 
     @property
     def summary(self) -> pd.Series:
-        """The change in each overall metric that both models have."""
+        """The change in each overall metric that both models have.
+
+        >>> from cmwidget import ConfusionMatrix
+        >>> old, new = ConfusionMatrix([0, 1, 1], [0, 0, 0]), ConfusionMatrix([0, 1, 1], [1, 1, 1])
+        >>> round(float(old.compare(new).summary["accuracy"]), 2)
+        0.33
+        """
         old, new = (frames.summary_series(each.counts, 0) for each in (self._old, self._new))
         shared = old.index.intersection(new.index, sort=False).drop("left_out")
         return self._rates(new[shared] - old[shared])
@@ -129,7 +157,7 @@ class Comparison:
         )
         return {"fixed": is_right & ~was_right, "broke": was_right & ~is_right}
 
-    def query(self, change: str, within: RowQuery | None = None) -> RowQuery:
+    def _query(self, change: str, within: RowQuery | None = None) -> RowQuery:
         """The rows that changed so, of those that either model has `within` some cells."""
         if change not in self._changes:
             raise ValueError(f'Ask for the rows "fixed" or "broke", not {change!r}.')
@@ -149,12 +177,24 @@ class Comparison:
 
     @property
     def fixed(self) -> int:
-        """How many rows the old model gets wrong and the new one gets right."""
+        """How many rows the old model gets wrong and the new one gets right.
+
+        >>> from cmwidget import ConfusionMatrix
+        >>> old, new = ConfusionMatrix([0, 1, 1], [0, 0, 0]), ConfusionMatrix([0, 1, 1], [1, 1, 1])
+        >>> old.compare(new).fixed
+        2
+        """
         return self._count("fixed")
 
     @property
     def broke(self) -> int:
-        """How many rows the old model gets right and the new one gets wrong."""
+        """How many rows the old model gets right and the new one gets wrong.
+
+        >>> from cmwidget import ConfusionMatrix
+        >>> old, new = ConfusionMatrix([0, 1, 1], [0, 0, 0]), ConfusionMatrix([0, 1, 1], [1, 1, 1])
+        >>> old.compare(new).broke
+        1
+        """
         return self._count("broke")
 
     @property
@@ -163,6 +203,11 @@ class Comparison:
 
         With clusters, the rows count only for as many as would vary as the clusters' net gains do.
         Without rows to match, it is the p-value of the usual metric in `intervals`.
+
+        >>> from cmwidget import ConfusionMatrix
+        >>> old, new = ConfusionMatrix([0, 1, 1], [0, 0, 0]), ConfusionMatrix([0, 1, 1], [1, 1, 1])
+        >>> old.compare(new).p_value  # three rows prove nothing
+        1.0
         """
         from scipy.special import betainc
 
@@ -187,8 +232,14 @@ class Comparison:
         return 1.0 if fewer == more else min(1.0, 2 * float(betainc(more, fewer + 1, 0.5)))
 
     def rows(self, change: str) -> pd.DataFrame:
-        """The rows that the new model "fixed" or "broke", with the old prediction as `before`."""
-        query = self.query(change)
+        """The rows that the new model "fixed" or "broke", with the old prediction as `before`.
+
+        >>> from cmwidget import ConfusionMatrix
+        >>> old, new = ConfusionMatrix([0, 1, 1], [0, 0, 0]), ConfusionMatrix([0, 1, 1], [1, 1, 1])
+        >>> old.compare(new).rows("broke")[["actual", "before", "predicted"]].to_dict("index")
+        {0: {'actual': 0, 'before': 0, 'predicted': 1}}
+        """
+        query = self._query(change)
         if self._new.source.is_multilabel:
             return changed_rows(self._old, self._new, self._changes[change])
         before = frames.labels_of(self._old, self._old.source.predicted(self._old.cut)[query.among])

@@ -167,6 +167,11 @@ class Slices(Parts[Model]):
 
     Missing values are under None, binned numbers under `pandas.Interval`s, and periods under
     `pandas.Period`s, where any date inside one finds it too.
+
+    >>> from cmwidget import ConfusionMatrix
+    >>> slices = ConfusionMatrix([0, 1, 1], [0, 1, 0]).by(["day", "day", "night"])
+    >>> list(slices), slices["night"].metric("accuracy")
+    (['day', 'night'], 0.0)
     """
 
     def __init__(self, slices: Sliced, wrap: Callable[[Evaluation], Model]) -> None:
@@ -185,7 +190,13 @@ class Slices(Parts[Model]):
 
     @property
     def summary(self) -> pd.DataFrame:
-        """A row per slice: the overall metrics, and those of the positive class if there is one."""
+        """A row per slice: the overall metrics, and those of the positive class if there is one.
+
+        >>> from cmwidget import ConfusionMatrix
+        >>> slices = ConfusionMatrix([0, 1, 1], [0, 1, 0]).by(["day", "day", "night"])
+        >>> slices.summary["accuracy"].to_dict()
+        {'day': 1.0, 'night': 0.0}
+        """
         whole = self._sliced.whole
         metrics = overall_metrics(whole.costs is not None, whole.unit)
         metrics += per_class_metrics() if whole.positive is not None else []
@@ -203,7 +214,13 @@ class Slices(Parts[Model]):
 
     @property
     def spread(self) -> pd.DataFrame:
-        """The mean, standard deviation and range of each metric over the slices, as for folds."""
+        """The mean, standard deviation and range of each metric over the slices, as for folds.
+
+        >>> from cmwidget import ConfusionMatrix
+        >>> folds = ConfusionMatrix([0, 1, 0, 1], [0, 1, 0, 0]).by([1, 1, 2, 2])
+        >>> folds.spread.loc["accuracy"].round(2).to_dict()
+        {'mean': 0.75, 'std': 0.35, 'min': 0.5, 'max': 1.0}
+        """
         return self.summary.agg(["mean", "std", "min", "max"]).T
 
     def gaps(
@@ -213,6 +230,11 @@ class Slices(Parts[Model]):
 
         The metric is accuracy unless given, or the one that leads for masks, spans or boxes. A
         per-class metric is that of `label`, or else of the positive class.
+
+        >>> from cmwidget import ConfusionMatrix, samples
+        >>> cm = ConfusionMatrix.from_frame(samples.animals(), "label", "predicted")
+        >>> cm.by("light").gaps("accuracy")["gap"].round(2).to_dict()
+        {'night': -0.19, 'dusk': 0.02, 'day': 0.04}
         """
         slices, whole, confidence = self._sliced, self._sliced.whole, read_confidence(confidence)
         metric = metric or whole.unit.usual_metric

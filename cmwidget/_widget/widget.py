@@ -97,14 +97,25 @@ class ConfusionMatrixWidget(SyncedWidget):
     @classmethod
     @with_keywords(ConfusionMatrix.from_counts, more=_ALL)
     def from_counts(cls, counts: Any, labels: Any = None, **options: Any) -> Self:
-        """See `ConfusionMatrix.from_counts`."""
+        """From a table of counts, as `ConfusionMatrix.from_counts` reads it. It can be edited.
+
+        >>> w = ConfusionMatrixWidget.from_counts([[8, 2], [5, 85]], ["ill", "well"])
+        >>> w.metrics["recall"].round(2).to_dict()
+        {'ill': 0.8, 'well': 0.94}
+        """
         own = _taken(options, _VIEW_OPTIONS)
         return cls(ConfusionMatrix.from_counts(counts, labels, **options), **own)
 
     @classmethod
     @with_keywords(ConfusionMatrix.from_estimator, more=_ALL)
     def from_estimator(cls, estimator: Any, X: Any, y: Any, **options: Any) -> Self:
-        """See `ConfusionMatrix.from_estimator`. It also takes a dict of estimators by name."""
+        """From a fitted classifier, or a dict of them. See `ConfusionMatrix.from_estimator`.
+
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> X, y = [[0], [1], [2], [3]], [0, 0, 1, 1]
+        >>> ConfusionMatrixWidget.from_estimator(LogisticRegression().fit(X, y), X, y).threshold
+        0.5
+        """
         own = _taken(options, _VIEW_OPTIONS)
         if isinstance(own.get("threshold"), Real):
             # It says which kind of scores to ask for.
@@ -119,7 +130,16 @@ class ConfusionMatrixWidget(SyncedWidget):
     @classmethod
     @with_keywords(ConfusionMatrix.from_cv_results, more=_ALL)
     def from_cv_results(cls, results: Any, X: Any, y: Any, **options: Any) -> Self:
-        """See `ConfusionMatrix.from_cv_results`. It also takes a dict of results by name."""
+        """From `cross_validate`, or a dict of results. See `ConfusionMatrix.from_cv_results`.
+
+        >>> from sklearn.model_selection import cross_validate
+        >>> from sklearn.naive_bayes import GaussianNB
+        >>> X, y = [[0], [1], [2], [3], [7], [8], [9], [10]], [0, 0, 0, 0, 1, 1, 1, 1]
+        >>> kept = {"return_estimator": True, "return_indices": True}
+        >>> results = cross_validate(GaussianNB(), X, y, cv=2, **kept)
+        >>> ConfusionMatrixWidget.from_cv_results(results, X, y).runs_by
+        'fold'
+        """
         own = {"tab": "runs", "runs_by": "fold"} | _taken(options, _VIEW_OPTIONS)
         if isinstance(own.get("threshold"), Real):
             options["threshold"] = own["threshold"]
@@ -142,7 +162,15 @@ class ConfusionMatrixWidget(SyncedWidget):
     def from_frame(
         cls, frame: Any, y_true: Any, y_pred: Any = None, *, y_score: Any = None, **options: Any
     ) -> Self:
-        """See `ConfusionMatrix.from_frame`. `images` may name a column of paths."""
+        """From a data frame's columns or Parquet files. See `ConfusionMatrix.from_frame`.
+
+        `y_pred` or `y_score` may be a dict of columns by model, and `images` a column of paths.
+
+        >>> from cmwidget import samples
+        >>> w = ConfusionMatrixWidget.from_frame(samples.animals(), "label", "predicted")
+        >>> w.labels
+        ['cat', 'dog', 'fox', 'hawk', 'owl', 'wolf']
+        """
         own = _taken(options, _VIEW_OPTIONS)
         if isinstance(own.get("images"), str):
             own["images"] = read_data(frame).column(own["images"], "images")
@@ -216,24 +244,51 @@ class ConfusionMatrixWidget(SyncedWidget):
 
     @property
     def model(self) -> ConfusionMatrix:
-        """The model as it is shown: at this threshold, in this order, on this slice."""
+        """The model as it is shown: at this threshold, in this order, on this slice.
+
+        >>> w = ConfusionMatrixWidget([0, 1, 1], y_score=[0.2, 0.4, 0.9])
+        >>> w.threshold = w.model.best_threshold("f1")
+        >>> w.model.predict([0.1, 0.35]).tolist()
+        [0, 1]
+        """
         return ConfusionMatrix._of(self._view.settled)
 
     @property
     def matrix(self) -> pd.DataFrame:
+        """The counts of `model`, with actual classes as rows, whatever the view's axes and shares.
+
+        >>> ConfusionMatrixWidget([0, 1, 1], [0, 0, 1], normalize="true").matrix.to_numpy().tolist()
+        [[1, 0], [1, 1]]
+        """
         return self.model.matrix
 
     @property
     def metrics(self) -> pd.DataFrame:
+        """The metrics of each class of `model`.
+
+        >>> ConfusionMatrixWidget([0, 1, 1], [0, 0, 1]).metrics["recall"].to_dict()
+        {0: 1.0, 1: 0.5}
+        """
         return self.model.metrics
 
     @property
     def summary(self) -> pd.Series:
+        """The overall metrics of `model`.
+
+        >>> float(ConfusionMatrixWidget([0, 0, 1, 1], [0, 0, 0, 1]).summary["accuracy"])
+        0.75
+        """
         return self.model.summary
 
     @property
     def selected_rows(self) -> pd.DataFrame:
-        """The rows of the selection and of `row_filter`, on the caller's index, as in the tab."""
+        """The rows of the selection and of `row_filter`, on the caller's index, as in the tab.
+
+        >>> w = ConfusionMatrixWidget([1, 1, 0], [1, 0, 0], data={"amount": [20, 950, 35]})
+        >>> w.selected_cell = (1, 0)
+        >>> w.selected_rows["amount"].to_dict()
+        {1: 950}
+        """
         if self._view.step is not None:
             return self.model.rows()
         return selected_rows(self._view.table)
@@ -284,7 +339,13 @@ class ConfusionMatrixWidget(SyncedWidget):
 
     @property
     def comparison(self) -> Comparison | None:
-        """What changes from the model `compare_to` to the one shown."""
+        """What changes from the model `compare_to` to the one shown. None without `compare_to`.
+
+        >>> w = ConfusionMatrixWidget([0, 1, 1], {"old": [0, 0, 0], "new": [0, 1, 1]})
+        >>> w.model_name, w.compare_to = "new", "old"
+        >>> w.comparison.fixed
+        2
+        """
         return self._view.comparison
 
     @property
@@ -329,7 +390,13 @@ class ConfusionMatrixWidget(SyncedWidget):
 
     @property
     def detail(self) -> "ConfusionMatrixWidget | None":
-        """For multilabel input, the binary widget of the open label, `selected_class`."""
+        """For multilabel input, the binary widget of the open label, `selected_class`.
+
+        >>> w = ConfusionMatrixWidget([{"cat"}, {"cat", "dog"}], [{"cat"}, {"dog"}])
+        >>> w.selected_class = "cat"
+        >>> w.detail.matrix.loc[True].to_dict()
+        {False: 1, True: 1}
+        """
         view = self._view
         if view.detail is None or view.selected_class is None:
             return None
@@ -487,7 +554,14 @@ class ConfusionMatrixWidget(SyncedWidget):
         return data | self._static(), metadata
 
     def close(self) -> None:
-        """Remove the widget from the page and free its data."""
+        """Remove the widget from the page and free its data. A model taken from it stays.
+
+        >>> w = ConfusionMatrixWidget([0, 1], [0, 1])
+        >>> cm = w.model
+        >>> w.close()
+        >>> w, cm.labels
+        (<closed ConfusionMatrixWidget>, [0, 1])
+        """
         if self.comm is not None:
             self._still.close()
             if self._detail is not None:

@@ -93,7 +93,7 @@ def _changes(view: View) -> Json:
     comparison, focus = comparison_of(view), view.judged.whole.focus
     within = RowQuery(None if focus is None else list(focus))
     listed = {
-        f"{change}Rows": int(comparison.query(change, within).among.sum())  # type: ignore[union-attr]
+        f"{change}Rows": int(comparison._query(change, within).among.sum())  # type: ignore[union-attr]
         for change in ("fixed", "broke")
     }
     return {"fixed": comparison.fixed, "broke": comparison.broke, "p": comparison.p_value, **listed}

@@ -102,7 +102,7 @@ def _listed(view: View) -> tuple[RowQuery, RowOrder]:
     if name == "flipped":
         query = replace(query, flipped_from=view.pinned and view.pinned.policy)
     elif name:
-        query = comparison_of(view).query(name, query)
+        query = comparison_of(view)._query(name, query)
     return query, _order(view)
 
 
