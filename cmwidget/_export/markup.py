@@ -110,16 +110,15 @@ def _latex(text: str) -> str:
 
 
 def _stacked(table: Table) -> Table:
-    """With several columns of intervals, each goes under its value, to fit the width of a page."""
-    header, *body = table
-    if (
-        sum(any(map(_INTERVAL.fullmatch, column)) for column in list(zip(*body, strict=True))[1:])
-        < 2
-    ):
+    """Where a table is too wide for a page, each interval goes under its value."""
+    if len(_fitting(table)) == 1:
         return table
+    header, *body = table
     rows = [header]
     for name, *cells in body:
-        pairs = [cell.partition(" ") for cell in cells]
+        pairs = [
+            cell.partition(" ") if _INTERVAL.fullmatch(cell) else (cell, "", "") for cell in cells
+        ]
         rows += [[name, *(pair[0] for pair in pairs)], ["", *(pair[2] for pair in pairs)]]
     return rows
 

@@ -104,7 +104,7 @@ def change_table(old: Evaluation, new: Evaluation, style: Style, chosen: Chosen 
         *bounds, p_value = tests.get(key, [np.nan] * 3)
         change = "+" * bool(after > before) + style.cell(after - before, bounds, is_amount)
         both = (style.cell(value, None, is_amount) for value in (before, after))
-        return [title, *both, change, "" if np.isnan(p_value) else rate_text(p_value)]
+        return [title, *both, change, "" if np.isnan(p_value) else rate_text(max(p_value, 1e-6))]
 
     names = [old.subject.model or "Other model", new.subject.model or "This model"]
     rows = [["Comparison", *names, "Difference", "p"]]
