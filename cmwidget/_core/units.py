@@ -67,4 +67,4 @@ PIXELS = Unit(
     ),
 )
 ENTITIES = _found("entity", "entities", "sentence", "having ignore_label")
-BOXES = _found("box", "boxes", "image", "lying in a crowd region or having ignore_label")
+BOXES = _found("box", "boxes", "image", "lying in a crowd region or being ignored")

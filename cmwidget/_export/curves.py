@@ -44,7 +44,8 @@ def _roc(chart: Chart, traces: list[Trace], score_axis: str) -> None:
 def _precision_recall(chart: Chart, traces: list[Trace], score_axis: str) -> None:
     for trace in traces:
         _against(chart, trace, "recall", "precision", ("average_precision", "AP"))
-        chart.guide("Chance", [0, 1], np.repeat(trace.marked("prevalence")[0], 2))
+        if not trace.model.unit.has_background:
+            chart.guide("Chance", [0, 1], np.repeat(trace.marked("prevalence")[0], 2))
     chart.ax.set(xlim=_UNIT, ylim=_UNIT, aspect="equal")
     chart.finish("Recall", "Precision", "best")
 

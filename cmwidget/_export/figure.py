@@ -80,7 +80,9 @@ def as_figure(
     ax.spines[:].set_visible(False)
     ax.grid(False)
     is_cut = evaluation.threshold is not None and (
-        evaluation.rule.positive is not None or size > len(grid.rows)
+        evaluation.rule.positive is not None
+        or size > len(grid.rows)
+        or evaluation.unit.has_background
     )
     caption = [rule_sentence(evaluation).rstrip(".") if is_cut else "", NORMALIZATIONS[normalize]]
     lines = [*wrap(shortened(str(evaluation.subject), 150), 50), " · ".join(filter(None, caption))]

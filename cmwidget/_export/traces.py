@@ -113,7 +113,7 @@ class Trace:
             # Those labels' rows stay put, so the area says nothing of the scores.
             return ""
         if self.code == POOLED:
-            return f"mAP {rate_text(mean_average_precision(self.model))}"
+            return f"all classes together; mAP {rate_text(mean_average_precision(self.model))}"
         if self.model.unit.has_background:
             return f"{title} {rate_text(source.average_precisions()[code])}"
         is_rough = max(source.ranking_errors(code) or [0]) > 0.0005

@@ -12,7 +12,7 @@ import numpy as np
 
 from .._core.chunks import Array
 from .._core.messages import EXAMPLES, listed, quoted
-from .._core.units import PIXELS
+from .._core.units import BOXES, PIXELS
 from .._read.classes import number_in
 from .evaluation import Evaluation
 from .score_notices import SCORE_CHECKS
@@ -255,6 +255,23 @@ def rarely_right_class(model: Evaluation) -> str | None:
     )
 
 
+def rarely_matched(model: Evaluation) -> str | None:
+    counts = model.counts
+    matched = counts.total(counts.has_truth & ~counts.is_abstained)[0]
+    fewer = min(counts.support.sum(), counts.flagged.sum())
+    if fewer < 30 or matched * 20 > fewer:
+        return None
+    places = (
+        "their boxes in the same format and the same pixels, as of the image before resizing"
+        if model.unit == BOXES
+        else "count places alike, in tokens or in characters"
+    )
+    return (
+        f"Almost none of the predicted {model.unit.many} lies on a truth. Check that both sides "
+        f"have the {model.unit.holder}s in the same order, and {places}."
+    )
+
+
 CHECKS: list[Callable[[Evaluation], str | None]] = [
     swapped_arguments,
     stray_answers,
@@ -274,6 +291,6 @@ def name_notices(labels: tuple[Any, ...]) -> tuple[str, ...]:
 
 def notices_for(model: Evaluation) -> tuple[str, ...]:
     checks = CHECKS + (SCORE_CHECKS if model.source.scoring else [])
-    checks = [rarely_right_class] if model.unit.has_background else checks
+    checks = [rarely_right_class, rarely_matched] if model.unit.has_background else checks
     found = filter(None, (check(model) for check in checks if not model.source.is_multilabel))
     return (*model.source.given.notices, *name_notices(model.classes.values), *found)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from .._core.chunks import Array
 from .._core.messages import listed
+from .._core.units import PIXELS
 from .._count.policies import Cut
 from .._read.alignment import check_length
 from .._read.classes import Classes
@@ -28,6 +29,8 @@ class Shipped:
     # Whether the top class comes beside the scores, and not from them, and its column's name.
     needs_labels: bool
     label_column: Any
+    # Whether each element of an array of any shape is a score.
+    is_of_pixels: bool
 
     @classmethod
     def of(cls, run: Run) -> "Shipped":
@@ -41,7 +44,8 @@ class Shipped:
             needs_labels = not np.array_equal(rows.scores.top[0], rows.scores.best()[0])
         options = ClassOptions(score_labels=run.options.score_labels)
         column = whole.source.given.names[1]
-        return cls(whole.cut, scoring, whole.classes, options, needs_labels, column)
+        is_of_pixels = whole.unit == PIXELS
+        return cls(whole.cut, scoring, whole.classes, options, needs_labels, column, is_of_pixels)
 
     @property
     def scored(self) -> list[Any]:
@@ -55,6 +59,8 @@ class Shipped:
         return each[list(self.scoring.stacked or self.scoring.columns)].tolist()
 
     def predict(self, y_score: Any, y_pred: Any = None) -> Array:
+        if self.is_of_pixels and (pixels := np.asarray(y_score)).ndim > 1:
+            return self.predict(pixels.ravel(), y_pred).reshape(pixels.shape)
         y_pred, scores = read_new_scores(y_score, y_pred, self.scoring, self.classes, self.options)
         if self.scoring.stacked:
             return scores.values >= as_compared(self.thresholds, scores.scoring.precision)

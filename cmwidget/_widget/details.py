@@ -47,7 +47,11 @@ def details_payload(details: Details) -> Json:
         "captions": [
             " · ".join(form.format(own[row]) for form, own in short if own[row]) for row in rows
         ],
-        "kinds": [f"{kind} {count_text(count)}" for kind, count in details.kinds.items()],
+        "kinds": [
+            f"{kind} {count_text(count)}"
+            for kind, count in details.kinds.items()
+            if kind != "correct"
+        ],
         "passages": passage
         and [[[text(piece), *marks] for piece, *marks in passage(row)] for row in rows],
     }

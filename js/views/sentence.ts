@@ -82,7 +82,7 @@ function classSentence(store: Context, code: number): Child {
     [
       figure("fp"),
       store.hasBackground.value
-        ? " were predicted wrongly."
+        ? " wrongly predicted."
         : ` other ${units(store)} were taken for it.`,
     ],
   ];
@@ -95,7 +95,8 @@ function hint(store: Context): string {
   if (found && isSamePolicy(found.policy, store.frame.value.policy)) return `${found.goal}.`;
   const { openingNote } = store.link.state.value;
   if (openingNote) return openingNote;
-  if (store.hasOwnThresholds.value) return "Click a class to put its threshold on the slider.";
+  if (store.hasOwnThresholds.value && (store.hasPython || !store.hasBackground.value))
+    return "Click a class to put its threshold on the slider.";
   if (isPooled(store) && store.hasPython) return "Click a label to open its own table.";
   if (groups.length > (basis.expanded_groups?.length ?? 0))
     return "Counted by group: a mix-up inside a closed group counts as correct.";

@@ -86,7 +86,7 @@ def test_masks_have_a_slider(lab):
     )
     lab.expect("format(w.model.metric('IoU')[1], '.3f')", screen.figure("jaccard"))
     screen.type_threshold(0.1234)
-    expect(screen.root).to_contain_text("The nearest are 0.12 and 0.125")
+    lab.expect("w.threshold", 0.125)
 
 
 @pytest.mark.parametrize("source", [BOXES, SPANS, MASKS], ids=["boxes", "spans", "masks"])

@@ -380,3 +380,21 @@ def test_classes_that_are_numbered_differently():
     truth["label"] = truth.label.factorize()[0]
     with pytest.warns(InputNotice, match="number the classes differently"):
         from_boxes(truth, truth.assign(label=truth.label + 1, score=0.5))
+
+
+def test_boxes_in_other_pixels():
+    shapes = samples.boxes(40)
+    resized = shapes.predicted.assign(**{name: shapes.predicted[name] / 2 for name in CORNERS})
+    with pytest.warns(InputNotice, match="before resizing"):
+        from_boxes(shapes.truth, resized)
+
+
+def test_a_figure_names_the_confidence():
+    figure = from_boxes(TRUTH, PREDICTED.rename(columns={"score": "conf"})).at(0.25).to_figure()
+    assert "0.25" in figure.axes[0].get_title("left")
+
+
+def test_the_mean_recall_can_leave_out_classes_with_no_truth():
+    predicted = pd.concat([PREDICTED, PREDICTED.assign(label=2)])
+    assert from_boxes(TRUTH, predicted).summary["macro_recall"] == 0.5
+    assert from_boxes(TRUTH, predicted, zero_division=np.nan).summary["macro_recall"] == 1

@@ -298,3 +298,12 @@ MASK = np.arange(30 * 40).reshape(30, 40) % 3
 def test_mistakes_are_named(truth, predicted, options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         from_masks(truth, predicted, **options)
+
+
+def test_the_policy_turns_new_scores_into_masks():
+    model = from_masks(WATER, LAND.water).at(0.3)
+    for scores in (LAND.water[0], LAND.water, LAND.water[0, 0]):
+        names = {"y_score": scores}
+        exec(model.to_code(), names)
+        assert np.array_equal(names["y_pred"], scores >= 0.3)
+        assert np.array_equal(model.predict(scores), scores >= 0.3)

@@ -13,6 +13,8 @@ def as_numpy(shipped: Shipped) -> str:
         deciding = _top_class(shipped)
     else:
         deciding = _one_class(shipped) if rule.picks else _two_classes(shipped)
+    if shipped.is_of_pixels:
+        deciding.append("y_pred = y_pred.reshape(np.shape(y_score))")
     return with_imports("\n".join(["import numpy as np", "", *_scores(shipped), *deciding, ""]))
 
 
@@ -24,7 +26,8 @@ def _scores(shipped: Shipped) -> list[str]:
         lines.append(f"scores = np.c_[{'0 * ' if scoring.transform else '-'}y_score, y_score]")
     else:
         held = f"the scores of {literal(scored)}" if scored else "the confidence in y_pred"
-        lines.append(f"scores = np.column_stack([y_score])  # {held}")
+        matrix = "reshape(y_score, (-1, 1))" if shipped.is_of_pixels else "column_stack([y_score])"
+        lines.append(f"scores = np.{matrix}  # {held}")
     if scoring.skips_empty_rows and not scoring.method:
         lines.append("scores = np.where(scores.any(axis=1, keepdims=True), scores, np.nan)")
     if scoring.transform == "difference":

@@ -21,7 +21,7 @@ _CORNERS = (("x1", "y1", "x2", "y2"), ("xmin", "ymin", "xmax", "ymax"))
 _IMAGE, _LABEL, _SCORE = (
     ("image", "image_id"),
     ("label", "class", "category_id"),
-    ("score", "confidence"),
+    ("score", "confidence", "conf", "scores", "prob", "probability"),
 )
 
 

@@ -59,4 +59,4 @@ def with_pixels(picture: Any, is_lit: Array, is_right: bool) -> Any:
         Image.fromarray(is_lit.astype(np.uint8)).resize(size, Image.Resampling.NEAREST)
     )
     tinted = 0.25 * grey + 0.75 * np.array(_BLUE if is_right else _ORANGE)
-    return Image.fromarray(np.where(lit[..., None], tinted, 0.8 * grey).astype(np.uint8))
+    return Image.fromarray(np.where(lit[..., None], tinted, grey).astype(np.uint8))

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-from ..._core.messages import listed
 from ..._metrics.metric import Metric
 from ..._metrics.overall import COST
 from ..._metrics.search.goals import read_goal
@@ -14,6 +13,8 @@ from ..packing import Json, text
 from ..view import View
 from .goal import with_goal
 from .metrics import metric_named
+
+_MOST_NAMED = 5
 
 
 def _title(metric: Metric) -> str:
@@ -71,7 +72,11 @@ def search_each(view: View, shown: Shown, metric: str, limits: Json, confident: 
     if not found.met:
         raise ValueError(found.why())
     scope = f", for each {'label' if view.detail else 'class'}"
-    scope += f" but {listed(found.unmet, 5)[1:-1]}, which cannot meet that" * bool(found.unmet)
+    classes = view.settled.whole.classes
+    names = [classes.names[classes.codes[label]] for label in found.unmet]
+    unmet = ", ".join(names[:_MOST_NAMED])
+    unmet += f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
+    scope += f" but {unmet}, which cannot meet that" * bool(names)
     moved = view.after(lambda own: own.with_run(own.run.at(found.met)))
     moved = moved.with_table(lambda table: _with_finding(table, arguments, scope))
     if view.detail:

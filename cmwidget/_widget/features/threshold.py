@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ..._core.units import PIXELS
 from ..._metrics.registry import find_metric
 from ..._metrics.search.goals import Goal
 from ..._model.thresholds import best_among_stops
-from ..contract import LEVEL, Feature, Setting, choice
+from ..contract import LEVEL, Feature, Setting, Shown, choice
 from ..packing import Json, number
 from ..stops import stops_payload
 from ..view import View
@@ -18,6 +19,15 @@ from .metrics import metrics_of
 def _set_threshold(view: View, threshold: Any) -> View:
     is_idle = threshold is None and view.whole.policy is None
     return view if is_idle else view.with_run(view.run.at(threshold))
+
+
+def _read_threshold(view: View, shown: Shown, value: Any) -> Any:
+    """Pixels are counted at fixed stops, so one that is typed between two goes up to the next."""
+    threshold, whole = LEVEL.read(view, shown, value), view.whole
+    if whole.unit != PIXELS or not isinstance(threshold, float | tuple):
+        return threshold
+    stops = [whole.source.answerable(whole.rule, np.array([at]))[0] for at in np.ravel(threshold)]
+    return tuple(map(float, stops)) if isinstance(threshold, tuple) else float(stops[0])
 
 
 def _set_pin(view: View, threshold: Any) -> View:
@@ -60,7 +70,7 @@ FEATURE = Feature(
         "threshold": Setting(
             lambda view: view.whole.threshold,
             _set_threshold,
-            LEVEL,
+            replace(LEVEL, read=_read_threshold),
             of_model=True,
             always_writes=True,
         ),

@@ -16,7 +16,7 @@ export function listed(store: Context, total: number): string {
 /** The kinds of error among all that are listed. */
 export function detailsLine(store: Context, { details }: RowPage): Child {
   const kinds = store.hasBackground.value && details?.kinds.join(" · ");
-  return kinds && h("div", { class: "cmw-kinds cmw-note cmw-clip", title: kinds }, kinds);
+  return kinds && h("div", { class: "cmw-kinds cmw-note" }, kinds);
 }
 
 /** What the marks on a sentence or a picture mean. */
