@@ -14,7 +14,7 @@ from .report import shortened
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_TICKS, _MOST_DOTS = 12, 60
+_MOST_TICKS, _MOST_DOTS, _LONGEST_NAME = 12, 60, 70
 
 
 def _axes(ax: "Axes | None", width: float, height: float) -> "Axes":
@@ -55,7 +55,13 @@ def steps_figure(
 
 
 def periods_figure(
-    ax: "Axes | None", starts: Array, found: Array, whole: float | None, title: str, caption: str
+    ax: "Axes | None",
+    starts: Array,
+    found: Array,
+    whole: float | None,
+    length: str,
+    title: str,
+    caption: str,
 ) -> Any:
     """`found` has the values, and their low and high bounds. An empty period is a gap."""
     from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
@@ -72,7 +78,7 @@ def periods_figure(
     ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))
     if keys:
         _legend(ax, keys)
-    return _titled(ax, caption, "Start of the period", title)
+    return _titled(ax, caption, f"Start of the {length}", title)
 
 
 def folds_figure(
@@ -96,6 +102,12 @@ def folds_figure(
     return _titled(ax, caption, column, title)
 
 
+def _both_ends(name: str) -> str:
+    """Long names of models tend to differ at their ends."""
+    half = _LONGEST_NAME // 2
+    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[-half:]}"
+
+
 def ranks_figure(
     ax: "Axes | None",
     names: Sequence[str],
@@ -106,7 +118,9 @@ def ranks_figure(
     has_zero: bool = False,
 ) -> Any:
     """A dot and an interval for each name, from the top down. `marked` names the filled ones."""
-    ax, (values, low, high) = _axes(ax, 5.2, 1.5 + 0.19 * len(names)), found
+    names = [_both_ends(name) for name in names]
+    width = 4.4 + 0.075 * max(map(len, names))
+    ax, (values, low, high) = _axes(ax, width, 1.7 + 0.19 * len(names)), found
     places, (meaning, is_marked) = np.arange(len(names)), marked
     ax.hlines(places, low, high, color=np.where(is_marked, COLOURS[0], GUIDE), linewidth=1.2)
     hollow = {"color": GUIDE, "markerfacecolor": "white"}
@@ -114,7 +128,10 @@ def ranks_figure(
     ax.plot(values[is_marked], places[is_marked], "o", markersize=5, color=COLOURS[0])
     if has_zero:
         ax.axvline(0, color=GUIDE, linewidth=0.9, dashes=(4, 3))
-    ax.set_yticks(places, [shortened(name, 40) for name in names], **PLAIN)
+    ax.set_yticks(places, names, **PLAIN)
     ax.set_ylim(len(names) - 0.4, -0.6)
-    notes = ["Lines are 95% intervals.", f"Filled: {meaning}." * bool(is_marked.any())]
+    notes = [
+        "Lines are 95% intervals." * bool((low < high).any()),
+        f"Filled: {meaning}." * bool(meaning and is_marked.any()),
+    ]
     return _titled(ax, " ".join([f"{caption}." * bool(caption), *notes]).strip(), title, "")

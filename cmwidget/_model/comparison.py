@@ -263,9 +263,15 @@ class Comparison:
         title = self._old.unit.worded(metric.title)
         return f"{title} goes from {old:.3f} to {new:.3f}{test}.{apart}"
 
+    @property
+    def _thresholds(self) -> str:
+        old, new = self._old.threshold, self._new.threshold
+        is_notable = old is not None and new is not None and old != new
+        return f" The threshold goes from {old} to {new}." * is_notable
+
     def __repr__(self) -> str:
         if not self._has_rows:
-            return f"{self._new.subject}\n{self._in_rates()}".lstrip()
+            return f"{self._new.subject}\n{self._in_rates()}{self._thresholds}".lstrip()
         old, new = (each.counts.correct[0] / each.counts.n[0] for each in (self._old, self._new))
         is_decided = self._weight_kind is not None
         name = "Clustered McNemar" if self._clusters else "McNemar"
@@ -274,4 +280,4 @@ class Comparison:
         if self._new.source.is_multilabel:
             lead = f"{self._in_rates()} Where a row is right only if all its labels are, the"
         changes = f"new model fixed {self.fixed:,} rows and broke {self.broke:,}{test}."
-        return f"{self._new.subject}\n{lead} {changes}".lstrip()
+        return f"{self._new.subject}\n{lead} {changes}{self._thresholds}".lstrip()

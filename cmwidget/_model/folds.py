@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from .._core.messages import warn
 from .._read.alignment import index_of, shared_index
 from .._read.estimator import own_pos_label
 from .._read.folds import OutOfFold, read_folds
@@ -27,4 +28,8 @@ def from_cv_results(results: Any, X: Any, y: Any, given: Arguments) -> Run:
         return from_arrays(folds.take(y, "y"), asked.pop("y_pred", None), replace(given, **asked))
     if given.pos_label is None:
         given = replace(given, pos_label=own_pos_label(folds.estimators[0]))
-    return from_estimator(OutOfFold(folds), X, folds.take(y, "y"), given)
+    estimator = OutOfFold(folds)
+    run = from_estimator(estimator, X, folds.take(y, "y"), given)
+    # A scorer may have had the weights too.
+    warn(notices := estimator.notices(results, y) if given.sample_weight is None else ())
+    return replace(run, notices=(*run.notices, *notices)) if notices else run

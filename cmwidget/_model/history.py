@@ -21,7 +21,11 @@ from .._sources.past import PastStep
 from .evaluation import Evaluation
 from .leaderboard import summary_of
 from .run import Run
+from .score_measures import OF_SCORES, score_value
 from .subject import Subject
+
+# Each class's AUC takes a sort of the rows, at every step.
+_MOST_RANKED = 20
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -38,6 +42,8 @@ class Step:
     is_weighted: bool
     is_clustered: bool
     amounts: Any
+    # The metrics of its scores, by name and class. An overall one has None for its class.
+    figures: dict[tuple[str, Any], float]
 
     @classmethod
     def of(cls, run: Run, number: float) -> "Step":
@@ -70,6 +76,7 @@ class Step:
             source.weighted,
             source.is_clustered,
             _amounts_in(whole),
+            _score_figures(whole),
         )
 
     def table_among(self, evaluation: Evaluation) -> Tables:
@@ -95,6 +102,20 @@ class Step:
         if not latest.whole.assumed:
             choices = replace(choices, positive=latest.whole.pos_label)
         return Run(source, choices, replace(latest.subject, step=self.name), (), latest.options)
+
+
+def _score_figures(whole: Evaluation) -> dict[tuple[str, Any], float]:
+    if whole.source.predictions is None or whole.source.scoring is None:
+        return {}
+    scored = whole.scoring.columns if len(whole.scoring.columns) <= _MOST_RANKED else ()
+    found = {
+        (metric.name, None if code is None else whole.classes.values[code]): score_value(
+            whole, metric, code
+        )
+        for metric in OF_SCORES
+        for code in (scored if metric.per_class else [None])
+    }
+    return {key: float(value) for key, value in found.items() if not np.isnan(value)}
 
 
 def _as_observed(run: Run) -> Evaluation:
@@ -164,6 +185,12 @@ def _batches(steps: Sequence[Step], run: Run) -> list[Counts]:
 
 
 def values_along(steps: Sequence[Step], run: Run, metric: Metric, code: int | None) -> Array:
+    if metric in OF_SCORES:
+        whole = run.whole
+        key = metric.name, whole.classes.values[code or 0] if metric.per_class else None
+        # Those were worked out for the classes and rows as they were.
+        is_valid = not (whole.merges or whole.mix)
+        return np.array([step.figures.get(key, np.nan) if is_valid else np.nan for step in steps])
     if run.source.is_multilabel:
         return np.array([step.summary.get(metric.name, np.nan) for step in steps])  # type: ignore[union-attr]
     of_class = code is not None and metric.per_class
@@ -189,8 +216,19 @@ def in_order(history: History, run: Run) -> list[Step]:
     return sorted([*history.past, *history.with_latest(run)], key=lambda step: step.number)
 
 
-def history_frame(history: History, run: Run) -> pd.DataFrame:
-    steps, whole = in_order(history, run), run.whole
+def history_frame(
+    history: History, run: Run, metric: Metric | None, code: int | None
+) -> pd.DataFrame:
+    """With a column for `metric`, if the summary has none."""
+    steps = in_order(history, run)
+    frame = _summaries(steps, run)
+    if steps and metric and metric.name not in frame and not run.source.is_multilabel:
+        frame[metric.name] = values_along(steps, run, metric, code)
+    return frame
+
+
+def _summaries(steps: Sequence[Step], run: Run) -> pd.DataFrame:
+    whole = run.whole
     index = pd.Index([step.number for step in steps], name="step")
     if not steps or whole.source.is_multilabel:
         columns = summary_of(whole).index

@@ -10,14 +10,11 @@ from .._core.chunks import Array
 from .._metrics.differences import TEST_CONFIDENCE
 from .._metrics.metric import Metric
 from .._metrics.observed import table_bounds
-from .._metrics.registry import find_metric, of_scores
-from .._metrics.scores import rank_metrics
 from .differences import differences_between
 from .evaluation import Evaluation
 from .frames import summary_series
+from .score_measures import AUC, OF_SCORES, any_metric, score_value
 from .uncertainty import auc_bounds, check_counts_are_rows, dependence_in, has_interval
-
-AUC = Metric("roc_auc", "ROC AUC", lambda *counts: np.nan * counts[0], "")
 
 
 class Standing(NamedTuple):
@@ -33,6 +30,10 @@ class Standing(NamedTuple):
         is_tested = not np.isnan(self.chances).all()
         return ~(self.chances < 1 - TEST_CONFIDENCE) & ~np.isnan(self.values) & is_tested
 
+    def columns(self, metric: Metric) -> dict[str, Array]:
+        tests = {"p_value": self.chances, "like_best": self.like_best}
+        return {metric.name: self.values} | ({} if np.isnan(self.chances).all() else tests)
+
 
 def summary_of(evaluation: Evaluation) -> pd.Series:
     return summary_series(evaluation.counts, evaluation.source.left_out)
@@ -43,19 +44,15 @@ def summaries(models: Mapping[Any, Evaluation]) -> pd.DataFrame:
     return pd.DataFrame([summary_of(each) for each in models.values()], index)
 
 
-def ranked_by(name: Any) -> Metric:
-    return AUC if of_scores(name) == AUC.name else find_metric(name)
+def _can_test(metric: Metric) -> bool:
+    return metric is AUC or (has_interval(metric) and metric not in OF_SCORES)
 
 
 def value_of(evaluation: Evaluation, metric: Metric, code: int | None) -> float:
     if metric.per_class and code is None:
         raise ValueError(f"{metric.name} belongs to one class. Pass label, or use an average.")
-    if metric is AUC:
-        scoring = evaluation.source.scoring
-        if code is None or scoring is None or code not in (scoring.stacked or scoring.columns):
-            return np.nan
-        source = evaluation.source
-        return source.keep("auc", code, lambda: rank_metrics(source.ranking(code)).roc_auc)
+    if metric in OF_SCORES:
+        return score_value(evaluation, metric, code)
     if metric.name == "cost" and evaluation.costs is None:
         return np.nan
     return float(metric.of(evaluation.counts).ravel()[code if metric.per_class else 0])
@@ -65,7 +62,7 @@ def bounds_of(
     evaluation: Evaluation, metric: Metric, code: int | None, confidence: float
 ) -> tuple[float, float]:
     """NaN where there is no interval, as for an amount or for weights of an unknown kind."""
-    if not has_interval(metric) or np.isnan(value_of(evaluation, metric, code)):
+    if not _can_test(metric) or np.isnan(value_of(evaluation, metric, code)):
         return np.nan, np.nan
     try:
         check_counts_are_rows(evaluation)
@@ -94,7 +91,7 @@ def standing(
             "them. Rank them by a rate."
         )
     order = np.argsort(values if metric.better == "lower" else -values, kind="stable")
-    best, is_tested = order[0], is_tested and has_interval(metric) and metric.better is not None
+    best, is_tested = order[0], is_tested and _can_test(metric) and metric.better is not None
 
     def chance(place: int) -> float:
         if not is_tested or np.isnan(values[place]):
@@ -114,15 +111,11 @@ def standing(
 
 def ranked(models: Mapping[Any, Evaluation], name: Any, label: Any) -> pd.DataFrame:
     """The models must be on the same classes."""
-    metric, first = ranked_by(name), next(iter(models.values()))
+    metric, first = any_metric(name), next(iter(models.values()))
     if metric.better is None:
         raise ValueError(f"No value of {metric.name} is better than another. Name another metric.")
     if metric.per_class and label is None:
         first.check_positive_is_known(f"The ranking by {metric.name} depends")
     code = first.positive if label is None else first.classes.code(label, "label")
     found = standing(list(models.values()), metric, code)
-    columns = {metric.name: found.values}
-    if has_interval(metric):
-        columns |= {"p_value": found.chances, "like_best": found.like_best}
-    frame = summaries(models).assign(**columns)
-    return frame.iloc[found.order]
+    return summaries(models).assign(**found.columns(metric)).iloc[found.order]

@@ -23,6 +23,7 @@ from .._read.weights import check_decided
 from .._sources.slicing import Bins, Parts
 from .evaluation import Evaluation
 from .frames import as_counts
+from .score_frames import score_metrics_frame, score_summary_series
 from .uncertainty import dependence_in, has_interval
 
 Model = TypeVar("Model")
@@ -221,7 +222,26 @@ class Slices(Parts[Model]):
         >>> folds.spread.loc["accuracy"].round(2).to_dict()
         {'mean': 0.75, 'std': 0.35, 'min': 0.5, 'max': 1.0}
         """
-        return self.summary.agg(["mean", "std", "min", "max"]).T
+        summary = self.summary
+        if isinstance(next(iter(self), None), pd.Period):
+            # Neither the rows without a time nor an empty stretch is a period to judge by.
+            summary = summary[np.array([value is not None for value in self]) & (summary["n"] > 0)]
+        return summary.agg(["mean", "std", "min", "max"]).T
+
+    @property
+    def score_summary(self) -> pd.DataFrame:
+        """A row per slice: ROC AUC, average precision and the losses.
+
+        >>> from cmwidget import ConfusionMatrix
+        >>> cm = ConfusionMatrix([0, 1, 0, 1], y_score=[0.2, 0.9, 0.7, 0.6])
+        >>> cm.by(["a", "a", "b", "b"]).score_summary["macro_roc_auc"].tolist()
+        [1.0, 0.0]
+        """
+        rows = [
+            dict(score_summary_series(each, score_metrics_frame(each))) if each.counts.n[0] else {}
+            for each in self._sliced.parts.values()
+        ]
+        return self._frame({name: own.to_numpy() for name, own in pd.DataFrame(rows).items()})
 
     def gaps(
         self, metric: str | None = None, *, label: Any = None, confidence: float = 0.95

@@ -105,6 +105,8 @@ def asked_for(names: Any, unit: Unit) -> dict[str, Metric | None]:
         usual = filter(has_interval, [*per_class_metrics(unit), *overall_metrics(False, unit)])
         return {metric.name: metric for metric in usual} | {"roc_auc": None}
     names = [names] if isinstance(names, str) else names
+    if lacking := [name for name in names if of_scores(name) not in (None, "roc_auc")]:
+        raise ValueError(f"{lacking[0]!r} has no interval. Of the scores' metrics, roc_auc has.")
     return {
         name: None if of_scores(name) == "roc_auc" else find_metric(name).checked_for(unit)
         for name in names

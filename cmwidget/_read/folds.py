@@ -124,8 +124,25 @@ class OutOfFold:
             setattr(self, name, getattr(first, name, None))
 
     def predict(self, X: Any) -> Array:
-        each = [as_array(own.predict(rows), "predict(X)") for own, rows in self._folds.inputs(X)]
-        return self._folds.joined(each)
+        inputs = self._folds.inputs(X)
+        self._predicted = [as_array(own.predict(rows), "predict(X)") for own, rows in inputs]
+        return self._folds.joined(self._predicted)
+
+    def notices(self, results: Mapping[str, Any], y: Any) -> tuple[str, ...]:
+        """After `predict`. On other rows than they were tested on, the folds see training rows."""
+        if (reported := results.get("test_accuracy")) is None:
+            return ()
+        truth, folds = (
+            as_array(y, "y").ravel(),
+            zip(self._predicted, self._folds.tested, strict=True),
+        )
+        found = [np.mean(own.ravel() == truth[rows]) for own, rows in folds]
+        if np.allclose(found, reported):
+            return ()
+        return (
+            f"The folds' mean accuracy is {np.mean(found):.3f} here, but {np.mean(reported):.3f} "
+            "in results. Are X and y those that cross_validate got, in the same order?",
+        )
 
     def _scores(self, method: str, X: Any) -> Array:
         found = []
@@ -143,6 +160,11 @@ def read_folds(results: Any, X: Any, y: Any) -> Folds:
     if not isinstance(results, Mapping):
         raise TypeError(
             f"results must be the dict that cross_validate returns, not {type(results).__name__}."
+        )
+    if "params" in results:
+        raise ValueError(
+            "A search's cv_results_ keeps no fitted models. Pass cross_validate(search."
+            "best_estimator_, X, y, return_estimator=True, return_indices=True)."
         )
     if missing := [name for name in _NEEDED if name not in results]:
         raise ValueError(

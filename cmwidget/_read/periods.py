@@ -86,6 +86,14 @@ def read_calendar(every: Any, time_zone: Any = None) -> Calendar:
     return Calendar(f"{count}{single}", first, count * minutes, count * months, time_zone)
 
 
+def period_words(frequency: str) -> str:
+    """Such as "week", or "period of 15 minutes"."""
+    match = re.match(r"(\d*)([a-zA-Z]+)", frequency)
+    assert match is not None
+    unit = _UNITS[_NAMES[match[2]]][0].split()[-1]
+    return f"period of {match[1]} {unit}s" if match[1] else unit
+
+
 def refuse_zone_for_naive_times() -> None:
     raise ValueError(
         "time_zone was given, but the column’s times have no zone to convert from. "

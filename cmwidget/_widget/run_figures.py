@@ -12,14 +12,16 @@ from .._model.history import in_order, values_along
 from .._model.leaderboard import bounds_of
 from .._model.run import Run
 from .._model.subject import slice_name
+from .._read.periods import period_words
 from .contract import CONFIDENCE
 from .features.compare import differences_in
+from .features.goal import goal_in_words
 from .features.leaderboard import ranking
 from .features.runs import (
     along,
+    along_points,
     class_in_view,
     kind_of,
-    metric_along,
     metric_in_view,
     offered,
     points_of,
@@ -40,7 +42,16 @@ _NOTHING_TO_DRAW = {
 
 def _title(view: View, metric: Metric, code: int | None) -> str:
     title, names = view.whole.unit.worded(metric.title), view.whole.classes.names
-    return f"{title} of {names[code]}" if metric.per_class and code is not None else title
+    if not metric.per_class or code is None:
+        return title
+    return f"{title} of {'class ' * names[code][:1].isdigit()}{names[code]}"
+
+
+def _metric(view: View, name: str | None, code: int | None) -> Metric:
+    metric = metric_in_view(view, name, code)
+    if name not in (None, metric.name):
+        raise ValueError(f"runs_metric is {name!r}, which needs a selected class, or costs.")
+    return metric
 
 
 def _caption(evaluation: Evaluation, **left_out: Any) -> str:
@@ -63,12 +74,14 @@ def _steps(view: View, ax: "Axes | None") -> Any:
     _column(view.table, "steps")
     code = None if view.detail else class_in_view(view)
     named = view.table.looks.get("runs_metric") or ("micro_f1" if view.detail else None)
-    metric = metric_along(view, named, code)
+    metric = _metric(view, named, code)
     lines = {}
     for name, history in view.histories.items():
         steps = in_order(history, view.runs[name])
         values = values_along(steps, view.runs[name], metric, code)
         lines[name] = np.array([step.number for step in steps]), values
+    if all(np.isnan(values).all() for _, values in lines.values()):
+        raise ValueError(f"No step has a value of {metric.name}.")
     caption = "Each step is at the threshold that it had." * bool(view.whole.policy)
     return trends.steps_figure(ax, lines, _title(view, metric, code), caption)
 
@@ -77,38 +90,46 @@ def _points(view: View, ax: "Axes | None", kind: str) -> Any:
     view = view.table.judged
     column, code = _column(view, kind), class_in_view(view)
     metric, slices = (
-        metric_along(view, view.looks.get("runs_metric"), code),
+        _metric(view, view.looks.get("runs_metric"), code),
         points_of(view, column),
     )
-    found = np.array([slices.values(metric, code), *slices.bounds(metric, code, CONFIDENCE)])
+    found, whole = along_points(slices, metric, code)
     words = _title(view, metric, code), _caption(view.whole)
     if kind == "folds":
         return trends.folds_figure(ax, [*map(slice_name, slices.parts)], found, str(column), *words)
     starts = np.array([period.start_time for period in slices.parts], "M8[s]")
-    whole = None if metric.is_amount else slices.of_whole(metric, code)[0]
-    return trends.periods_figure(ax, starts, found, whole, *words)
+    length = period_words(next(iter(slices.parts)).freqstr)
+    return trends.periods_figure(
+        ax, starts, found, None if metric.is_amount else whole, length, *words
+    )
 
 
 def _leaderboard(view: View, ax: "Axes | None") -> Any:
     view = view.table.judged
     _column(view, "models")
     code, there = class_in_view(view), view.evaluations
-    metric = metric_in_view(view, view.looks.get("runs_metric"), code)
+    metric = _metric(view, view.looks.get("runs_metric"), code)
     standing, _ = ranking(view, metric, code)
     bounds = [bounds_of(each, metric, code, CONFIDENCE) for each in there.values()]
-    found, order = np.array([standing.values, *np.transpose(bounds)]), standing.order
+    found = np.array([standing.values, *np.transpose(bounds)])
+    # Runs that all share a threshold are one model on several sets of rows, and no rivals.
+    are_rivals = set(there) != set(view.same_threshold)
+    order = standing.order if are_rivals else np.arange(len(there))
     captions = {_caption(each, model="") for each in there.values()}
     names = [
         str(name) if len(captions) == 1 or not each.policy else f"{name} (at {each.threshold})"
         for name, each in there.items()
     ]
+    caption = (
+        captions.pop() if len(captions) == 1 else str(replace(view.evaluation.subject, model=""))
+    )
     return trends.ranks_figure(
         ax,
         [names[place] for place in order],
         found[:, order],
-        ("cannot be told from the best", standing.like_best[order]),
+        ("cannot be told from the best" * are_rivals, standing.like_best[order] | (not are_rivals)),
         _title(view, metric, code),
-        captions.pop() if len(captions) == 1 else str(replace(view.evaluation.subject, model="")),
+        ". ".join(filter(None, [caption, goal_in_words(view)])),
     )
 
 

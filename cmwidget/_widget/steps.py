@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from .._export.numbers import rounded_rates
 from .._metrics.metric import Metric
 from .._metrics.overall import COST
 from .._metrics.per_class import PER_CLASS
@@ -18,6 +19,7 @@ from .._metrics.registry import USUAL_AVERAGES
 from .._model.evaluation import Evaluation
 from .._model.history import History, Step, side_by_side, stacked, values_along
 from .._model.run import Run
+from .._model.score_measures import OF_SCORES
 from .._read.costs import NamedCosts, TableCosts
 from .packing import Json, pack, pack_metric
 from .stops import packed_metrics, tables_payload
@@ -95,4 +97,20 @@ def _block(
         series["metrics"] = packed_metrics(rates, run.whole.counts_of(tables))
     else:
         series |= tables_payload(run.whole, metrics, tables) | {"ties": pack(np.zeros(len(steps)))}
+    series["metrics"] |= _of_scores(steps, run)
     return named | {"series": series}
+
+
+def _of_scores(steps: Sequence[Step], run: Run) -> dict[str, str]:
+    kept, size = {name for step in steps for name, _ in step.figures}, len(run.whole.classes)
+
+    def values(metric: Metric) -> Any:
+        codes = range(size if metric.per_class else 1)
+        return np.array([values_along(steps, run, metric, code) for code in codes])
+
+    found = {metric: values(metric) for metric in OF_SCORES if metric.name in kept}
+    return {
+        each.name: pack(rounded_rates(own))
+        for each, own in found.items()
+        if not np.isnan(own).all()
+    }

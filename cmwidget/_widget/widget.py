@@ -15,8 +15,7 @@ from .._api.confusion_matrix import ConfusionMatrix
 from .._core.messages import check_keywords
 from .._core.signatures import with_keywords
 from .._model.comparison import Comparison
-from .._model.history import History, history_frame, read_step
-from .._model.leaderboard import summaries
+from .._model.history import read_step
 from .._model.opening import KEYWORDS, Arguments, from_arrays
 from .._read.corrections import as_csv
 from .._read.folds import read_folds
@@ -25,7 +24,9 @@ from .._read.structured.box_forms import are_models
 from .building import aligned, each_by_name, for_scores, pictures_for, ready_runs
 from .features import SETTINGS
 from .features.corrections import warn_if_set_aside
+from .features.leaderboard import leaderboard_of
 from .features.rows import selected_rows
+from .features.runs import history_of
 from .features.slice_search import found_slices
 from .figures import figure_of
 from .first_view import opening_view
@@ -352,31 +353,24 @@ class ConfusionMatrixWidget(SyncedWidget):
     def leaderboard(self) -> pd.DataFrame:
         """A row for each model with its `summary`: at its threshold, and on the slice shown.
 
+        Once `runs_metric` is chosen, it has that too, with `p_value` and `like_best`.
+
         >>> w = ConfusionMatrixWidget([0, 1, 1, 1], {"old": [0, 0, 0, 1], "new": [0, 1, 1, 1]})
         >>> w.leaderboard["accuracy"].to_dict()
         {'old': 0.5, 'new': 1.0}
         """
-        view = self._view
-        return summaries(view.evaluations).reindex(pd.Index(list(view.runs), name="model"))
+        return leaderboard_of(self._view)
 
     @property
     def history(self) -> pd.DataFrame:
-        """`summary` by step, or by run and step where the runs have names.
+        """`summary` by step, or by run and step where the runs have names, and `runs_metric`.
 
         >>> w = ConfusionMatrixWidget([0, 1], [1, 1], step=0)
         >>> w.update([0, 1], [0, 1], step=1)
         >>> w.history["accuracy"].to_dict()
         {0: 0.5, 1: 1.0}
         """
-        view = self._view
-        frames = {
-            name: history_frame(view.histories[name], run)
-            for name, run in view.runs.items()
-            if view.histories.get(name)
-        }
-        if None in view.runs or not frames:
-            return frames[None] if frames else history_frame(History(), view.run)
-        return pd.concat(frames, names=["run"])
+        return history_of(self._view)
 
     def clear_history(self) -> None:
         """Forget every step, as before training again. The latest rows stay.

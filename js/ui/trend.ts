@@ -126,7 +126,10 @@ export function trend(spec: Trend, width: number, height: number): SVGElement {
       `M${through(low ?? [], run)}L${through(high ?? [], run.toReversed())}Z`;
     return svg(
       "g",
-      { style: `color:var(--${tone})` },
+      {
+        style: `color:var(--${tone === "grey" ? "muted" : tone})`,
+        opacity: tone === "grey" ? 0.7 : 1,
+      },
       path(isJoined ? "stripe" : "stroke", spans.map(around).join("")),
       isJoined && path("stroke", runs.map((run) => `M${through(up, run)}`).join("")),
       path(

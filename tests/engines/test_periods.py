@@ -34,7 +34,7 @@ def check_equal(reader, write, frame, column, every, zone):
 
 
 def test_a_file_keeps_the_zone_that_it_was_written_with(write, frame):
-    path = write(frame)
+    path = write(frame.assign(time=frame.time.dt.as_unit("ns")))
     expected = model_of(frame).by("time", every="D").summary
     for column in ("time", "day"):
         pd.testing.assert_frame_equal(model_of(path).by(column, every="D").summary, expected)

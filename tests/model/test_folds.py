@@ -12,14 +12,16 @@ from sklearn.multioutput import MultiOutputClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import SVC
 
-from cmwidget import OVERALL, ConfusionMatrix
+from cmwidget import OVERALL, ConfusionMatrix, InputNotice
 
 X, y = make_classification(150, 6, n_informative=4, flip_y=0.1, random_state=0)
 SHUFFLED = splits.KFold(3, shuffle=True, random_state=0)
 
 
-def validated(estimator, X, y, cv=SHUFFLED):
-    return splits.cross_validate(estimator, X, y, cv=cv, return_estimator=True, return_indices=True)
+def validated(estimator, X, y, cv=SHUFFLED, scoring=None):
+    return splits.cross_validate(
+        estimator, X, y, cv=cv, scoring=scoring, return_estimator=True, return_indices=True
+    )
 
 
 @pytest.mark.parametrize(
@@ -92,6 +94,13 @@ def test_multilabel_folds():
     cm = ConfusionMatrix.from_cv_results(validated(estimator, inputs, tags), inputs, tags)
     expected = splits.cross_val_predict(estimator, inputs, tags, cv=SHUFFLED)
     assert cm.summary.micro_f1 == pytest.approx(f1_score(tags, expected, average="micro"))
+
+
+def test_rows_in_another_order_are_noticed():
+    results = validated(GaussianNB(), X, y, scoring=["accuracy"])
+    assert not ConfusionMatrix.from_cv_results(results, X, y).notices
+    with pytest.warns(InputNotice, match="in the same order"):
+        ConfusionMatrix.from_cv_results(results, X[::-1], y[::-1])
 
 
 def test_refusals():

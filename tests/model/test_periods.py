@@ -46,6 +46,8 @@ def test_an_empty_period_has_no_rates_and_is_still_a_model():
     weeks = model_of(logged(times)).by("time", every="W")
     assert weeks.summary.n.tolist() == [2, 0, 2, 1]
     assert list(weeks)[-1] is None
+    assert weeks.spread["min"]["n"] == 2
+    assert weeks.score_summary.brier.isna().tolist() == [False, True, False, False]
     assert weeks.summary.iloc[1][["accuracy", "micro_f1", "macro_f1", "recall"]].isna().all()
     assert weeks.gaps("mcc").n.iloc[-1] in (0, 1)
     empty = pickle.loads(pickle.dumps(weeks["2024-01-10"]))

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import confusion_matrix, recall_score
+from sklearn.metrics import average_precision_score, confusion_matrix, recall_score
 from sklearn.naive_bayes import GaussianNB
 
 from cmwidget import ConfusionMatrix, leaderboard
@@ -105,6 +105,9 @@ def test_the_view_says_whether_the_goal_holds():
     flagged = (SCORES[900:] >= w.threshold).sum()
     w.goal = {"at_most": {"flagged": flagged + 1}}
     assert browser.ask("goal")["runs"][1]["state"] == "fails"
+    assert "missed" in w.to_figure(kind="runs").axes[0].get_title("left")
+    with pytest.raises(ValueError, match="Write 80% as"):
+        w.goal = {"at_least": {"recall": 80}}
     with pytest.raises(ValueError, match="Pass limits such as"):
         w.goal = {"recall": 0.9}
 
@@ -170,6 +173,11 @@ def test_the_leaderboard_is_that_of_the_models():
     )
     assert [f"m{at}" for at in shown["order"]] == list(expected.index)
     assert shown["likeBest"] == expected.like_best[list(scores)].tolist()
+    w.runs_metric = "roc_auc"
+    pd.testing.assert_frame_equal(w.leaderboard, expected.loc[list(scores)])
+    precisions = [average_precision_score(TRUTH, each) for each in scores.values()]
+    ranked = leaderboard(models, "average_precision").average_precision
+    assert ranked.tolist() == pytest.approx(sorted(precisions, reverse=True))
     assert 1 <= sum(shown["likeBest"]) < 6
 
 
@@ -200,6 +208,15 @@ def test_folds_open_on_their_spread():
     assert w.to_figure(kind="runs").axes[0].lines[0].get_ydata() == pytest.approx(scores)
 
 
+def test_folds_have_the_metrics_of_their_scores():
+    results = validated(GaussianNB(), X, y, scoring=["roc_auc", "neg_log_loss"])
+    w, aucs = W.from_cv_results(results, X, y, runs_metric="roc_auc"), results["test_roc_auc"]
+    assert w.to_figure(kind="folds").axes[0].lines[0].get_ydata() == pytest.approx(aucs)
+    assert w.model.by("fold").score_summary.macro_roc_auc.tolist() == pytest.approx(aucs)
+    losses = Browser(w).ask("points", by=0, metric="log_loss")["values"]
+    assert losses == (-results["test_neg_log_loss"]).round(3).tolist()
+
+
 def test_a_page_has_dates_only_if_they_were_asked_for(tmp_path):
     path, w = tmp_path / "page.html", W(TRUTH, y_score=SCORES, data=DATA, sample_weight=DATA.amount)
     w.to_html(path)
@@ -220,6 +237,6 @@ def test_figures_hold_the_numbers():
     drawn = part("test").to_figure(kind="time").axes[0].lines[0].get_ydata()
     assert drawn == pytest.approx(weeks, nan_ok=True)
     names = w.to_figure(kind="differences").axes[0].get_yticklabels()
-    assert names[-1].get_text() == "ROC AUC of 1"
+    assert names[-1].get_text() == "ROC AUC of class 1"
     with pytest.raises(ValueError, match="There are no steps"):
         w.to_figure(kind="steps")

@@ -7,13 +7,13 @@ import weakref
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import confusion_matrix, f1_score
+from sklearn.metrics import confusion_matrix, f1_score, log_loss
 
 from cmwidget import ConfusionMatrix
 from cmwidget import ConfusionMatrixWidget as W
 
 from ..samples import fraud, tags
-from .wire import Browser, Stops, saved_in
+from .wire import Browser, Stops, saved_in, unpack
 
 TRUTH = np.arange(120) % 4
 
@@ -124,6 +124,10 @@ def test_a_step_keeps_the_threshold_that_it_had():
     w.threshold = 0.7
     assert w.step == 1
     assert w.history.cost.tolist() == [cost, w.summary.cost]
+    w.runs_metric, losses = "log_loss", [log_loss(truth, each) for each in (scores, scores**2)]
+    assert w.history.log_loss.tolist() == pytest.approx(losses)
+    sent = blocks_in(Browser(w).state)[0]["series"]["metrics"]["log_loss"]
+    assert unpack(sent) == pytest.approx(np.round(losses, 3))
 
 
 def test_weighted_counts_are_in_no_trait_or_page(tmp_path):

@@ -63,18 +63,23 @@ def periods_of(query: Query, coding: Coding, name: Any, calendar: Calendar) -> E
         return int((calendar.start(number).astype("M8[m]").astype(np.int64) - first) // length)
 
     keys: dict[Any, Any] = {each: (key_at(at), key_at(at + 1)) for each, at in periods.items()}
-    key = ((minutes - int(first)) / length).floor()
+    key = _quotient(minutes - int(first), length)
     return EnginePeriods(query, key, keys | ({None: None} if has_missing else {}))
+
+
+def _quotient(whole: nw.Expr, divisor: int) -> nw.Expr:
+    """Rounded down. Engines divide integers differently, and Narwhals guards each division."""
+    return ((whole + 0.5) * (1 / divisor)).floor()
 
 
 def _minutes(time: nw.Expr) -> nw.Expr:
     """Since 1970 on the wall clock. In years that start in March, a leap day comes last."""
     parts = time.dt.year(), time.dt.month(), time.dt.day(), time.dt.hour(), time.dt.minute()
     year, month, day, hour, minute = (part.cast(nw.Float64) for part in parts)
-    is_early = ((14 - month) / 12).floor()
+    is_early = (parts[1] < 3).cast(nw.Float64)
     year, month = year - is_early, month + 12 * is_early - 3
-    leap_days = (year / 4).floor() - (year / 100).floor() + (year / 400).floor()
-    days = 365 * year + leap_days + ((153 * month + 2) / 5).floor() + day - 719_469
+    leap_days = _quotient(year, 4) - _quotient(year, 100) + _quotient(year, 400)
+    days = 365 * year + leap_days + _quotient(153 * month + 2, 5) + day - 719_469
     return days * _DAY + hour * 60 + minute
 
 

@@ -40,7 +40,9 @@ def open_frame(frame: Any) -> tuple[LazyFrame, list[Any]]:
         names = lazy.collect_schema().names()
     plain = [f"c{place}" for place in range(len(names))]
     if lazy.implementation.is_duckdb():
-        by_place = (f"#{place + 1} AS {name}" for place, name in enumerate(plain))
+        # Narwhals knows times with a zone only in microseconds.
+        casts = ["::TIMESTAMPTZ" * (str(kind) == "TIMESTAMPTZ_NS") for kind in frame.types]
+        by_place = (f"#{place + 1}{casts[place]} AS {name}" for place, name in enumerate(plain))
         return nw.from_native(frame.select(", ".join(by_place))), names
     if lazy.implementation.is_spark_like():
         return nw.from_native(frame.toDF(*plain)), names

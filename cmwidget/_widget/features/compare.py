@@ -9,8 +9,9 @@ from ..._core.sentinels import OVERALL
 from ..._core.units import ROWS
 from ..._metrics.metric import Metric
 from ..._model.comparison import Comparison
-from ..._model.leaderboard import AUC, ranked_by, value_of
+from ..._model.leaderboard import value_of
 from ..._model.pairing import rows_of, why_unpaired
+from ..._model.score_measures import AUC, any_metric
 from ..._model.uncertainty import codes_with_auc
 from ..._sources.source import RowQuery
 from ..contract import CONFIDENCE, Feature, Setting, here, place_in
@@ -60,7 +61,7 @@ def differences_in(view: View) -> dict[Metric, Array]:
     names += [AUC.name] * all(whole.positive in codes_with_auc(each) for each in both)
     frame = comparison.intervals(CONFIDENCE, metrics=names)
     own = {name: row for (of, name), row in frame.iterrows() if of in (OVERALL, whole.pos_label)}
-    return {ranked_by(name): own[name].to_numpy() for name in names}
+    return {any_metric(name): own[name].to_numpy() for name in names}
 
 
 def _differences(view: View) -> Json:

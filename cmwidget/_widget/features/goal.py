@@ -17,6 +17,7 @@ from ..view import View
 from .metrics import metric_named
 
 _SIGNS = {"at_least": "≥", "at_most": "≤"}
+_WORDS = {"holds": "holds", "near": "is narrowly missed", "fails": "is missed"}
 
 
 class Limit(NamedTuple):
@@ -58,7 +59,12 @@ def _set_goal(view: View, goal: Any) -> View:
         {metric_named(view, name): at for name, at in goal.get(side, {}).items()} for side in _SIGNS
     )
     view = with_goal(view, at_least, at_most)
-    list(_limits(view))
+    for limit in _limits(view):
+        if not limit.metric.range[0] <= limit.value <= limit.metric.range[1]:
+            raise ValueError(
+                f"goal has {limit.value:g} for {limit.metric.name}, which is out of its range. "
+                "Write 80% as 0.8."
+            )
     return view
 
 
@@ -109,6 +115,17 @@ def _verdicts(view: View, goal: str | None = None) -> Json:
             for name in view.runs
         ],
     }
+
+
+def goal_in_words(view: View) -> str:
+    """With its verdict on each run that shares the threshold."""
+    found = _verdicts(view)
+    verdicts = [
+        f"{_WORDS[verdict['state']]} on {name} ({verdict['figures']})"
+        for name, verdict in zip(view.runs, found["runs"], strict=True)
+        if verdict and name in view.same_threshold
+    ]
+    return f"The goal {found['limits']} {', and '.join(verdicts)}" if verdicts else ""
 
 
 FEATURE = Feature(

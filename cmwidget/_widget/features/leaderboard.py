@@ -4,10 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..._core.messages import quoted
 from ..._metrics.metric import Metric
-from ..._model.leaderboard import Standing, bounds_of, standing, value_of
+from ..._model.leaderboard import Standing, bounds_of, standing, summaries, value_of
 from ..._model.pairing import may_be_same_rows
 from ..contract import CONFIDENCE, Feature, Setting, Wire, here, item
 from ..packing import Json, numbers, rates, text
@@ -16,7 +17,7 @@ from ..stops import slider_stops, stops_payload
 from ..view import View
 from .compare import model_named
 from .metrics import metrics_of
-from .runs import class_in_view, metric_in_view, saved_metrics, usual_metrics
+from .runs import chosen_metric, class_in_view, metric_in_view, saved_metrics, usual_metrics
 
 # Only so many runs follow a drag before Python has answered.
 _MOST_FOLLOWING = 4
@@ -53,6 +54,15 @@ def ranking(view: View, metric: Metric, code: int | None) -> tuple[Standing, str
         return standing(models, metric, code, view.paired), ""
     except ValueError as refusal:
         return standing(models, metric, code, is_tested=False), str(refusal)
+
+
+def leaderboard_of(view: View) -> pd.DataFrame:
+    """In the models' own order, and with `runs_metric` and its tests once that is chosen."""
+    frame, judged = summaries(view.evaluations), view.table.judged
+    metric, code = chosen_metric(judged)
+    if metric and len(judged.evaluations) == len(frame):
+        frame = frame.assign(**ranking(judged, metric, code)[0].columns(metric))
+    return frame.reindex(pd.Index(list(view.runs), name="model"))
 
 
 def _leaderboard(view: View, metric: str | None) -> Json:

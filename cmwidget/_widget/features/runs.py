@@ -6,10 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..._core.chunks import Array
 from ..._core.messages import quoted, suggestion
+from ..._export.spacing import FEWEST_ROWS
 from ..._metrics.metric import Metric
 from ..._metrics.registry import find_metric
-from ..._model.leaderboard import AUC
+from ..._model.history import History, history_frame
+from ..._model.leaderboard import bounds_of, value_of
+from ..._model.score_measures import AUC, OF_SCORES, score_entry
 from ..._model.slices import Sliced, sliced
 from ..._model.subject import slice_name
 from ..._model.uncertainty import codes_with_auc
@@ -64,9 +68,12 @@ def _set_every(view: View, every: Any) -> View:
 
 
 def _set_metric(view: View, name: Any) -> View:
-    is_plain = name is None or name == AUC.name
-    metric = name if is_plain else metric_named(view, name).checked_for(view.whole.unit).name
-    return view.with_look("runs_metric", metric)
+    if name is None:
+        return view.with_look("runs_metric", None)
+    if score_entry(name) and not any(run.source.scoring for run in view.runs.values()):
+        raise ValueError(f"runs_metric is {quoted(name)}, which needs scores. Pass y_score.")
+    metric = score_entry(name) or metric_named(view, name).checked_for(view.whole.unit)
+    return view.with_look("runs_metric", metric.name)
 
 
 def class_in_view(view: View) -> int | None:
@@ -87,14 +94,33 @@ def usual_metrics(view: View) -> list[Metric]:
 
 def metric_in_view(view: View, name: str | None, code: int | None) -> Metric:
     """The usual one, unless another is named that can be had."""
-    metric = name and (AUC if name == AUC.name else metric_named(view, name))
+    metric = name and (score_entry(name) or metric_named(view, name))
     is_usable = metric and (code is not None or not metric.per_class)
     is_usable = is_usable and (name != "cost" or view.whole.costs is not None)
     return (
         metric
-        if metric and is_usable and metric.exists_for(view.whole.unit)
+        if metric and is_usable and (metric in OF_SCORES or metric.exists_for(view.whole.unit))
         else usual_metrics(view)[0]
     )
+
+
+def chosen_metric(view: View) -> tuple[Metric | None, int | None]:
+    """`runs_metric`, if somebody has chosen one that can be had, and the class that it is of."""
+    name, code = view.looks.get("runs_metric"), class_in_view(view)
+    metric = metric_in_view(view, name, code)
+    return metric if metric.name == name else None, code
+
+
+def history_of(view: View) -> pd.DataFrame:
+    more = chosen_metric(view)
+    frames = {
+        name: history_frame(view.histories[name], run, *more)
+        for name, run in view.runs.items()
+        if view.histories.get(name)
+    }
+    if None in view.runs or not frames:
+        return frames[None] if frames else history_frame(History(), view.run, *more)
+    return pd.concat(frames, names=["run"])
 
 
 def _bins(view: View, column: Any) -> Bins:
@@ -125,9 +151,16 @@ def points_of(view: View, column: Any) -> Sliced:
     return Sliced(found.whole, parts)
 
 
-def metric_along(view: View, name: str | None, code: int | None) -> Metric:
-    """Slices and past steps are counted at a threshold, which gives no AUC."""
-    return metric_in_view(view, None if name == AUC.name else name, code)
+def along_points(slices: Sliced, metric: Metric, code: int | None) -> tuple[Array, float]:
+    """Each point's value, low and high bound, and the value of all the rows."""
+    if metric not in OF_SCORES:
+        found = [slices.values(metric, code), *slices.bounds(metric, code, CONFIDENCE)]
+        return np.array(found), slices.of_whole(metric, code)[0]
+    each = [
+        [value_of(part, metric, code), *bounds_of(part, metric, code, CONFIDENCE)]
+        for part in slices.parts.values()
+    ]
+    return np.transpose(each), value_of(slices.whole, metric, code)
 
 
 def counts_in(slices: Sliced, cell: Any) -> Any:
@@ -147,11 +180,13 @@ def _points(view: View, by: int, metric: str | None, saved: bool = False) -> Jso
         raise ValueError("Choose a column of folds or times first.")
     slices, own, bins = (
         points_of(view, column),
-        metric_along(view, metric, code),
+        metric_in_view(view, metric, code),
         _bins(view, column),
     )
-    values, chosen = slices.values(own, code), view.run.choices.slice
-    low, high = slices.bounds(own, code, CONFIDENCE)
+    ((values, low, high), whole), chosen = along_points(slices, own, code), view.run.choices.slice
+    if saved and own in OF_SCORES and not own.per_class:
+        # The loss of a few rows gives away their scores.
+        values[slices.sizes < FEWEST_ROWS] = np.nan
     keys, defined = list(slices.parts), pd.Series(values)
     # A point may hold a single row, whose weight or amount is its own.
     is_hidden = saved and (view.whole.source.observed.weighted or bool(view.whole.source.amounts))
@@ -170,7 +205,7 @@ def _points(view: View, by: int, metric: str | None, saved: bool = False) -> Jso
         "values": write(values),
         "low": write(low),
         "high": write(high),
-        "whole": write(slices.of_whole(own, code))[0],
+        "whole": write([whole])[0],
         "spread": write([defined.mean(), defined.std()]),
         "counts": None if is_hidden else numbers(counts_in(slices, view.selection)),
         "opened": next((place for place, key in enumerate(keys) if (column, key) == chosen), None),

@@ -241,7 +241,7 @@ export function compareTab(store: Context): Child {
   return [
     div("cmw-line", show(controls)),
     div(
-      "cmw-verdict",
+      "cmw-tested",
       onceDecided(store, "weight_kind", () =>
         show(() =>
           hasChanges.value

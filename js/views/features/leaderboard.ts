@@ -15,12 +15,16 @@ import { goalLines } from "./goal";
 import { metricCalled, metricChoice, selection } from "./run-charts";
 
 /** Widths in pixels. With more runs than `FEW`, each has one line. */
-const [SHORTEST_NAME, METRIC, WITH_INTERVAL, FEW] = [76, 58, 68, 6];
+const [SHORTEST_NAME, METRIC, WITH_INTERVAL, FEW] = [76, 62, 68, 6];
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
 function table(store: Context, board: ReadonlySignal<Leaderboard>): Child {
   const { model_name } = store.settings;
-  const order = signal<"best" | "worst" | "name">("best");
+  const order = signal<"best" | "worst" | "name" | null>(null);
+  /** Runs that all share a threshold are one model on several sets of rows, and no rivals. */
+  const isOneModel = () =>
+    store.settings.same_threshold.value.length === store.scene.value.models.length;
+  const sorting = computed(() => order.value ?? (isOneModel() ? null : "best"));
   const nameOf = (row: number) => store.scene.value.models[board.value.places[row]] ?? "";
   const isFew = () => board.value.places.length <= FEW;
   // Names come first, as long as two metrics still fit.
@@ -45,18 +49,24 @@ function table(store: Context, board: ReadonlySignal<Leaderboard>): Child {
   };
   const rows = computed(() => {
     const best = board.value.order;
-    if (order.value === "name")
+    if (!sorting.value) return [...best.keys()];
+    if (sorting.value === "name")
       return best.toSorted((one, other) => byName(nameOf(one), nameOf(other)));
-    return order.value === "best" ? best : best.toReversed();
+    return sorting.value === "best" ? best : best.toReversed();
   });
   const header = ({ metric: name }: Leaderboard["columns"][number]) => {
     const { title, better } = metricCalled(store, name);
-    const isSorted = name === board.value.metric && order.value !== "name";
-    const sign = (better === "lower" ? 1 : -1) * (order.value === "best" ? 1 : -1);
-    return sortHeader(title.replace("ROC ", ""), name, isSorted ? sign : 0, () => {
-      order.value = isSorted && order.value === "best" ? "worst" : "best";
-      store.set({ runs_metric: name });
-    });
+    const isSorted = name === board.value.metric && sorting.value && sorting.value !== "name";
+    const sign = (better === "lower" ? 1 : -1) * (sorting.value === "best" ? 1 : -1);
+    return sortHeader(
+      title.replace(/ROC | score/, "").replace("Average precision", "AP"),
+      name,
+      isSorted ? sign : 0,
+      () => {
+        order.value = isSorted && sorting.value === "best" ? "worst" : "best";
+        store.set({ runs_metric: name });
+      },
+    );
   };
   const row = (place: number) => {
     const { places, sizes, low, high, likeBest, code, metric: ranked } = board.value;
@@ -64,7 +74,8 @@ function table(store: Context, board: ReadonlySignal<Leaderboard>): Child {
     const cell = ({ metric: name, values }: Leaderboard["columns"][number]) => {
       const metric = metricCalled(store, name);
       // A run that shares the threshold follows a drag without waiting for Python.
-      const now = () => (name === "roc_auc" || isPooled(store) ? undefined : store.frameOfRun(run));
+      const now = () =>
+        !store.metric(name) || isPooled(store) ? undefined : store.frameOfRun(run);
       const value = () =>
         now()?.value(name, metric.perClass ? (code ?? 0) : 0) ?? Number(values[place]);
       const bounds = [low[place], high[place]].map(Number);
@@ -80,6 +91,7 @@ function table(store: Context, board: ReadonlySignal<Leaderboard>): Child {
     const isOn = () => model_name.value === run;
     const mark =
       likeBest[place] &&
+      !isOneModel() &&
       h("span", {
         class: "cmw-like-best",
         role: "img",
@@ -113,8 +125,8 @@ function table(store: Context, board: ReadonlySignal<Leaderboard>): Child {
   const list = longTable(
     "Leaderboard",
     () => [
-      sortHeader("Model", "name", Number(order.value === "name"), () =>
-        put(order, order.value === "name" ? "best" : "name"),
+      sortHeader(isOneModel() ? "Run" : "Model", "name", Number(order.value === "name"), () =>
+        put(order, order.value === "name" ? null : "name"),
       ),
       columns().map(header),
     ],
@@ -138,10 +150,14 @@ function table(store: Context, board: ReadonlySignal<Leaderboard>): Child {
       count > 1
         ? `● marks the best in ${title}, and ${count > 2 ? count - 1 : "one"} that cannot be told from it.`
         : `● marks the best in ${title}, which is ahead by more than chance.`;
+    const alike =
+      count === places.length
+        ? `Chance could explain how ${title} differs between the runs.`
+        : `${title} differs between the runs by more than chance.`;
     return [
       lacking > 0 && `${format.plural(lacking, "model lacks", "models lack")} this slice.`,
-      refusal || (count > 0 && places.length > 1 && marked),
-      count > 0 && places.length > 2 && "This allows for the number of models.",
+      refusal || (count > 0 && places.length > 1 && (isOneModel() ? alike : marked)),
+      count > 0 && places.length > 2 && "This allows for their number.",
     ]
       .filter(Boolean)
       .join(" ");
@@ -196,8 +212,7 @@ export function leaderboard(store: Context, chooser: Child): Child {
       metricChoice(
         store,
         () => [board.value?.metric, board.value?.code ?? null],
-        ({ name, better }) =>
-          store.hasPython && better && (name !== "roc_auc" || store.scene.value.slider),
+        ({ better }) => store.hasPython && better,
       ),
     ),
     sharing(store),

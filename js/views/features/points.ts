@@ -12,7 +12,7 @@ import type { Points } from "../../wire";
 import type { Context } from "../context";
 import { onceDecided } from "../questions";
 import { write } from "../values";
-import { cellName, metricChoice, selection, stackedCharts } from "./run-charts";
+import { cellName, metricCalled, metricChoice, selection, stackedCharts } from "./run-charts";
 
 const PERIODS = { h: "Hours", D: "Days", W: "Weeks", M: "Months", Q: "Quarters", Y: "Years" };
 
@@ -35,7 +35,7 @@ function panel(store: Context, chooser: Child, isTime: boolean): Child {
   });
   const pointed = signal<number | null>(null);
   const charts = (): Trend[] => {
-    const metric = found.value && store.metric(found.value.metric);
+    const metric = found.value && metricCalled(store, found.value.metric);
     if (!found.value || !metric) return [];
     const { names, opened, counts, cell, whole, spread } = found.value;
     const [y, low, high] = [found.value.values, found.value.low, found.value.high].map((each) =>
@@ -84,14 +84,17 @@ function panel(store: Context, chooser: Child, isTime: boolean): Child {
     return [first, second];
   };
   const note = () => {
-    const metric = found.value && store.metric(found.value.metric);
+    const metric = found.value && metricCalled(store, found.value.metric);
     if (!found.value || !metric) return "";
+    const { opened, counts, cell } = found.value;
+    if (opened !== null && !cell && counts?.[opened] === 0)
+      return "This period has no rows. Click it again to close it.";
     const [{ whole, spread, names }, text] = [found.value, write(metric)];
     const [all, mean, deviation] = [whole, ...spread].map((each) => text(Number(each)));
     const level = isTime
       ? `All rows ${all}${metric.isAmount ? "." : " (dashed). The band is the 95% interval."}`
       : `Mean ± SD of ${names.length}: ${mean} ± ${deviation} (stripe). Pooled ${all}. Lines are 95% intervals.`;
-    return store.hasPython ? `${level} Click one to open it.` : level;
+    return store.hasPython ? `${level} Click a ${isTime ? "period" : "point"} to open it.` : level;
   };
   const length = computed(() => every.value ?? found.value?.every);
   const periods = () => {
@@ -108,7 +111,7 @@ function panel(store: Context, chooser: Child, isTime: boolean): Child {
       metricChoice(
         store,
         () => [found.value?.metric, found.value?.code ?? null],
-        (each) => store.hasPython && each.name !== "roc_auc",
+        () => store.hasPython,
       ),
     ),
     answered(points, [stackedCharts(charts), div("cmw-note cmw-about cmw-below", note)]),

@@ -11,9 +11,16 @@ import type { Context } from "../context";
 import { canJudgeBy } from "./multilabel";
 
 const CAPTION = 24;
-const AUC = { name: "roc_auc", title: "ROC AUC", perClass: true, better: "higher" } as Metric;
+/** No threshold changes these, so they are not among the scene's metrics. */
+const OF_SCORES = [
+  { name: "roc_auc", title: "ROC AUC", perClass: true, better: "higher" },
+  { name: "average_precision", title: "Average precision", perClass: true, better: "higher" },
+  { name: "log_loss", title: "Log loss", perClass: false, better: "lower" },
+  { name: "brier", title: "Brier score", perClass: false, better: "lower" },
+] as Metric[];
 
-export const metricCalled = (store: Context, name: string) => store.metric(name) ?? AUC;
+export const metricCalled = (store: Context, name: string) =>
+  store.metric(name) ?? OF_SCORES.find((each) => each.name === name);
 
 /** What a question about the metric in view depends on. */
 export const selection = (store: Context): Partial<Settings> => ({
@@ -37,10 +44,16 @@ export function metricChoice(
   const [name, code] = [computed(() => current()[0]), computed(() => current()[1])];
   return show(() => {
     if (!name.value) return null;
-    const metrics = [...store.scene.value.metrics.filter((each) => each.sentence), AUC].filter(
+    const metrics = [
+      ...store.scene.value.metrics.filter((each) => each.sentence),
+      ...OF_SCORES,
+    ].filter(
       (each) =>
         each.name === name.value ||
-        (isOffered(each) && canJudgeBy(store, each) && (code.value !== null || !each.perClass)),
+        (isOffered(each) &&
+          (each.sentence || store.scene.value.slider) &&
+          canJudgeBy(store, each) &&
+          (code.value !== null || !each.perClass)),
     );
     return [
       select(

@@ -11,7 +11,7 @@ import type { Cell } from "../../wire";
 import type { Context } from "../context";
 import { write } from "../values";
 import { counted } from "../words";
-import { cellName, classInView, metricChoice, stackedCharts } from "./run-charts";
+import { cellName, classInView, metricCalled, metricChoice, stackedCharts } from "./run-charts";
 
 /** More lines than this cannot be named at their ends. */
 const MOST_NAMED = 8;
@@ -31,7 +31,7 @@ export function stepsPanel(store: Context, chooser: Child): Child {
   const { steps, settings, scene } = store;
   const pointed = signal<number | null>(null);
   const code = computed(() => classInView(store));
-  const has = (name: string) => steps.own.peek()[0]?.figures.stops.series(name).length;
+  const has = (name: string) => steps.own.peek().at(-1)?.figures.stops.series(name).length;
   const metric = computed(() => {
     const usual = scene.value.multilabel ? "micro_f1" : scene.value.unit.leading[0];
     const names = [
@@ -40,9 +40,9 @@ export function stepsPanel(store: Context, chooser: Child): Child {
       usual,
     ];
     void steps.own.value;
-    return store
-      .offered(names)
-      .find((each) => has(each.name) && (code.value !== null || !each.perClass));
+    return names
+      .map((name) => metricCalled(store, name))
+      .find((each) => each && has(each.name) && (code.value !== null || !each.perClass));
   });
   const charts = (): Trend[] => {
     const [own, shown, cell] = [steps.own.value, metric.value, settings.selected_cell.value];
@@ -81,6 +81,11 @@ export function stepsPanel(store: Context, chooser: Child): Child {
   };
   const note = () => {
     if (!steps.own.value.length) return "This run has no steps.";
+    const wanted = metricCalled(store, settings.runs_metric.value ?? "");
+    if (wanted && wanted.name !== metric.value?.name)
+      return wanted.perClass && code.value === null
+        ? `Select a class to see its ${wanted.title}.`
+        : `These steps have no ${wanted.title}.`;
     if (scene.value.multilabel) return "A multilabel model keeps only the summary of each step.";
     if (!steps.canShow(steps.own.value[0]))
       return "This page has no past counts, so that no row’s weight or amount can be worked out.";
