@@ -163,13 +163,13 @@ class Case:
                 "thresholds per class are for the top score",
             ),
             (
-                "groups" in self.features and self.is_multilabel,
-                "groups",
+                "mix" in self.features and self.is_multilabel,
+                "prevalence|mix",
                 "Multilabel models have no",
             ),
             (
-                "mix" in self.features and self.is_multilabel,
-                "prevalence|mix",
+                "groups" in self.features and self.is_multilabel,
+                "groups",
                 "Multilabel models have no",
             ),
             (

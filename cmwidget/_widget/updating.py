@@ -2,11 +2,14 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from .._core.messages import listed
+import pandas as pd
+
+from .._core.messages import check_keywords, listed
 from .._model.combining import on_same_classes
-from .._model.history import History
+from .._model.history import History, read_step
 from .._model.opening import Arguments, from_arrays
 from .._model.pairing import check_alike
 from .._model.run import Run
@@ -15,10 +18,59 @@ from .._read.arrays import column_names
 from .._read.indicators import has_columns
 from .._read.model_output import holds_records
 from .._read.score_columns import are_default_names
+from .._read.structured.box_forms import are_models
 from .._sources.same_rows import with_columns_of
-from .building import aligned, for_scores
+from .building import aligned, each_by_name, for_scores, pictures_for
+from .features import SETTINGS
+from .options import MODEL_OPTIONS, SHOWN_OPTIONS, given_runs, taken, with_options
 from .sharing import can_share, in_step, usual_sharers
-from .view import Runs, View
+from .view import Change, Runs, View
+
+
+def updating(before: View, y_true: Any, y_pred: Any, options: dict[str, Any]) -> Change:
+    """What `update` does with these arguments. They are read at once, before anything changes."""
+    old, given, is_same = before.run, set(options), False
+    images, step = options.pop("images", None), options.pop("step", None)
+    step = None if step is None else read_step(step)
+    if step is not None and not before.histories and SETTINGS["tab"].get(before) is None:
+        options.setdefault("tab", "runs")
+    if (runs := given_runs(y_true, y_pred, options)) is None:
+        own = taken(options, MODEL_OPTIONS)
+        # These are for what is on screen, which may be a group or another positive class.
+        options |= taken(own, ["costs"] * (not isinstance(own.get("costs"), pd.DataFrame)))
+        if own.get("pos_label") in old.whole.merges.values():
+            options["pos_label"] = own.pop("pos_label")
+        y_score = own.pop("y_score", None)
+        if old.source.unit.holder:
+            own |= taken(options, ["tokens"]) | {"images": images}
+        if old.source.iou and not are_models(y_pred):
+            y_pred = {None: y_pred}
+        check_keywords(options, list(SHOWN_OPTIONS))
+        runs = each_by_name(y_pred, y_score, partial(read_like, old, own, y_true))
+        same = {
+            name: on_rows_of(before.runs.get(name, old), run, given) for name, run in runs.items()
+        }
+        is_same, runs = all(same.values()), {name: same[name] or runs[name] for name in runs}
+    new = with_earlier(before, runs, step)
+    fresh = {name: run for name, run in new.items() if name in runs or None in runs}
+
+    def change(view: View) -> View:
+        pictures = {name: own for name, own in view.pictures.items() if name not in fresh}
+        if is_same and "images" not in given:
+            kept = {name: view.pictures.get(name, view.images) for name in fresh}
+            pictures |= {name: own for name, own in kept.items() if own}
+        pictures |= pictures_for(images, fresh)
+        histories = histories_after(view, fresh, step)
+        batch = view.batch + (not is_same or "data" in given)
+        return replace(
+            updated(view, new, given),
+            pictures=pictures,
+            histories=histories,
+            step=None,
+            batch=batch,
+        )
+
+    return lambda view: with_options(view.after(change), options)
 
 
 def read_like(old: Run, options: dict[str, Any], y_true: Any, y_pred: Any, y_score: Any) -> Run:

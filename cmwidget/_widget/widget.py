@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial, wraps
+from functools import wraps
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -12,16 +12,15 @@ import pandas as pd
 from IPython.display import display
 
 from .._api.confusion_matrix import ConfusionMatrix
-from .._core.messages import check_keywords
 from .._core.signatures import with_keywords
 from .._model.comparison import Comparison
 from .._model.history import read_step
-from .._model.opening import KEYWORDS, Arguments, from_arrays
+from .._model.opening import Arguments, from_arrays
 from .._read.corrections import as_csv
 from .._read.folds import read_folds
 from .._read.row_data import read_data
 from .._read.structured.box_forms import are_models
-from .building import aligned, each_by_name, for_scores, pictures_for, ready_runs
+from .building import aligned, each_by_name, for_scores, pictures_for
 from .features import SETTINGS
 from .features.corrections import warn_if_set_aside
 from .features.leaderboard import leaderboard_of
@@ -30,24 +29,26 @@ from .features.runs import history_of
 from .features.slice_search import found_slices
 from .figures import figure_of
 from .first_view import opening_view
-from .intents import with_settings
+from .options import (
+    ALL_OPTIONS,
+    HOST_OPTIONS,
+    MODEL_OPTIONS,
+    SHOWN_OPTIONS,
+    VIEW_OPTIONS,
+    given_runs,
+    taken,
+    with_options,
+)
 from .packing import text
 from .page import delivered, page_of, static_html
 from .still import Bundle, Still
 from .synced import SyncedWidget
-from .updating import histories_after, on_rows_of, read_like, updated, with_earlier
-from .view import Change, Runs, View
+from .updating import histories_after, updating
+from .view import Change, View
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-
-_HOST_OPTIONS = ("layout", "tabbable", "tooltip")
-# The threshold applies to the view once that stands, since it may keep another positive class.
-_MODEL_OPTIONS = [name for name in KEYWORDS if name != "threshold"]
-_SHOWN = dict.fromkeys([*SETTINGS, "images"])
-_VIEW_OPTIONS = [name for name in (*_SHOWN, *_HOST_OPTIONS) if name not in _MODEL_OPTIONS]
-_ALL = dict.fromkeys([*_SHOWN, *_HOST_OPTIONS])
 
 
 class ConfusionMatrixWidget(SyncedWidget):
@@ -69,10 +70,10 @@ class ConfusionMatrixWidget(SyncedWidget):
     [[1, 0], [0, 3]]
     """
 
-    @with_keywords(ConfusionMatrix.__init__, more=_ALL)
+    @with_keywords(ConfusionMatrix.__init__, more=ALL_OPTIONS)
     def __init__(self, y_true: Any, y_pred: Any = None, **options: Any) -> None:
-        if (runs := _given_runs(y_true, y_pred, options)) is None:
-            own = _taken(options, _MODEL_OPTIONS)
+        if (runs := given_runs(y_true, y_pred, options)) is None:
+            own = taken(options, MODEL_OPTIONS)
             has_scores = (y_score := own.pop("y_score", None)) is not None
 
             def read(labels: Any, scores: Any) -> Any:
@@ -80,13 +81,13 @@ class ConfusionMatrixWidget(SyncedWidget):
                 return from_arrays(y_true, labels, Arguments(**given, y_score=scores))
 
             runs = each_by_name(y_pred, y_score, read)
-        view, host_options = opening_view(aligned(runs)), _taken(options, _HOST_OPTIONS)
+        view, host_options = opening_view(aligned(runs)), taken(options, HOST_OPTIONS)
         view = replace(view, pictures=pictures_for(options.pop("images", None), view.runs))
         if (step := options.pop("step", None)) is not None:
             view = replace(view, histories=histories_after(view, view.runs, read_step(step)))
             options.setdefault("tab", "runs")
         given = {name: value for name, value in options.items() if value is not None}
-        self._open(_with_options(view, given), host_options)
+        self._open(with_options(view, given), host_options)
 
     def _open(self, view: View, host_options: dict[str, Any]) -> None:
         self._still = Still(self._static)
@@ -96,7 +97,7 @@ class ConfusionMatrixWidget(SyncedWidget):
         super().__init__(view, **host_options)
 
     @classmethod
-    @with_keywords(ConfusionMatrix.from_counts, more=_ALL)
+    @with_keywords(ConfusionMatrix.from_counts, more=ALL_OPTIONS)
     def from_counts(cls, counts: Any, labels: Any = None, **options: Any) -> Self:
         """From a table of counts, as `ConfusionMatrix.from_counts` reads it. It can be edited.
 
@@ -104,11 +105,11 @@ class ConfusionMatrixWidget(SyncedWidget):
         >>> w.metrics["recall"].round(2).to_dict()
         {'ill': 0.8, 'well': 0.94}
         """
-        own = _taken(options, _VIEW_OPTIONS)
+        own = taken(options, VIEW_OPTIONS)
         return cls(ConfusionMatrix.from_counts(counts, labels, **options), **own)
 
     @classmethod
-    @with_keywords(ConfusionMatrix.from_estimator, more=_ALL)
+    @with_keywords(ConfusionMatrix.from_estimator, more=ALL_OPTIONS)
     def from_estimator(cls, estimator: Any, X: Any, y: Any, **options: Any) -> Self:
         """From a fitted classifier, or a dict of them. See `ConfusionMatrix.from_estimator`.
 
@@ -117,7 +118,7 @@ class ConfusionMatrixWidget(SyncedWidget):
         >>> ConfusionMatrixWidget.from_estimator(LogisticRegression().fit(X, y), X, y).threshold
         0.5
         """
-        own = _taken(options, _VIEW_OPTIONS)
+        own = taken(options, VIEW_OPTIONS)
         if isinstance(own.get("threshold"), Real):
             # It says which kind of scores to ask for.
             options["threshold"] = own["threshold"]
@@ -129,7 +130,7 @@ class ConfusionMatrixWidget(SyncedWidget):
         return cls(models, **own)
 
     @classmethod
-    @with_keywords(ConfusionMatrix.from_cv_results, more=_ALL)
+    @with_keywords(ConfusionMatrix.from_cv_results, more=ALL_OPTIONS)
     def from_cv_results(cls, results: Any, X: Any, y: Any, **options: Any) -> Self:
         """From `cross_validate`, or a dict of results. See `ConfusionMatrix.from_cv_results`.
 
@@ -141,7 +142,7 @@ class ConfusionMatrixWidget(SyncedWidget):
         >>> ConfusionMatrixWidget.from_cv_results(results, X, y).runs_by
         'fold'
         """
-        own = {"tab": "runs", "runs_by": "fold"} | _taken(options, _VIEW_OPTIONS)
+        own = {"tab": "runs", "runs_by": "fold"} | taken(options, VIEW_OPTIONS)
         if isinstance(own.get("threshold"), Real):
             options["threshold"] = own["threshold"]
         is_named = isinstance(results, Mapping) and all(
@@ -159,7 +160,7 @@ class ConfusionMatrixWidget(SyncedWidget):
         return cls(models, **own)
 
     @classmethod
-    @with_keywords(ConfusionMatrix.from_frame, more=_ALL)
+    @with_keywords(ConfusionMatrix.from_frame, more=ALL_OPTIONS)
     def from_frame(
         cls, frame: Any, y_true: Any, y_pred: Any = None, *, y_score: Any = None, **options: Any
     ) -> Self:
@@ -172,7 +173,7 @@ class ConfusionMatrixWidget(SyncedWidget):
         >>> w.labels
         ['cat', 'dog', 'fox', 'hawk', 'owl', 'wolf']
         """
-        own = _taken(options, _VIEW_OPTIONS)
+        own = taken(options, VIEW_OPTIONS)
         if isinstance(own.get("images"), str):
             own["images"] = read_data(frame).column(own["images"], "images")
 
@@ -183,7 +184,7 @@ class ConfusionMatrixWidget(SyncedWidget):
         return cls(each_by_name(y_pred, y_score, read), **own)
 
     @classmethod
-    @with_keywords(ConfusionMatrix.from_masks, more=_ALL)
+    @with_keywords(ConfusionMatrix.from_masks, more=ALL_OPTIONS)
     def from_masks(cls, y_true: Any, y_pred: Any = None, **options: Any) -> Self:
         """See `ConfusionMatrix.from_masks`. It also takes a dict of predictions by name.
 
@@ -192,7 +193,7 @@ class ConfusionMatrixWidget(SyncedWidget):
         ['jaccard', 'f1']
         """
         images, y_score = options.pop("images", None), options.pop("y_score", None)
-        own = _taken(options, _VIEW_OPTIONS)
+        own = taken(options, VIEW_OPTIONS)
         if not isinstance(threshold := own.get("threshold"), Mapping | None):
             options["stops"] = [*options.get("stops", ()), *np.ravel(threshold)]
 
@@ -204,7 +205,7 @@ class ConfusionMatrixWidget(SyncedWidget):
         return cls(each_by_name(y_pred, y_score, read), **own)
 
     @classmethod
-    @with_keywords(ConfusionMatrix.from_spans, more=_ALL)
+    @with_keywords(ConfusionMatrix.from_spans, more=ALL_OPTIONS)
     def from_spans(cls, y_true: Any, y_pred: Any, **options: Any) -> Self:
         """See `ConfusionMatrix.from_spans`. It also takes a dict of predictions by name.
 
@@ -212,7 +213,7 @@ class ConfusionMatrixWidget(SyncedWidget):
         >>> w.labels
         ['LOC', 'PER']
         """
-        own = _taken(options, _VIEW_OPTIONS)
+        own = taken(options, VIEW_OPTIONS)
         named = y_pred if isinstance(y_pred, Mapping) else {None: y_pred}
         return cls(
             {
@@ -223,7 +224,7 @@ class ConfusionMatrixWidget(SyncedWidget):
         )
 
     @classmethod
-    @with_keywords(ConfusionMatrix.from_boxes, more=_ALL)
+    @with_keywords(ConfusionMatrix.from_boxes, more=ALL_OPTIONS)
     def from_boxes(cls, y_true: Any, y_pred: Any, **options: Any) -> Self:
         """See `ConfusionMatrix.from_boxes`. It also takes a dict of predictions by name.
 
@@ -233,7 +234,7 @@ class ConfusionMatrixWidget(SyncedWidget):
         >>> w.matrix.to_numpy().tolist()
         [[0, 1], [1, 0]]
         """
-        own = _taken(options, [name for name in _VIEW_OPTIONS if name not in ("iou", "images")])
+        own = taken(options, [name for name in VIEW_OPTIONS if name not in ("iou", "images")])
         named = y_pred if are_models(y_pred) else {None: y_pred}
         return cls(
             {
@@ -400,7 +401,7 @@ class ConfusionMatrixWidget(SyncedWidget):
             self._detail._owner = self
         return self._detail
 
-    @with_keywords(ConfusionMatrix.__init__, more={**_SHOWN, "tokens": None})
+    @with_keywords(ConfusionMatrix.__init__, more={**SHOWN_OPTIONS, "tokens": None})
     def update(self, y_true: Any, y_pred: Any = None, **options: Any) -> None:
         """Show new data, given as to the constructor. The view stays, where it still applies.
 
@@ -412,50 +413,8 @@ class ConfusionMatrixWidget(SyncedWidget):
         >>> w.matrix.to_numpy().tolist()
         [[0, 1], [0, 1]]
         """
-        old, given, is_same = self._view.run, set(options), False
-        images, step = options.pop("images", None), options.pop("step", None)
-        step = None if step is None else read_step(step)
-        if step is not None and not self._view.histories and self.tab is None:
-            options.setdefault("tab", "runs")
-        if (runs := _given_runs(y_true, y_pred, options)) is None:
-            own = _taken(options, _MODEL_OPTIONS)
-            # These are for what is on screen, which may be a group or another positive class.
-            options |= _taken(own, ["costs"] * (not isinstance(own.get("costs"), pd.DataFrame)))
-            if own.get("pos_label") in old.whole.merges.values():
-                options["pos_label"] = own.pop("pos_label")
-            y_score = own.pop("y_score", None)
-            if old.source.unit.holder:
-                own |= _taken(options, ["tokens"]) | {"images": images}
-            if old.source.iou and not are_models(y_pred):
-                y_pred = {None: y_pred}
-            check_keywords(options, list(_SHOWN))
-            runs = each_by_name(y_pred, y_score, partial(read_like, old, own, y_true))
-            same = {
-                name: on_rows_of(self._view.runs.get(name, old), run, given)
-                for name, run in runs.items()
-            }
-            is_same, runs = all(same.values()), {name: same[name] or runs[name] for name in runs}
-        new = with_earlier(self._view, runs, step)
-        fresh = {name: run for name, run in new.items() if name in runs or None in runs}
-
-        def change(view: View) -> View:
-            pictures = {name: own for name, own in view.pictures.items() if name not in fresh}
-            if is_same and "images" not in given:
-                kept = {name: view.pictures.get(name, view.images) for name in fresh}
-                pictures |= {name: own for name, own in kept.items() if own}
-            pictures |= pictures_for(images, fresh)
-            histories = histories_after(view, fresh, step)
-            batch = view.batch + (not is_same or "data" in given)
-            return replace(
-                updated(view, new, given),
-                pictures=pictures,
-                histories=histories,
-                step=None,
-                batch=batch,
-            )
-
         before = self._view
-        self._change(lambda view: _with_options(view.after(change), options))
+        self._change(updating(before, y_true, y_pred, options))
         warn_if_set_aside(before, self._view)
 
     def to_html(
@@ -565,41 +524,3 @@ class ConfusionMatrixWidget(SyncedWidget):
 
     def __repr__(self) -> str:
         return "<closed ConfusionMatrixWidget>" if self._current is None else repr(self.model)
-
-
-def _taken(options: dict[str, Any], names: Any) -> dict[str, Any]:
-    """The options with these names, which are removed."""
-    return {name: options.pop(name) for name in names if name in options}
-
-
-def _given_runs(first: Any, y_pred: Any, options: dict[str, Any]) -> Runs | None:
-    runs = ready_runs(first)
-    stray = [name for name in options if name in _MODEL_OPTIONS and name not in SETTINGS]
-    if runs and (y_pred is not None or stray):
-        raise TypeError(
-            f"A model already holds its data. Pass {(stray or ['y_pred'])[0]} when building it."
-        )
-    return runs
-
-
-def _with_options(view: View, options: dict[str, Any]) -> View:
-    """A threshold given as an argument is for every model with scores, or is one by name."""
-    options = dict(options)
-    threshold = options.pop("threshold", None)
-    view = with_settings(view.after(lambda own: own), options)
-    if threshold is None:
-        return view
-    if view.detail or None in view.runs or not isinstance(threshold, Mapping):
-        scored = [name for name, run in view.runs.items() if run.source.scoring]
-        threshold = dict.fromkeys(scored or view.runs, threshold)
-    check_keywords(threshold, list(view.runs))  # type: ignore[arg-type]
-    moved = {name: view.runs[name].at(value) for name, value in threshold.items()}
-    sharers = view.same_threshold
-    if sharers and "same_threshold" not in options:
-        # As for models that come with a threshold: the first leads, and another may differ.
-        lead = moved.get(sharers[0], view.runs[sharers[0]]).whole.policy
-        sharers = tuple(
-            name for name in sharers if name not in moved or moved[name].whole.policy == lead
-        )
-    sharers = sharers if len(sharers) > 1 else ()
-    return view.after(lambda own: replace(own, runs=own.runs | moved, same_threshold=sharers))
