@@ -202,9 +202,7 @@ class InMemory(Source):
         return type(self)(self.predictions, costs and snapshot_amounts(costs, self.predictions))
 
     def alone(self) -> Self:
-        rows, amounts = alone(self.predictions, self.amounts)
-        clusters = rows.clusters and rows.clusters.keeping(rows.clusters.seen())
-        return type(self)(replace(rows, clusters=clusters), amounts)
+        return type(self)(*alone(self.predictions, self.amounts))
 
     def _outcomes(self, cut: Cut | None) -> paging.Predicted:
         decisions = cut and self.decisions(cut.rule)

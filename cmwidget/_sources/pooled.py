@@ -33,6 +33,10 @@ class Pairs(Source):
     def time_columns(self) -> list[Any]:
         return self._labels.time_columns if self._labels else []
 
+    @property
+    def why_no_search(self) -> str | None:
+        return self._only_for_rows("A search for slices")
+
     def split(self, column: Any, bins: Bins) -> Mapping[Any, Source]:
         assert self._labels is not None
         parts = self._labels.split(column, bins)

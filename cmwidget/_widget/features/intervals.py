@@ -13,7 +13,7 @@ from ..view import View
 from .metrics import metrics_of
 
 # Those of more classes take seconds, so a page has them only if they are shown.
-_MOST_SAVED = 2000
+MOST_SAVED = 2000
 
 
 def _intervals(view: View) -> Json:
@@ -39,7 +39,7 @@ def _scene(view: View) -> Json:
 
 
 def _saved(view: View) -> list[Json]:
-    if len(view.whole.classes) <= _MOST_SAVED or view.looks.get("show_intervals"):
+    if len(view.whole.classes) <= MOST_SAVED or view.looks.get("show_intervals"):
         at = here(view) if view.step is None else {}
         return [{"ask": "intervals", "settings": at | {"step": view.step}}]
     return [{"ask": "intervals", "error": "This page was saved without intervals."}]

@@ -14,7 +14,7 @@ from ..packing import Json, number, pack, rates
 from ..stops import packed_metrics
 from ..view import View
 from .classes import names_of
-from .intervals import packed_bounds
+from .intervals import MOST_SAVED, packed_bounds
 from .metrics import averages_for
 from .per_class import own_thresholds, set_own_thresholds
 
@@ -49,8 +49,14 @@ def _intervals(view: View) -> Json:
 
 
 def _saved(view: View) -> list[Json]:
-    asked = ["mix_ups", "label_intervals"] * bool(view.detail)
-    return [{"ask": name, "settings": here(view.table)} for name in asked]
+    if view.detail is None:
+        return []
+    saved = [
+        {"ask": name, "settings": here(view.detail)} for name in ("mix_ups", "label_intervals")
+    ]
+    if len(view.whole.classes) > MOST_SAVED and not view.detail.looks.get("show_intervals"):
+        saved[1] = {"ask": "label_intervals", "error": "This page was saved without intervals."}
+    return saved
 
 
 def label_state(view: View) -> Json:

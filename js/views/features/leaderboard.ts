@@ -59,7 +59,10 @@ function table(store: Context, board: ReadonlySignal<Leaderboard>): Child {
     const isSorted = name === board.value.metric && sorting.value && sorting.value !== "name";
     const sign = (better === "lower" ? 1 : -1) * (sorting.value === "best" ? 1 : -1);
     return sortHeader(
-      title.replace(/ROC | score/, "").replace("Average precision", "AP"),
+      title
+        .replace(/ROC | score/, "")
+        .replace("Average precision", "AP")
+        .replace(/^Micro (p|r)\w+/, (_, first) => `Micro ${first.toUpperCase()}`),
       name,
       isSorted ? sign : 0,
       () => {
@@ -107,7 +110,13 @@ function table(store: Context, board: ReadonlySignal<Leaderboard>): Child {
         link(
           [
             named(nameOf(place)),
-            isFew() && span("cmw-aside", counted(store, Number(sizes[place]))),
+            isFew() &&
+              span(
+                "cmw-aside",
+                isPooled(store)
+                  ? format.plural(Number(sizes[place]), "row")
+                  : counted(store, Number(sizes[place])),
+              ),
           ],
           () => store.set({ model_name: run }),
           {
