@@ -175,6 +175,8 @@ export interface Scene {
   corrected: number;
   canSearch: boolean;
   columns: string[];
+  /** The places of those that the truth, the predictions and the scores came from. */
+  repeatedColumns: number[];
   unit: Unit;
   /** Where found things have scores: of this model, and of the one that it is compared with. */
   meanAps: Num[];

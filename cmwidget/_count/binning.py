@@ -104,6 +104,10 @@ class Condition(NamedTuple):
             return pd.Interval(_plain(low[first]), _plain(high[last]), "both")
         # Times have no infinity.
         is_time = low.dtype.kind in "Mm"
+        if low.dtype.kind == "M" and np.array_equal(edges, edges.astype("M8[D]")):
+            days = np.array([low[0], high[-1]], "M8[D]") + np.arange(2)
+            ends = np.concatenate([days[:1], edges, days[1:]])
+            return pd.Interval(_plain(ends[start]), _plain(ends[stop]), "left")
         lowest, highest = (low[0], high[-1]) if is_time else (-np.inf, np.inf)
         left, right = edges[start - 1] if start else lowest, highest if is_last else edges[stop - 1]
         return pd.Interval(_plain(left), _plain(right), "both" if is_time and is_last else "left")

@@ -204,7 +204,9 @@ def _shares(metric: Metric, code: int | None, size: int) -> list[Share]:
         why = "grows with the number of rows" if metric.better else "is neither good nor bad"
         raise ValueError(f'{metric.name} {why}. Search by a rate, such as "accuracy" or "recall".')
     if metric.per_class and code is None:
-        raise ValueError(f"{metric.name} belongs to one class. Pass label, or use an average.")
+        raise ValueError(
+            f"{metric.name} belongs to one class. Pass label, or use macro_{metric.name}."
+        )
     if exact := _exact_share(metric):
         return [Share(exact, code)]
     if code is not None:

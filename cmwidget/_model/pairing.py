@@ -35,9 +35,21 @@ def rows_of(source: Source) -> Predictions | None:
     return source.label_sets.rows if source.label_sets else source.predictions
 
 
+def _have_one_origin(one: Evaluation, other: Evaluation) -> bool:
+    rows, others = one.source.predictions, other.source.predictions
+    if rows is None or others is None:
+        return False
+    return rows.origin is others.origin and are_same(rows.positions, others.positions)
+
+
 def why_unpaired(one: Evaluation, other: Evaluation) -> str | None:
     """None if they pair up. It raises where they are the same rows, but do not line up."""
     cause, refusal = _remembered(one, other)
+    if cause and one.subject.corrected != other.subject.corrected and _have_one_origin(one, other):
+        refusal = (
+            "they are the same rows with other labels, which no test is for. For what the "
+            "corrections changed, subtract one’s summary from the other’s."
+        )
     if refusal:
         raise ValueError(f"The models cannot be compared: {refusal}")
     return cause

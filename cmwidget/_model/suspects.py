@@ -8,11 +8,12 @@ import pandas as pd
 
 from .._core.chunks import Array, over_chunks
 from .._core.noted import noted
+from .._count.policies import Cut
 from .._count.tables import run_starts
 from .._metrics.label_noise import Labelled, LabelNoise, fit_noise
 from .._read.predictions import Predictions
 from .._read.weights import check_decided
-from .._sources.source import RowOrder, RowQuery
+from .._sources.source import RowOrder, RowQuery, Source
 from .corrections import rows_of
 from .evaluation import Evaluation
 from .frames import labels_of, rows_frame
@@ -64,11 +65,19 @@ def why_no_suspects(evaluation: Evaluation) -> str | None:
 def suspicion_of(evaluation: Evaluation) -> Suspicion:
     if why := why_no_suspects(evaluation):
         raise ValueError(why)
-    # Another class mix makes no label more or less likely to be wrong.
-    source, cut = evaluation.source.observed, evaluation.cut
-    check_decided(source.weight_kind)
+    return _suspicion(evaluation.source, evaluation.cut)
 
+
+def _suspicion(source: Source, cut: Cut | None) -> Suspicion:
     def judge() -> Suspicion:
+        if source.part_of:
+            # Fitted on a slice in which the model is weak, the noise would take the blame.
+            whole, places = _suspicion(source.part_of[0], cut), source.part_of[1]
+            return Suspicion(whole.rows[places], whole.log_odds[places], whole.suggested[places])
+        if source.is_reweighted:
+            # Another class mix makes no label more or less likely to be wrong.
+            return _suspicion(source.observed, cut)
+        check_decided(source.weight_kind)
         judged = source.keep("noise", None, lambda: _Judged(rows_of(source)))
         return judged.suspicion(source.predicted(cut))
 

@@ -5,23 +5,25 @@ import csv
 import io
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .._core.chunks import Array
-from .._core.messages import listed, quoted
+from .._core.messages import listed, quoted, warn
 from .classes import Classes, label_index
 from .codes import plain_label
-from .predictions import Origin
+from .predictions import Origin, Predictions
 
 DUPLICATES = (
     "The index has {} more than once, so it cannot say which row a correction is for. Build the "
     "model from data with a unique index, as after reset_index(drop=True)."
 )
+_GIVEN = "given"
 _AS_TEXT = "pd.read_csv turns text such as NA and 007 into other values. Pass the file’s path."
 # A spreadsheet would run it as a formula, or turn it into a number, a date or a truth value.
 _UNSAFE = re.compile(
@@ -33,38 +35,124 @@ def caller_index(origin: Origin) -> pd.Index:
     return pd.RangeIndex(origin.length) if origin.index is None else origin.index
 
 
-def read_corrections(given: Any, origin: Origin, classes: Classes, name: str) -> dict[int, Any]:
+class _Lines(NamedTuple):
+    # By level of the index.
+    keys: list[list[Any]]
+    labels: list[Any]
+    # What each label was before, where a file of ours says so.
+    given: list[Any] | None
+    # Whether unsafe text has an apostrophe. A frame may have been read from either kind of file.
+    is_marked: bool | None
+
+
+def read_corrections(corrections: Any, rows: Predictions, name: str) -> dict[int, Any]:
     """The label for each of some positions among the caller's rows."""
-    index = caller_index(origin)
-    keys, labels, is_marked = _columns(given, index, classes, name)
-    if not labels:
+    index, classes = caller_index(rows.origin), rows.classes
+    lines = _lines(corrections, index, classes, name)
+    if not lines.labels:
         return {}
-    codes = _places(classes.index, labels, is_marked, name)
-    for label in (labels[place] for place in np.flatnonzero(codes < 0)):
+    codes = _places(classes.index, lines.labels, lines.is_marked, name)
+    for label in (lines.labels[place] for place in np.flatnonzero(codes < 0)):
         if _is_missing(label) or label == "":
             raise ValueError(f"{name} has a missing label. Leave its row out. {_AS_TEXT}")
         classes.code(label, name)
-    positions = _positions(index, keys, is_marked, name).tolist()
+    positions = _positions(index, lines, name)
+    _check_absent(index, lines, positions, name, isinstance(corrections, Mapping))
+    _check_given(rows, lines, positions, codes, name)
     found: dict[int, Any] = {}
-    for position, code in zip(positions, codes.tolist(), strict=True):
-        if found.setdefault(position, classes.values[code]) != classes.values[code]:
+    for position, code in zip(positions.tolist(), codes.tolist(), strict=True):
+        if (
+            position >= 0
+            and found.setdefault(position, classes.values[code]) != classes.values[code]
+        ):
             raise ValueError(f"{name} has two labels for {quoted(index_value(index, position))}.")
     return found
+
+
+def _check_absent(
+    index: pd.Index, lines: _Lines, positions: Array, name: str, is_typed: bool
+) -> None:
+    """Rows come and go between data sets, but a dict that names none of them has a slip."""
+    absent = [_key(lines, place) for place in np.flatnonzero(positions < 0)]
+    if not absent:
+        return
+    is_misread = any(
+        _is_missing(own[at]) for own in lines.keys for at in np.flatnonzero(positions < 0)
+    )
+    if is_typed or is_misread or len(absent) == len(positions):
+        raise ValueError(
+            f"{name} names {quoted(absent[0])}, which is not in the index "
+            f"{listed(index[:4].tolist(), 3)}.{f' {_AS_TEXT}' * is_misread}"
+        )
+    count = f"{len(absent):,} of the {len(positions):,} corrections"
+    warn([f"{count} are for rows that are not here, and are passed over: {listed(absent, 3)}."])
+
+
+def _check_given(
+    rows: Predictions, lines: _Lines, positions: Array, codes: Array, name: str
+) -> None:
+    """A row that has neither its old label nor its new one may well be another row."""
+    if lines.given is None:
+        return
+    given, truth = _places(rows.classes.index, lines.given, lines.is_marked, name), truth_of(rows)
+    now = truth[positions]
+    differs = (positions >= 0) & (given >= 0) & (now != given) & (now != codes)
+    if not differs.any():
+        return
+    first = quoted(_key(lines, int(differs.argmax())))
+    found = f"{differs.sum():,} of the corrected rows, such as {first}, had another label then"
+    if is_by_position(rows.origin):
+        raise ValueError(f"{found}. These rows go by position, so they must be in the same order.")
+    warn([f"{found}. The corrections are applied all the same."])
+
+
+def _key(lines: _Lines, place: Any) -> Any:
+    key = tuple(own[place] for own in lines.keys)
+    return key if len(key) > 1 else key[0]
+
+
+def truth_of(rows: Predictions) -> Array:
+    """The code of each of the caller's rows, or -1 for one that is not among these."""
+    truth = np.full(rows.origin.length, -1, np.int32)
+    truth[slice(None) if rows.positions is None else rows.positions] = rows.actual
+    return truth
+
+
+def is_by_position(origin: Origin) -> bool:
+    return caller_index(origin).equals(pd.RangeIndex(origin.length))
 
 
 def index_value(index: pd.Index, position: int) -> Any:
     return index[position : position + 1].tolist()[0]
 
 
-def as_csv(corrections: pd.Series) -> str:
-    """A column for each level of the index, and then the label."""
-    index, file = corrections.index, io.StringIO()
-    levels = [index.get_level_values(level) for level in range(index.nlevels)]
-    names = ["index" if name is None else name for name in index.names]
-    rows = [[*names, "label"], *zip(*levels, corrections, strict=True)]
-    csv.writer(file).writerows(map(_field, row) for row in rows)
+def as_csv(names: Iterable[Any], rows: Iterable[Iterable[Any]], more: Iterable[Any] = ()) -> str:
+    """Each row has the levels of the index, the label and the given one. `more` are ready lines."""
+    header = [*("index" if name is None else name for name in names), "label", _GIVEN]
+    file = io.StringIO()
+    csv.writer(file).writerows([*(map(_field, row) for row in (header, *rows)), *more])
     # The mark at the start tells Excel that this is UTF-8, and us that apostrophes were added.
     return f"\ufeff{file.getvalue()}"
+
+
+def write_corrections(path: Any, rows: list[tuple[Any, ...]], on: Predictions) -> None:
+    """What the file already says of rows that are not here stays in it."""
+    index, kept = caller_index(on.origin), []
+    if Path(path).is_file() and Path(path).stat().st_size:
+        lines = _lines(path, index, on.classes, "The file that is there")
+        is_here = _positions(index, lines, "The file that is there") >= 0
+        if not rows and is_here.any():
+            raise ValueError(
+                f"There are no corrections to save, and {quoted(os.fspath(path))} holds "
+                f"{is_here.sum():,}. Assign its path to corrections to load them, or delete it."
+            )
+        written = {tuple(map(_field, row[:-2])) for row in rows}
+        old = zip(*lines.keys, lines.labels, lines.given or [""] * len(is_here), strict=True)
+        ready = (
+            own if lines.is_marked else tuple(map(_field, own)) for own in compress(old, ~is_here)
+        )
+        kept = [line for line in ready if line[:-2] not in written]
+    Path(path).write_bytes(as_csv(index.names, rows, kept).encode())
 
 
 def _field(value: Any) -> str:
@@ -79,14 +167,9 @@ def _is_missing(value: Any) -> bool:
     return value is None or value is pd.NA or bool(value != value)
 
 
-def _columns(
-    given: Any, index: pd.Index, classes: Classes, name: str
-) -> tuple[list[list[Any]], list[Any], bool | None]:
-    """The index values by level, the labels, and whether unsafe text has an apostrophe.
-
-    Of a frame, which may have been read from either kind of file, that is not known.
-    """
+def _lines(given: Any, index: pd.Index, classes: Classes, name: str) -> _Lines:
     is_marked: bool | None = None if isinstance(given, pd.DataFrame) else False
+    has_given = False
     levels = index.nlevels
     rows: list[Any]
     if isinstance(given, str | os.PathLike):
@@ -94,15 +177,18 @@ def _columns(
         is_marked = content.startswith(codecs.BOM_UTF8)
         lines = csv.reader(io.StringIO(content.decode("utf-8-sig"), newline=""))
         header, rows = next(lines, []), list(filter(None, lines))
-        if {len(header), *map(len, rows)} != {levels + 1}:
-            raise ValueError(_wrong_width(f"The file’s header is {listed(header)}", levels))
+        has_given = header[levels + 1 :] == [_GIVEN]
+        if {len(header), *map(len, rows)} != {levels + 1 + has_given}:
+            raise ValueError(_wrong_width(f"{name} has the header {listed(header)}", levels))
         if _is_a_correction(header, index, classes):
             raise ValueError(
                 f"The file has no header: its first line is {listed(header)}. Add one."
             )
     elif isinstance(given, pd.DataFrame):
-        has_index = given.index.nlevels + given.shape[1] == levels + 1
-        if (given.shape[1] != levels + 1 and not has_index) or "actual" in given.columns[:1]:
+        has_given = list(given.columns[-2:]) == ["label", _GIVEN]
+        width = given.shape[1] - has_given
+        has_index = given.index.nlevels + width == levels + 1
+        if (width != levels + 1 and not has_index) or "actual" in given.columns[:1]:
             raise ValueError(_wrong_width(f"{name} has the columns {listed(given)}", levels))
         table = given.reset_index(allow_duplicates=True) if has_index else given
         rows = list(table.itertuples(index=False, name=None))
@@ -118,8 +204,8 @@ def _columns(
             f"{name} takes {{index value: label}}, a Series or a CSV file’s path, not "
             f"{type(given).__name__}."
         )
-    *keys, labels = ([row[place] for row in rows] for place in range(levels + 1))
-    return keys, labels, is_marked
+    columns = [[row[place] for row in rows] for place in range(levels + 1 + has_given)]
+    return _Lines(columns[:levels], columns[levels], columns[-1] if has_given else None, is_marked)
 
 
 def _is_a_correction(line: list[str], index: pd.Index, classes: Classes) -> bool:
@@ -136,32 +222,27 @@ def _wrong_width(found: str, levels: int) -> str:
     return f'{found}. Corrections have {index} and one column of labels, as frame["suggested"] has.'
 
 
-def _positions(index: pd.Index, keys: list[list[Any]], is_marked: bool | None, name: str) -> Array:
+def _positions(index: pd.Index, lines: _Lines, name: str) -> Array:
+    """-1 for an index value that is not there."""
     levels = [index.get_level_values(level) for level in range(index.nlevels)]
     rows, wanted = [], []
-    for level, own in zip(levels, keys, strict=True):
+    for level, own in zip(levels, lines.keys, strict=True):
         codes, known = (None, level) if level.is_unique else level.factorize(use_na_sentinel=False)
         rows.append(np.arange(len(level)) if codes is None else codes)
-        wanted.append(_places(known, own, is_marked, name))
+        wanted.append(_places(known, own, lines.is_marked, name))
     likely = np.flatnonzero(np.isin(rows[0], wanted[0]))
     held: dict[tuple[int, ...], list[int]] = {}
     for position, *codes in zip(
         likely.tolist(), *(each[likely].tolist() for each in rows), strict=True
     ):
         held.setdefault(tuple(codes), []).append(position)
-    positions = []
-    for place, key in enumerate(zip(*(each.tolist() for each in wanted), strict=True)):
-        if len(found := held.get(key, [])) != 1:
-            value = tuple(own[place] for own in keys) if len(keys) > 1 else keys[0][place]
-            if found:
-                raise ValueError(DUPLICATES.format(quoted(value)))
-            advice = f" {_AS_TEXT}" * any(_is_missing(own[place]) for own in keys)
-            raise ValueError(
-                f"{name} names {quoted(value)}, which is not in the index "
-                f"{listed(index[:4].tolist(), 3)}.{advice}"
-            )
-        positions += found
-    return np.array(positions)
+    positions = [
+        held.get(key, [-1]) for key in zip(*(each.tolist() for each in wanted), strict=True)
+    ]
+    for place, found in enumerate(positions):
+        if len(found) > 1:
+            raise ValueError(DUPLICATES.format(quoted(_key(lines, place))))
+    return np.array(positions, int).ravel()
 
 
 def _places(known: pd.Index, values: list[Any], is_marked: bool | None, name: str) -> Array:

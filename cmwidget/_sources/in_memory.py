@@ -76,7 +76,9 @@ class InMemory(Source):
     def observed(self) -> Source:
         if self._scaled_from or not self.is_reweighted:
             return self._scaled_from[0] if self._scaled_from else self
-        return self.keep("observed", 0, lambda: InMemory(self.predictions.observed(), self.amounts))
+        own = self.keep("observed", 0, lambda: InMemory(self.predictions.observed(), self.amounts))
+        own.part_of = self.part_of
+        return own
 
     def decisions(self, rule: Rule) -> Decisions:
         if self._scaled_from:
@@ -225,8 +227,8 @@ class InMemory(Source):
 
     def split(self, column: Any, bins: Bins) -> Mapping[Any, Source]:
         def build() -> Parts[Source]:
-            rows, places = self.predictions, slice_rows(self.predictions, column, bins)
-            return Parts(places, lambda value: InMemory(rows.take(places[value]), self.amounts))
+            places = slice_rows(self.predictions, column, bins)
+            return Parts(places, lambda value: self._part(places[value]))
 
         is_name = isinstance(column, str | int)
         return self.keep("slices", (column, bins), build) if is_name else build()
@@ -235,7 +237,12 @@ class InMemory(Source):
         rows = self.predictions
         assert rows.origin.data is not None
         meets = rows.own_rows(meeting(rows.origin.data, where), "data")
-        return InMemory(rows.take(np.flatnonzero(meets)), self.amounts)
+        return self._part(np.flatnonzero(meets))
+
+    def _part(self, places: Array) -> Source:
+        part = InMemory(self.predictions.take(places), self.amounts)
+        part.part_of = self, places
+        return part
 
     def survey(self, cut: Cut | None) -> Survey:
         return RowSurvey(self._outcomes(cut))

@@ -113,6 +113,8 @@ class Source(ABC):
     # The rows themselves, where they are in memory.
     predictions: Predictions | None = None
     label_sets: LabelledRows | None = None
+    # For a slice in memory: the source that it was taken from, and its rows' places there.
+    part_of: "tuple[Source, Array] | None" = None
     # The costs whose amounts the rows hold.
     amounts: NamedCosts | None = None
     policy_kind = Policy
@@ -133,7 +135,9 @@ class Source(ABC):
     is_reweighted = False
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_kept"}
+        return {
+            name: value for name, value in vars(self).items() if name not in ("_kept", "part_of")
+        }
 
     def keep(self, kind: str, key: Hashable, make: Callable[[], Kept], most: int = 2) -> Kept:
         """What follows from a source may be as large as it is, so only the latest few are kept."""

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import wraps
 from numbers import Real
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -16,13 +15,12 @@ from .._core.signatures import with_keywords
 from .._model.comparison import Comparison
 from .._model.history import read_step
 from .._model.opening import Arguments, from_arrays
-from .._read.corrections import as_csv
 from .._read.folds import read_folds
 from .._read.row_data import read_data
 from .._read.structured.box_forms import are_models
 from .building import aligned, each_by_name, for_scores, pictures_for
 from .features import SETTINGS
-from .features.corrections import warn_if_set_aside
+from .features.corrections import save_corrections, warn_if_set_aside
 from .features.leaderboard import leaderboard_of
 from .features.rows import selected_rows
 from .features.runs import history_of
@@ -327,7 +325,8 @@ class ConfusionMatrixWidget(SyncedWidget):
     def save_corrections(self, path: Any) -> None:
         """Write `corrections` as a CSV file that is safe to open in a spreadsheet.
 
-        Assigning the path to `corrections` reads it back.
+        Assigning the path to `corrections` reads it back. What the file already says of other rows
+        stays in it, and having no corrections never empties it.
 
         >>> import tempfile
         >>> w = ConfusionMatrixWidget(["cat", "dog"], ["cat", "cat"], corrections={1: "cat"})
@@ -337,7 +336,7 @@ class ConfusionMatrixWidget(SyncedWidget):
         >>> w.corrections.to_dict()
         {1: 'cat'}
         """
-        Path(path).write_bytes(as_csv(self.corrections).encode())
+        save_corrections(self._view.table, path)
 
     @property
     def comparison(self) -> Comparison | None:

@@ -86,7 +86,11 @@ def test_a_key_for_each_row(lab):
     press(screen, *"a" * (count - 4))
     expect(screen.root).to_contain_text(f"{count + 1}–{2 * count} of")
     expect(rows(screen).first).to_be_focused()
-    press(screen, "Control+z", *"u" * (count - 1))
+    press(screen, "Control+z")
+    expect(screen.root).to_contain_text(f"1–{count} of")
+    expect(rows(screen).last).to_be_focused()
+    press(screen, *"u" * (count - 1))
+    expect(rows(screen).first).to_be_focused()
     lab.expect("len(w.corrections), w.matrix.equals(given)", (0, True))
     assert lab.cell_count() == 2
 
@@ -111,6 +115,16 @@ def test_the_pointer_in_the_gallery_of_a_cell_and_the_saved_file(lab, tmp_path):
     lab.expect("w.corrections.to_dict()", {first: "wolf"})
     lab.execute(f"w.corrections = {str(tmp_path / 'saved.csv')!r}")
     expect(screen.button("2 labels corrected")).to_be_visible()
+
+
+def test_the_text_of_the_row_is_beside_its_label(lab):
+    screen = lab.show("""
+        texts = [f"Ticket {row}: " + "my parcel has not come, " * 6 for row in range(40)]
+        w = W(["late", "refund"] * 20, ["late"] * 40, data={"text": texts}, tab="rows", correct_labels=True)
+    """)
+    rows(screen).first.locator("td").first.click()
+    press(screen, "k")
+    expect(screen.root.get_by_label("The row’s text")).to_have_text("3 " + lab.value("texts[3]"))
 
 
 def test_none_is_lost_to_a_busy_kernel_and_a_reload(lab):

@@ -38,6 +38,12 @@ def test_it_says_so():
     assert "1 label corrected" in cm.to_html()
 
 
+def test_it_is_not_tested_against_the_model_that_it_came_from():
+    cm = CM(["a", "b", "b"], ["a", "a", "b"])
+    with pytest.raises(ValueError, match="same rows with other labels"):
+        cm.compare(cm.relabel({1: "a"}))
+
+
 def test_predictions_stay_where_the_threshold_came_from_the_truth():
     cm = CM([0, 0, 0, 1, 0, 1], y_score=[10, 20, 30, 40, 50, 60])
     assert cm.relabel({2: 1, 4: 1}).rows().predicted.equals(cm.rows().predicted)

@@ -115,6 +115,14 @@ def test_it_follows_the_cut_and_leaves_out_rows_that_abstain():
         assert moved.suspects().chance.notna().all()
 
 
+def test_a_slice_has_the_chances_of_the_whole():
+    cm = CM.from_frame(samples.animals(), "label", y_score=samples.ANIMALS)
+    wanted = cm.suspects().query("light == 'night'").chance
+    mixed = cm.with_prevalence(dict.fromkeys(samples.ANIMALS, 1 / 6))
+    for part in (cm.by("light")["night"], *(own.where({"light": "night"}) for own in (cm, mixed))):
+        pd.testing.assert_series_equal(part.suspects().chance, wanted)
+
+
 @pytest.mark.filterwarnings("ignore:No score column")
 def test_merged_classes_and_a_class_without_a_score():
     frame = samples.animals()

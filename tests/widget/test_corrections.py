@@ -92,17 +92,59 @@ def test_steps_that_queue_up_or_come_twice_are_taken_once_and_can_be_undone(step
 
 def test_they_stay_with_their_rows():
     w, _ = opened(corrections={"p0": "owl", "p1": "owl"})
-    made, other = w.corrections, PHOTOS[::-1]
+    made, other = w.corrections, PHOTOS[::-1].reset_index(drop=True)
     w.update(PHOTOS.label, y_score={"old": SCORES, "new": SCORES**2})
     for name in ("old", "new"):
         w.model_name = name
         assert w.model.rows().actual[["p0", "p1"]].tolist() == ["owl", "owl"]
-    with pytest.warns(InputNotice, match="2 rows are set aside"):
+    with pytest.warns(InputNotice, match="2 corrections are for rows that are no longer shown"):
         w.update(other.label, y_score=other[samples.ANIMALS])
     assert w.corrections.empty
     assert w.model.rows().actual.equals(W(other.label, other.predicted).model.rows().actual)
     w.update(made.combine_first(PHOTOS.label)[PHOTOS.index], y_score=SCORES)
     pd.testing.assert_series_equal(w.corrections, made)
+
+
+def test_they_follow_the_index_through_a_shuffle_and_a_filter(tmp_path):
+    w, _ = opened(corrections={"p0": "owl", "p299": "owl"})
+    some = PHOTOS[:200].sample(frac=1, random_state=0)
+    with pytest.warns(InputNotice, match="1 corrections are for rows"):
+        w.update(some.label, y_score=some[samples.ANIMALS])
+    assert w.corrections.to_dict() == {"p0": "owl"}
+    assert w.model.rows().actual.to_dict() == some.label.to_dict() | {"p0": "owl"}
+    w.corrections = {"p0": "owl", "p7": "fox"}
+    w.save_corrections(tmp_path / "all.csv")
+    w.update(PHOTOS.label, y_score=SCORES)
+    assert w.corrections.to_dict() == {"p0": "owl", "p7": "fox", "p299": "owl"}
+    assert opened(corrections=tmp_path / "all.csv")[0].corrections.equals(w.corrections)
+    with pytest.warns(InputNotice, match="3 corrections"):
+        w.update(PHOTOS.predicted[::-1], y_score=SCORES[::-1])
+    assert w.corrections.empty
+
+
+def test_saving_loses_nothing_that_the_file_holds(tmp_path):
+    path = tmp_path / "kept.csv"
+    opened(corrections={"p0": "owl", "p299": "owl"})[0].save_corrections(path)
+    with pytest.raises(ValueError, match="holds 2"):
+        opened()[0].save_corrections(path)
+    with pytest.warns(InputNotice, match="1 of the 2 corrections"):
+        w = W(PHOTOS.label[:100], PHOTOS.predicted[:100], corrections=path)
+    w.corrections = {"p1": "fox"}
+    w.save_corrections(path)
+    assert opened(corrections=path)[0].corrections.to_dict() == {"p1": "fox", "p299": "owl"}
+
+
+def test_a_file_of_positions_is_refused_for_rows_in_another_order(tmp_path):
+    truth, path = PHOTOS.label.to_numpy(), tmp_path / "positions.csv"
+    W(truth, truth, corrections=dict.fromkeys(range(9), "owl")).save_corrections(path)
+    with pytest.raises(ValueError, match="same order"):
+        W(truth[::-1], truth, corrections=path)
+
+
+def test_suspects_open_where_the_work_stopped():
+    w, browser = opened()
+    w.corrections = w.suspects().suggested[:23]
+    assert browser.rows(change="suspects", page=-1)["start"] == 20
 
 
 def test_a_run_on_other_rows_has_its_own():
@@ -124,7 +166,7 @@ def test_a_late_one_lands_on_its_rows_or_says_so():
     browser.send(correct(browser, page["review"], 0, 4, on=scene))
     assert w.corrections.to_dict() == {page["index"][0]: "owl"}
     w.corrections = None
-    w.update(PHOTOS.label[::-1], y_score=SCORES[::-1])
+    w.update(PHOTOS.label[::-1].to_numpy(), y_score=SCORES[::-1].reset_index(drop=True))
     browser.send(correct(browser, page["review"], 1, 4, on=scene))
     assert "no longer shown" in browser.news[-1]
     assert w.corrections.empty
@@ -252,17 +294,22 @@ def test_the_file_as_a_spreadsheet_sees_it(tmp_path):
     W(truth, truth, corrections=truth).save_corrections(tmp_path / "own.csv")
     with open(tmp_path / "own.csv", encoding="utf-8-sig", newline="") as file:
         rows = list(csv.reader(file))
-    assert rows == [["'@id", "label"], ["-1", "'=HYPERLINK(1)"], ["2", "'007"], ["3", "cat"]]
+    assert rows == [
+        ["'@id", "label", "given"],
+        ["-1", *["'=HYPERLINK(1)"] * 2],
+        ["2", "'007", "'007"],
+        ["3", "cat", "cat"],
+    ]
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("index;label\np0;cat\n", "header is"),
+        ("index;label\np0;cat\n", "has the header"),
         ("p0,cat\np1,dog\n", "no header"),
         ("index,label\np0,\n", "missing label"),
         ("index,label\nq0,cat\n", "not in the index"),
-        ("", "header is"),
+        ("", "has the header"),
     ],
 )
 def test_a_bad_file_changes_nothing(content, message, tmp_path):

@@ -10,10 +10,10 @@ import pandas as pd
 
 from ..._core.chunks import Array
 from ..._core.messages import warn
-from ..._model.corrections import Corrections, read_labels, rows_of, why_index_is_unfit
+from ..._model.corrections import Corrections, keys_at, read_labels, rows_of, why_index_is_unfit
 from ..._model.run import Run
 from ..._model.suspects import Suspicion, note_on, suspicion_of, why_no_suspects
-from ..._read.corrections import as_csv, caller_index
+from ..._read.corrections import as_csv, caller_index, write_corrections
 from ..._sources.source import RowOrder, RowQuery, Rows, Source
 from ..contract import Feature, Setting, Shown, Wire, choice, item
 from ..packing import Json, numbers, rates, text
@@ -36,28 +36,49 @@ def _why_not_in_view(view: View) -> str | None:
 
 
 def _changed(view: View, run: Run, change: Callable[[Corrections], Corrections]) -> View:
-    old, fresh = run.corrections, Corrections.on(run.source)
-    new = change(replace(old, rows=fresh.rows) if old else fresh)
+    old = run.corrections
+    new = change(old.rebased(run.source) if old else Corrections.on(run.source))
     others = (each for each in view.corrections if each is not old)
     return replace(view, corrections=(new, *others))
 
 
 def corrections_series(view: View) -> pd.Series:
-    return (view.run.corrections.series if view.run.corrections else _NONE).copy()
+    own = view.run.corrections
+    return (own.series(view.run.source) if own else _NONE).copy()
+
+
+def _lines(view: View) -> list[tuple[Any, ...]]:
+    if why := _why_not(view):
+        raise ValueError(why)
+    return view.run.corrections.lines(view.run.source) if view.run.corrections else []
+
+
+def save_corrections(view: View, path: Any) -> None:
+    write_corrections(path, _lines(view), rows_of(view.run.source))
+
+
+def _csv(view: View) -> str:
+    lines = _lines(view)
+    return text(as_csv(caller_index(rows_of(view.run.source).origin).names, lines), 10**9)
 
 
 def _assign(view: View, given: Any) -> View:
     if why := _why_not(view):
         raise ValueError(why)
     labels = {} if given is None else read_labels(given, view.run.source, "corrections")
-    return _changed(view, view.run, lambda own: own.replaced(labels))
+    return _changed(view, view.run, lambda own: own.replaced(labels, view.run.source))
 
 
 def warn_if_set_aside(before: View, after: View) -> None:
-    own, kept = before.run.corrections, [run.corrections for run in after.runs.values()]
-    if own and own.labels and own in after.corrections and own not in kept:
-        aside = f"the corrections of {len(own.labels):,} rows are set aside"
-        warn([f"These are other rows, so {aside}. They come back with those rows."])
+    if (own := before.run.corrections) is None or own not in after.corrections:
+        return
+    is_aside = own.positions(before.run.source) >= 0
+    for run in after.runs.values():
+        if run.corrections is own:
+            is_aside &= own.positions(run.source) < 0
+    if is_aside.any():
+        aside = f"{is_aside.sum():,} corrections are for rows that are no longer shown"
+        warn([f"{aside}. They are set aside, and come back with those rows."])
 
 
 def _on_wire(view: View, series: pd.Series) -> Json | None:
@@ -66,7 +87,7 @@ def _on_wire(view: View, series: pd.Series) -> Json | None:
     corrected = len(own.changes(view.run.source)[0])
     return {
         "corrected": corrected,
-        "confirmed": len(own.labels) - corrected,
+        "confirmed": len(own.among(view.run.source)[0]) - corrected,
         "canUndo": bool(own.undoing),
         "stamp": own.stamp,
     }
@@ -103,7 +124,7 @@ def _correct(view: View, shown: Shown, key: int, row: int, code: int | None) -> 
     label = None if code is None else item(shown.classes, code)
     if label is not None:
         run.source.classes.code(label, "The correction")
-    return _changed(view, run, lambda own: own.after({position: label}))
+    return _changed(view, run, lambda own: own.after({keys_at(run.source, [position])[0]: label}))
 
 
 def _undo(view: View, shown: Shown) -> View:
@@ -132,10 +153,23 @@ def suspects_in(view: View, query: RowQuery, order: RowOrder) -> tuple[RowQuery,
 
 def reviewed_in(view: View, query: RowQuery, order: RowOrder) -> tuple[RowQuery, RowOrder]:
     """The rows whose label is corrected or confirmed."""
+    return _as_given(view, query, _is_reviewed(view)), order
+
+
+def _is_reviewed(view: View) -> Array:
     rows, own = rows_of(view.evaluation.source), view.run.corrections
     positions = rows.caller_positions(np.arange(len(rows)))
-    among = np.isin(positions, np.fromiter(own.labels if own else (), int))
-    return _as_given(view, query, among), order
+    return np.isin(positions, own.positions(view.run.source) if own else [])
+
+
+def first_unreviewed(view: View, query: RowQuery, order: RowOrder) -> int:
+    """Its place in a list of rows, so that the work goes on where it stopped."""
+    if (own := view.run.corrections) is None:
+        return 0
+    evaluation = view.evaluation
+    _, rows = evaluation.source.page(evaluation.cut, query, order, 0, len(own.labels) + 1)
+    is_done = _is_reviewed(view)[rows.places]
+    return 0 if is_done.all() else int(is_done.argmin())
 
 
 def _as_given(view: View, query: RowQuery, among: Array) -> RowQuery:
@@ -171,7 +205,7 @@ def _review(view: View, rows: Rows, suspicion: Suspicion | None) -> Json:
         "rows": positions,
         "given": given.tolist(),
         "suggested": np.where(suggested < len(codes), suggested, given).tolist(),
-        "chosen": [codes.get(labels.get(position)) for position in positions],
+        "chosen": [codes.get(labels.get(key)) for key in keys_at(view.run.source, positions)],
     }
 
 
@@ -196,7 +230,7 @@ FEATURE = Feature(
     scene=_scene,
     answers={
         "corrections_effect": _effect,
-        "corrections_csv": lambda view: text(as_csv(corrections_series(view)), 10**9),
+        "corrections_csv": _csv,
     },
     commands={"correct": _correct, "undo_correction": _undo},
 )

@@ -19,7 +19,7 @@ from ..details import details_payload
 from ..packing import Json, text
 from ..view import View
 from .compare import comparison_of
-from .corrections import for_review, reviewed_in, suspects_in
+from .corrections import first_unreviewed, for_review, reviewed_in, suspects_in
 
 _MOST_IN_PAGE, _IN_GALLERY = 100, 24
 # A table of 784 pixels is not read column by column.
@@ -114,10 +114,15 @@ def selected_rows(view: View) -> pd.DataFrame:
 
 
 def _rows(view: View, page: int, size: int, stamp: int = 0) -> Json:
-    """`stamp` is that of the corrections, so that the question is another after each."""
+    """`stamp` is that of the corrections, so that the question is another after each.
+
+    The page -1 is the first that has a row yet to be reviewed.
+    """
     size = _IN_GALLERY if view.images else min(max(1, int(size)), _MOST_IN_PAGE)
     is_correcting = view.looks.get("correct_labels") or _filter(view) in ("suspects", "reviewed")
-    return _page(view, *_listed(view), max(0, int(page)) * size, size, is_correcting)
+    listed = _listed(view)
+    page = first_unreviewed(view, *listed) // size if page < 0 else int(page)
+    return _page(view, *listed, page * size, size, is_correcting)
 
 
 def examples(view: View, count: int) -> list[Json]:
@@ -226,7 +231,12 @@ def _picture(images: Images, position: int, draw: Any) -> Json:
 
 def _scene(view: View) -> Json:
     source = view.evaluation.source
-    return {"hasRows": source.has_rows, "columns": [text(name, 200) for name in source.columns]}
+    own = {*source.given.names, *(source.scoring.names if source.scoring else ())}
+    return {
+        "hasRows": source.has_rows,
+        "columns": [text(name, 200) for name in source.columns],
+        "repeatedColumns": [at for at, name in enumerate(source.columns) if name in own],
+    }
 
 
 FEATURE = Feature(

@@ -7,9 +7,9 @@ import {
   signal,
   untracked,
 } from "@preact/signals-core";
-import { watch } from "../../scope";
+import { put, watch } from "../../scope";
 import { command } from "../../state/command";
-import { type Remote, remote } from "../../state/remote";
+import { overdue, type Remote, remote } from "../../state/remote";
 import { button, link, named, searchField } from "../../ui/controls";
 import { type Attributes, type Child, div, h, show, span, when } from "../../ui/dom";
 import * as format from "../../ui/format";
@@ -21,7 +21,10 @@ import { download } from "../menus/save";
 
 const FLATTERS = "Correcting only the model’s errors flatters it.";
 const KEYS = "On a row: A accepts, K keeps, C or a digit picks, U undoes.";
+const TURNING = "Keys wait until the next rows are here.";
 const MOST_LISTED = 50;
+/** A column with a value of this length is shown in full, for the row that has the focus. */
+const LONG_TEXT = 40;
 
 /** What a list or a gallery adds to each of its rows. */
 export interface Corrector {
@@ -43,8 +46,6 @@ function digitOf(store: Context, code: number): string {
   const place = store.order.value.slice(0, 9).indexOf(code);
   return place < 0 ? "" : String(place + 1);
 }
-
-const undo = (store: Context) => command(store, { ask: "undo_correction" });
 
 /** The page to draw, and its controls. While labels are corrected, it is redrawn only if it must be. */
 export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<number>) {
@@ -83,11 +84,28 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
   const box = div("cmw-contents");
   const rowElements = () => [...box.querySelectorAll<HTMLElement>("[data-row]")];
   /** The row to focus once there are other rows. Keys wait until then. */
-  let awaited: number | null = null;
+  const awaited = signal<number | null>(null);
+  /** Where each step was made, and the row to go back to once its step is undone. */
+  const steps: [page: number, key: string][] = [];
+  let undone: string | undefined;
+  const goBack = () => {
+    const element = rowElements().find((each) => each.dataset.key === undone);
+    element?.focus();
+    const isSettled = isFresh.peek() && !store.link.commands.peek().length;
+    if (element || isSettled) [undone, awaited.value] = [undefined, null];
+  };
+  const undo = () => {
+    command(store, { ask: "undo_correction" });
+    const step = steps.pop();
+    if (!step) return;
+    [page.value, undone, awaited.value] = [...step, 0];
+    goBack();
+  };
+  const focused = signal(0);
   const turn = (pages: number, row: number) => {
     const { start, size, total } = latest.value as RowPage;
     if (start + pages * size < 0 || start + pages * size >= total) return;
-    awaited = row;
+    awaited.value = row;
     page.value = start / size + pages;
   };
   const move = (to: number) => {
@@ -96,7 +114,13 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
     else turn(Math.sign(to), to < 0 ? -1 : 0);
   };
   watch(() => {
-    if (isFresh.value) queueMicrotask(() => (awaited = null));
+    if (!isFresh.value) return;
+    // The list may have opened on the first row that is yet to be reviewed.
+    const { start, size } = rows.answer.value as RowPage;
+    if (page.peek() < 0) page.value = start / size;
+    if (!store.link.commands.value.length)
+      queueMicrotask(() => (undone ? goBack() : put(awaited, null)));
+    else if (!undone) queueMicrotask(() => put(awaited, null));
   });
 
   function corrector(review: Review): Corrector {
@@ -104,6 +128,8 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
     const offered = (row: number) =>
       store.size.value === 2 ? 1 - review.given[row] : review.suggested[row];
     const choose = (row: number, code: number | null) => {
+      const { start, size } = latest.value as RowPage;
+      if (code !== chosen(row)) steps.push([start / size, `row-${review.rows[row]}`]);
       made.value = new Map(made.value).set(review.rows[row], code);
       command(store, { ask: "correct", with: { key: review.key, row: review.rows[row], code } });
     };
@@ -111,7 +137,7 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
       const stays = store.settings.row_filter.value === "suspects" || code === review.given[row];
       choose(row, code);
       if (stays || row + 1 < review.rows.length) move(row + 1);
-      else awaited = row;
+      else awaited.value = row;
     };
     const option = (row: number, code: number, kind: string, title: string) =>
       button(
@@ -138,9 +164,10 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
       const code =
         { a: review.suggested[row], k: review.given[row] }[key] ??
         store.order.value.find((each) => digitOf(store, each) === key);
-      if (key === "u" || key === "z") undo(store);
-      else if (step) awaited === null && move(row + step);
-      else if (code !== undefined) awaited === null && !event.repeat && chooseAndGoOn(row, code);
+      if (key === "u" || key === "z") undo();
+      else if (step) awaited.value === null && move(row + step);
+      else if (code !== undefined)
+        awaited.value === null && !event.repeat && chooseAndGoOn(row, code);
       else if (key === "c") element.querySelector<HTMLElement>(".cmw-other")?.click();
       else return;
       event.preventDefault();
@@ -152,6 +179,7 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
         "data-key": `row-${review.rows[row]}`,
         "aria-keyshortcuts": "A K C U",
         onkeydown: keyed(row),
+        onfocusin: () => put(focused, row),
         // So that the keys go on from the row that was clicked.
         onclick: ({ target, currentTarget }: Event) =>
           (target as Element).closest(".cmw-given, .cmw-suggested") &&
@@ -193,15 +221,16 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
   /** Rows that leave the list take neither the focus nor the scroll position with them. */
   function keepPlace({ start }: RowPage) {
     const { scrollTop = 0, scrollLeft = 0 } = box.querySelector(".cmw-scroll") ?? {};
-    const focused = box.querySelector<HTMLElement>("[data-row]:focus-within");
-    const [isSamePage, wanted] = [start === drawnFrom, awaited];
+    const held = box.querySelector<HTMLElement>("[data-row]:focus-within");
+    const [isSamePage, wanted] = [start === drawnFrom, awaited.peek()];
     drawnFrom = start;
     queueMicrotask(() => {
       if (isSamePage) box.querySelector(".cmw-scroll")?.scrollTo(scrollLeft, scrollTop);
-      if (!focused) return;
+      if (undone) return goBack();
+      if (!held) return;
       const elements = rowElements();
-      const heir = elements.find((each) => each.dataset.key === focused.dataset.key);
-      const place = Math.min(wanted ?? Number(focused.dataset.row), elements.length - 1);
+      const heir = elements.find((each) => each.dataset.key === held.dataset.key);
+      const place = Math.min(wanted ?? Number(held.dataset.row), elements.length - 1);
       (heir ?? elements.at(place))?.focus();
     });
   }
@@ -224,7 +253,22 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
     );
     return box;
   };
-  return { latest, list };
+  const inFull = () => {
+    const own = latest.value;
+    if (!own?.review || own.images) return null;
+    const row = Math.min(focused.value, own.index.length - 1);
+    const texts = own.data.filter((values) => values.some((each) => each.length >= LONG_TEXT));
+    return (
+      texts.length > 0 &&
+      h(
+        "div",
+        { class: "cmw-in-full", tabindex: 0, role: "group", "aria-label": "The row’s text" },
+        texts.map((values) => div("", span("cmw-note", `${own.index[row]} `), named(values[row]))),
+      )
+    );
+  };
+  const isTurning = () => awaited.value !== null;
+  return { latest, list, bar: [show(inFull), correctionsBar(store, latest, undo, isTurning)] };
 }
 
 function classList(store: Context, opened: Menu, choose: (code: number) => void): Child {
@@ -257,7 +301,12 @@ function classList(store: Context, opened: Menu, choose: (code: number) => void)
 }
 
 /** Under the rows: what the corrections have done, with the ways to undo and to keep them. */
-export function correctionsBar(store: Context, rows: ReadonlySignal<RowPage | undefined>): Child {
+function correctionsBar(
+  store: Context,
+  rows: ReadonlySignal<RowPage | undefined>,
+  undo: () => void,
+  isTurning: () => boolean,
+): Child {
   const { corrections } = store.settings;
   const metrics = computed(() =>
     headlineMetrics(store).slice(0, store.scene.value.positive === null ? 1 : 2),
@@ -280,9 +329,11 @@ export function correctionsBar(store: Context, rows: ReadonlySignal<RowPage | un
     });
     return corrections.value?.corrected ? texts.filter(Boolean).join(" · ") : "";
   };
+  const isLate = overdue(() => store.link.commands.value.length > 0);
   const tally = () => {
     const { corrected = 0, confirmed = 0 } = corrections.value ?? {};
-    return `${format.count(corrected)} corrected, ${format.count(confirmed)} confirmed`;
+    const waiting = isLate.value ? `, ${store.link.commands.value.length} waiting` : "";
+    return `${format.count(corrected)} corrected, ${format.count(confirmed)} confirmed${waiting}`;
   };
   const save = () =>
     command(store, { ask: "corrections_csv" }, (text) =>
@@ -293,12 +344,12 @@ export function correctionsBar(store: Context, rows: ReadonlySignal<RowPage | un
     div(
       "cmw-line",
       span("cmw-clip", tally),
-      link("Undo", () => undo(store), { "aria-disabled": () => !hasSteps() }),
+      link("Undo", undo, { "aria-disabled": () => !hasSteps() }),
       link("Save CSV", save),
     ),
     h("b", { class: "cmw-clip", role: "status" }, figures),
     div("cmw-note", () => (corrections.value?.corrected ? FLATTERS : "")),
-    div("cmw-note", KEYS),
+    div("cmw-note", () => (isTurning() ? TURNING : KEYS)),
   ];
   const why = computed(() => rows.value?.whyNotCorrect);
   return when(

@@ -7,9 +7,15 @@ import type { Corrector } from "./corrections";
 
 const CAPTION_LINES = 3;
 
+/** With those last that only repeat the truth and the scores, which are shown already. */
+export function dataColumns(store: Context, rows: RowPage) {
+  const isRepeat = (place: number) => Number(store.scene.value.repeatedColumns.includes(place));
+  return [...rows.data.entries()].sort(([one], [other]) => isRepeat(one) - isRepeat(other));
+}
+
 /** A row's data under its picture: the first columns, and the others on a click. */
 function dataLines(store: Context, rows: RowPage, row: number): Child {
-  const lines = rows.data.map((values, place) =>
+  const lines = dataColumns(store, rows).map(([place, values]) =>
     div(
       "cmw-datum",
       span("cmw-note", named(store.scene.value.columns[place])),

@@ -18,15 +18,9 @@ import type { RowPage, Settings } from "../../wire";
 import type { Context } from "../context";
 import { isUndecided, question } from "../questions";
 import { arePixels, holderTitle } from "../words";
-import {
-  type Corrector,
-  correcting,
-  correctingSwitch,
-  correctionsBar,
-  isCorrecting,
-} from "./corrections";
+import { type Corrector, correcting, correctingSwitch, isCorrecting } from "./corrections";
 import { detailsLine, listed, marksKey, passages } from "./details";
-import { gallery } from "./gallery";
+import { dataColumns, gallery } from "./gallery";
 
 type Order = [by: string | number, descending: boolean];
 
@@ -119,14 +113,14 @@ export function rowsTab(store: Context): Child {
   });
   watch(() => {
     void listing.value;
-    page.value = 0;
+    page.value = isSuspects.peek() ? -1 : 0;
   });
   const rows = remote(store.link, () => ({
     ask: "rows",
     settings: subject.value,
     with: { page: page.value, size: size.value, stamp: store.settings.corrections.value?.stamp },
   }));
-  const { latest, list } = correcting(store, rows, page);
+  const { latest, list, bar } = correcting(store, rows, page);
 
   const sorter = () =>
     store.hasPython &&
@@ -184,7 +178,7 @@ export function rowsTab(store: Context): Child {
     show(filter),
     when(() => isSuspects.value, suspects),
     show(() => (isAsking.value ? question(store, "weight_kind") : answered(rows, content))),
-    correctionsBar(store, latest),
+    bar,
     div("cmw-controls cmw-pages", correctingSwitch(store), show(pages)),
   ];
 }
@@ -241,8 +235,8 @@ function table(store: Context, rows: RowPage, corrector: Corrector | null): Chil
   const names = store.scene.value.columns;
   const columns = [
     ...own,
-    ...rows.data.map(
-      (values, place) => [place, names[place], (row: number) => text(values[row])] as const,
+    ...dataColumns(store, rows).map(
+      ([place, values]) => [place, names[place], (row: number) => text(values[row])] as const,
     ),
   ].filter(([, , cell]) => cell);
   const header = ([by, title]: (typeof columns)[number]) => {
