@@ -175,7 +175,10 @@ class PerClass(Policy):
     def moved(self, given: Any, rule: Rule, classes: Classes) -> Policy:
         if not hasattr(given, "items"):
             if is_collection(given):
-                raise TypeError("Thresholds go by label. Pass dict(zip(cm.labels, thresholds)).")
+                raise TypeError(
+                    "Thresholds go by label. Pass dict(zip(cm.labels, thresholds)). A band is for "
+                    "two classes, or for one label's binary(label)."
+                )
             return replace(self, threshold=read_threshold(given))
         own = {
             classes.values[classes.code(label, "threshold")]: read_threshold(threshold)

@@ -1,6 +1,7 @@
 """A model's policy apart from its rows, to decide new ones."""
 
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from .._read.classes import Classes
 from .._read.factorize import factorize
 from .._read.new_scores import read_new_scores
 from .._read.problem import ClassOptions
+from .._read.score_columns import are_default_names
 from .._read.scores import Scores, Scoring, as_compared
 from .run import Run
 
@@ -53,12 +55,20 @@ class Shipped:
         return [self.classes.values[code] for code in self.scoring.stacked or self.scoring.columns]
 
     @property
+    def column_names(self) -> list[Any]:
+        """Those of the score columns, if the user gave them any."""
+        names = [*self.scoring.names]
+        return [] if are_default_names(names, self.scored) else names
+
+    @property
     def thresholds(self) -> list[float]:
         """That of each score column."""
         each = self.cut.policy.of_classes(len(self.classes))
         return each[list(self.scoring.stacked or self.scoring.columns)].tolist()
 
     def predict(self, y_score: Any, y_pred: Any = None) -> Array:
+        if isinstance(y_score, Real):
+            return self.predict([y_score], None if y_pred is None else [y_pred])
         if self.is_of_pixels and (pixels := np.asarray(y_score)).ndim > 1:
             return self.predict(pixels.ravel(), y_pred).reshape(pixels.shape)
         y_pred, scores = read_new_scores(y_score, y_pred, self.scoring, self.classes, self.options)

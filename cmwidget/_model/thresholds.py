@@ -7,12 +7,14 @@ from .._count.policies import check_can_be_band
 from .._count.sweep import Sweep
 from .._metrics.metric import Metric
 from .._metrics.search.band import OF_BOTH_ENDS, BandSearch
-from .._metrics.search.goals import Called, Goal, by_name, no_policy_gives, read_goal
+from .._metrics.search.goals import Called, Goal, Limit, by_name, no_policy_gives, read_goal
 from .._metrics.search.threshold import best_scores, could_match, threshold_passing
 from .._read.costs import REVIEW, NamedCosts
 from .evaluation import Evaluation
 from .uncertainty import check_counts_are_rows, dependence_along
 
+# Weights that add up to less than this may well be shares themselves.
+_FEWEST_TO_TELL = 50
 _AMONG_BINS = " (Those figures are among the bins.)"
 
 
@@ -20,10 +22,22 @@ def prepared(evaluation: Evaluation, goal: Goal) -> Goal:
     """With what these rows add to it: their clusters, and whether ranges can be skipped."""
     for metric in goal.metrics:
         metric.checked_for(evaluation.unit)
+    for limit in goal.limits:
+        _check_is_no_share(evaluation, limit)
     if goal.confidence is not None:
         check_counts_are_rows(evaluation)
         goal = replace(goal, clusters=dependence_along(evaluation))
     return replace(goal, is_monotone=all(_is_monotone(evaluation, each) for each in goal.metrics))
+
+
+def _check_is_no_share(evaluation: Evaluation, limit: Limit) -> None:
+    if not limit.metric.is_amount or limit.metric.name == "cost" or not 0 < limit.value < 1:
+        return
+    if (rows := evaluation.counts.n[0]) >= _FEWEST_TO_TELL:
+        raise ValueError(
+            f"{limit.metric.name} counts {evaluation.unit.many}, and {limit.value:g} is below 1. "
+            f"For that share of them all, pass {limit.value * rows:.6g}."
+        )
 
 
 def basis_of(evaluation: Evaluation) -> str:
@@ -99,7 +113,12 @@ def best_band(
         return ends and search(sweep, own).merit_at(ends)
 
     if (ends := search(sweep).best()) is None:
-        raise ValueError(no_policy_gives("band", goal, called, merit) + basis_of(evaluation))
+        unscored = evaluation.counts_of(sweep.tables([0])).abstained[0]
+        always = f" Rows with no score always abstain, and come to {unscored:,.6g}." * bool(
+            unscored
+        )
+        refusal = no_policy_gives("band", goal, called, merit)
+        raise ValueError(refusal + always + basis_of(evaluation))
     low, high = (evaluation.source.exactly(threshold_passing(sweep, end)) for end in ends)
     return low, high
 

@@ -22,6 +22,13 @@ const nearEnd = (size: number, low: string, high: string) =>
 export const rate = (value: number) =>
   written(value, (size) => nearEnd(size, "<0.001", ">0.999") || threeDecimals(size));
 
+/** An end that is nearly 0 or 1 is rounded outwards, since "–>0.999" would read as an arrow. */
+export const interval = ([low, high]: number[]) =>
+  [
+    rate(low).replace("<0.001", "0.000").replace(">", ""),
+    rate(high).replace(">0.999", "1.000").replace("<", ""),
+  ].join("–");
+
 export const percent = (share: number) =>
   written(
     share,

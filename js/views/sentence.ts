@@ -11,7 +11,7 @@ import { isEditable } from "./features/editing";
 import { goalLink } from "./features/goal";
 import { trendSentence } from "./features/steps";
 import { hasCounts, valueText } from "./values";
-import { isPooled, OUTCOME_MEANINGS, units } from "./words";
+import { isPooled, OUTCOME_MEANINGS, unit, units } from "./words";
 
 /** A name that is a number cannot stand next to a count, as in "5 of 121 3 rows". */
 function rowsOf(store: Context, code: number): Child {
@@ -83,7 +83,9 @@ function classSentence(store: Context, code: number): Child {
       figure("fp"),
       store.hasBackground.value
         ? " wrongly predicted."
-        : ` other ${units(store)} were taken for it.`,
+        : () =>
+            (figure("fp")() === "1" ? ` other ${unit(store)} was` : ` other ${units(store)} were`) +
+            " taken for it.",
     ],
   ];
 }

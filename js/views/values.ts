@@ -30,7 +30,7 @@ export function aside(store: Store, metric: Metric, code: number | null): HTMLEl
         ? ""
         : format.change(difference(), write(metric));
     const bounds = store.interval(metric.name, code ?? 0);
-    return bounds && !Number.isNaN(bounds[0]) ? bounds.map(format.rate).join("–") : "";
+    return bounds && !Number.isNaN(bounds[0]) ? format.interval(bounds) : "";
   };
   const tone = () => {
     if (!store.reference.value) return !store.intervals.isCurrent.value && "stale";

@@ -155,7 +155,9 @@ def test_new_columns_are_matched_by_name_or_refused():
         scores.to_dict("records"),
     ):
         assert model.predict(same).tolist() == wanted
+    assert by_numpy(model, y_score=ANIMALS.iloc[:, ::-1]) == wanted
     assert model.predict(scores[:0]).tolist() == []
+    assert fraud().predict(0.7).tolist() == ["fraud"]
     with pytest.raises(ValueError, match="a column for each of"):
         model.predict(scores.iloc[:, 1:])
     with pytest.raises(ValueError, match="cannot be matched"):

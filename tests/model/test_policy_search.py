@@ -233,3 +233,15 @@ def test_classes_that_cannot_meet_the_goal_are_named():
     assert (reached.drop(["hawk", "wolf"])[[*limits]] >= [*limits.values()]).all(axis=None)
     with pytest.raises(ValueError, match="all classes together"):
         model.best_thresholds(at_least={"covered_accuracy": 0.9})
+
+
+def test_limits_in_the_wrong_unit_and_rows_without_a_score_are_named():
+    rows = samples.fraud(1000)
+    model = CM(rows.label, y_score=rows.score.where(rows.index >= 30), pos_label="fraud")
+    for limits, message in [
+        ({"at_most": {"abstained": 0.02}}, "pass 20"),
+        ({"at_least": {"precision": 90}}, "Did you mean 0.9"),
+        ({"at_most": {"abstained": 10}}, "no score always abstain, and come to 30"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            model.best_band(**limits)

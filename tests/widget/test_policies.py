@@ -74,7 +74,7 @@ def test_searches_set_the_policy_and_name_the_classes_that_cannot():
     browser.ask("search_each", metric="f1", limits={"at_least": limits}, confident=False)
     found = w.model.best_thresholds(at_least=limits, otherwise=-1)
     assert w.thresholds == {label: at for label, at in found.items() if at >= 0} != found
-    assert "'wolf', which cannot" in browser.state["_exact"]["found"]["goal"]
+    assert "but dog, hawk, wolf, which cannot" in browser.state["_exact"]["found"]["goal"]
 
 
 def test_each_label_is_searched_from_the_pooled_view():

@@ -24,6 +24,11 @@ def _scores(shipped: Shipped) -> list[str]:
     lines = [f"y_score = clf.{scoring.method}(X)"] if scoring.method else []
     if scoring.method == "decision_function" and len(scored) == 2:
         lines.append(f"scores = np.c_[{'0 * ' if scoring.transform else '-'}y_score, y_score]")
+    elif len(scored) > 1 and (names := shipped.column_names):
+        lines.append(f"columns = {literal(names)}  # an array must have them in this order")
+        lines.append(
+            'scores = np.asarray(y_score[columns] if hasattr(y_score, "columns") else y_score)'
+        )
     else:
         held = f"the scores of {literal(scored)}" if scored else "the confidence in y_pred"
         matrix = "reshape(y_score, (-1, 1))" if shipped.is_of_pixels else "column_stack([y_score])"

@@ -5,7 +5,6 @@ from numbers import Real
 from typing import Any
 
 from ..._model.shipping import Shipped
-from ..._read.score_columns import are_default_names
 from ..._read.scores import as_compared
 
 _MOST_COLUMNS = 200
@@ -124,8 +123,8 @@ class _Writer:
 
 def _column_names(shipped: Shipped) -> list[Any]:
     """The user's own, or else `score`, or `score_` and each class."""
-    names, scored = [*shipped.scoring.names], shipped.scored
-    if names and not are_default_names(names, scored):
+    scored = shipped.scored
+    if names := shipped.column_names:
         return names
     if len(scored) <= 1:
         return ["score"]

@@ -125,7 +125,7 @@ def _limits(side: Side, given: Any, classes: Classes | None) -> Iterator[Limit]:
             each = {classes.code(label, argument): value for label, value in values.items()}
         for code, value in each.items():
             limit = read_threshold(value, argument)
-            if side == "at_most" and metric.parts and limit > 1:
+            if metric.parts and limit > 1:
                 raise ValueError(f"{name} is a share, at most 1. Did you mean {limit / 100:g}?")
             named = "" if code is None or classes is None else classes.names[code][:40]
             yield Limit(metric, side, limit, code, named)

@@ -78,7 +78,11 @@ def search_each(view: View, shown: Shown, metric: str, limits: Json, confident: 
     unmet += f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
     scope += f" but {unmet}, which cannot meet that" * bool(names)
     moved = view.after(lambda own: own.with_run(own.run.at(found.met)))
-    moved = moved.with_table(lambda table: _with_finding(table, arguments, scope))
+    # The sentence on a selection would stand in the place of those names.
+    cleared: Any = {"selected_class": None, "selected_cell": None} if names else {}
+    moved = moved.with_table(
+        lambda table: replace(_with_finding(table, arguments, scope), **cleared)
+    )
     if view.detail:
         return moved
     by_class = (

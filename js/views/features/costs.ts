@@ -65,7 +65,7 @@ function prices(store: Context, { close }: Menu): Child {
     !isByCell
       ? [
           OUTCOMES.filter((each) => store.metric(each)).map(byName),
-          canAbstain && costField(store, "Review", "abstained", review),
+          canAbstain && costField(store, "To review", "abstained", review),
         ]
       : cell
         ? cellField(store, cell.map(store.name).join(" → "), cell)

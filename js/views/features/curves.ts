@@ -92,7 +92,7 @@ function readout(store: Context, { code, trace, isOwn }: Subject, pointed: Signa
       "aria-atomic": true,
       "data-pointed": () => pointed.value !== null,
     },
-    figure("Threshold", threshold, "threshold"),
+    figure(isOwn && store.isBand.value ? "High end" : "Threshold", threshold, "threshold"),
     names.map(metricFigure),
   );
 }

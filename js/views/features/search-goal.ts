@@ -57,7 +57,10 @@ export function optionsOf(store: Context, kind: Kind): { goals: Option[]; limits
       ? OF_BOTH_ENDS.includes(name)
       : !isSpare(name) && (kind === "class" || perClass === (kind === "each"));
   const usable = metrics.filter((each) => each.sentence && fits(each));
-  const option = ({ name, title }: Metric): Option => [name, title];
+  const option = ({ name, title }: Metric): Option => [
+    name,
+    kind === "band" && name === "abstained" ? "To review" : title,
+  ];
   const goals = usable
     .filter(({ better, isAmount, name }) => better && (!isAmount || name === "cost"))
     .map(option);

@@ -31,7 +31,8 @@ export function searchForm(store: Context, menu: Menu): Child {
   const kinds = kindsOf(store);
   if (kinds.length === 1)
     return onceDecided(store, "pos_label", () => goalForm(store, menu, kinds[0]));
-  const isOfClasses = store.hasOwnThresholds.peek() || store.handledClass.peek() !== null;
+  const hasOwn = Object.keys(store.labels.peek()?.ownThresholds ?? store.policy.peek().thresholds);
+  const isOfClasses = hasOwn.length > 0 || store.handledClass.peek() !== null;
   const kind = signal(kinds[Number(isOfClasses)]);
   const titles = ["One threshold", `One per ${store.scene.value.multilabel ? "label" : "class"}`];
   const choices = kinds.map((each, place): [Kind, string] => [each, titles[place]]);

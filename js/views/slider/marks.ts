@@ -33,7 +33,10 @@ export function marks(store: Context, position: (threshold: number) => number): 
   const every = (): Mark[] => {
     const { marks = [], isExact } = store.optima.answer.value ?? {};
     const last = store.exact.value?.found;
-    const found = last && isPlain(last.policy) && { ...last, threshold: last.policy.threshold };
+    const hasOwnLabels = Object.keys(store.labels.value?.ownThresholds ?? {}).length > 0;
+    const found = last &&
+      isPlain(last.policy) &&
+      !hasOwnLabels && { ...last, threshold: last.policy.threshold };
     const best = marks.map(
       ({ metric, threshold }): Mark => [
         Number(threshold),
