@@ -73,13 +73,16 @@ def usual_metrics(evaluation: Evaluation) -> Chosen:
     names += ["coverage", "covered_accuracy"] * bool(evaluation.counts.abstained[0])
     names += ["cost"] * bool(evaluation.costs)
     overall = [each for each in map(find_metric, names) if each.exists_for(unit)]
-    is_ranked = source.scoring is not None and source.scoring.is_binary and not unit.has_background
-    return Chosen(unit, list(map(find_metric, unit.beside)), overall, list(RANKS) * is_ranked)
+    ranks = list(RANKS) * (source.scoring is not None and source.scoring.is_binary)
+    if unit.has_background:
+        ranks = ["average_precision"] * (source.scoring is not None)
+    return Chosen(unit, list(map(find_metric, unit.beside)), overall, ranks)
 
 
 def named_metrics(evaluation: Evaluation, given: Any) -> Chosen:
     names = [given] if isinstance(given, str) else list(given)
     names = [of_scores(name) or name for name in names]
+    names = ["average_precision" if name == "mAP" else name for name in names]
     found = [find_metric(name).checked_for(evaluation.unit) for name in names if name not in RANKS]
     return Chosen(
         evaluation.unit,

@@ -26,6 +26,8 @@ def ranks_of(evaluation: Evaluation) -> Any:
 
 
 def rank_title(evaluation: Evaluation, name: str) -> str:
+    if evaluation.unit.has_background:
+        return "mAP"
     return RANKS[name] + ", macro average" * (not evaluation.scoring.is_binary)
 
 

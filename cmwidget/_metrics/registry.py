@@ -40,6 +40,7 @@ _OF_SCORES = {
     for name, others in {
         "roc_auc": ("AUC", "AUROC"),
         "average_precision": ("AP",),
+        "mAP": ("mean average precision",),
         "brier": ("Brier score",),
         "log_loss": (),
     }.items()

@@ -21,7 +21,7 @@ from .._sources.past import PastStep
 from .evaluation import Evaluation
 from .leaderboard import summary_of
 from .run import Run
-from .score_measures import OF_SCORES, score_value
+from .score_measures import OF_SCORES, has_mean_ap, score_value
 from .subject import Subject
 
 # Each class's AUC takes a sort of the rows, at every step.
@@ -105,7 +105,8 @@ class Step:
 
 
 def _score_figures(whole: Evaluation) -> dict[tuple[str, Any], float]:
-    if whole.source.predictions is None or whole.source.scoring is None:
+    has_rows = whole.source.predictions is not None or has_mean_ap(whole)
+    if not has_rows or whole.source.scoring is None:
         return {}
     scored = whole.scoring.columns if len(whole.scoring.columns) <= _MOST_RANKED else ()
     found = {

@@ -13,7 +13,7 @@ from .._metrics.observed import table_bounds
 from .differences import differences_between
 from .evaluation import Evaluation
 from .frames import summary_series
-from .score_measures import AUC, OF_SCORES, any_metric, score_value
+from .score_measures import AUC, MEAN_AP, OF_SCORES, any_metric, has_mean_ap, score_value
 from .uncertainty import auc_bounds, check_counts_are_rows, dependence_in, has_interval
 
 
@@ -41,7 +41,10 @@ def summary_of(evaluation: Evaluation) -> pd.Series:
 
 def summaries(models: Mapping[Any, Evaluation]) -> pd.DataFrame:
     index = pd.Index(list(models), name="model", tupleize_cols=False)
-    return pd.DataFrame([summary_of(each) for each in models.values()], index)
+    frame = pd.DataFrame([summary_of(each) for each in models.values()], index)
+    if any(map(has_mean_ap, models.values())):
+        frame[MEAN_AP.name] = [value_of(each, MEAN_AP, None) for each in models.values()]
+    return frame
 
 
 def _can_test(metric: Metric) -> bool:

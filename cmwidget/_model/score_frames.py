@@ -82,7 +82,7 @@ def score_metric(evaluation: Evaluation, name: Any) -> float | None:
     """An overall metric of the scores by name, or None if the name is not one."""
     if not isinstance(name, str):
         return None
-    if name.casefold() == "map" and evaluation.unit.has_background:
+    if name == "mAP":
         return mean_average_precision(evaluation)
     if name in LOSSES:
         return losses(evaluation, [name])[name]

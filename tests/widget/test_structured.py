@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cmwidget import BACKGROUND, ConfusionMatrix, samples
+from cmwidget import BACKGROUND, ConfusionMatrix, leaderboard, samples
 from cmwidget import ConfusionMatrixWidget as W
 
 from ..structured import box_cells, crowded_boxes
@@ -232,3 +232,27 @@ def test_models_by_name():
     assert w.leaderboard["micro_f1"].tolist() == alone
     assert w.comparison.paired
     assert w.comparison.summary["micro_f1"] == alone[0] - alone[1]
+
+
+def test_detectors_are_ranked_by_map():
+    models = {"half": SHAPES.predicted[::2], "all": SHAPES.predicted}
+    alone = {name: ConfusionMatrix.from_boxes(SHAPES.truth, each) for name, each in models.items()}
+    wanted = [each.metric("mAP") for each in alone.values()]
+    assert leaderboard(alone, "mAP")["mAP"].tolist() == wanted[::-1]
+    for metrics in (None, ["mAP"]):
+        assert f"{wanted[1]:.3f}" in str(alone["all"].report(metrics=metrics)).split("mAP")[1]
+    with pytest.raises(ValueError, match="has no interval"):
+        alone["all"].intervals(metrics=["mAP"])
+    w = W.from_boxes(SHAPES.truth, models, model_name="all", compare_to="half", runs_metric="mAP")
+    assert w.leaderboard["mAP"].tolist() == wanted
+    assert Browser(w).ask("leaderboard", metric="mAP")["order"] == [1, 0]
+    assert saved_in(w.to_html())
+    ranks = leaderboard(alone, "AP", label="ring")["average_precision"]
+    assert ranks["all"] == alone["all"].metric("AP")["ring"]
+
+
+def test_map_is_followed_along_steps():
+    w = W.from_boxes(SHAPES.truth, SHAPES.predicted[::2], step=0, runs_metric="mAP")
+    first = w.model.metric("mAP")
+    w.update(SHAPES.truth, SHAPES.predicted, step=1)
+    assert w.history["mAP"].tolist() == [first, w.model.metric("mAP")]

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ..._core.chunks import Array
 from ..._core.messages import quoted, suggestion
 from ..._core.sentinels import OVERALL
@@ -11,7 +13,7 @@ from ..._metrics.metric import Metric
 from ..._model.comparison import Comparison
 from ..._model.leaderboard import value_of
 from ..._model.pairing import rows_of, why_unpaired
-from ..._model.score_measures import AUC, any_metric
+from ..._model.score_measures import AUC, MEAN_AP, any_metric, has_mean_ap
 from ..._model.uncertainty import codes_with_auc
 from ..._sources.source import RowQuery
 from ..contract import CONFIDENCE, Feature, Setting, here, place_in
@@ -67,13 +69,17 @@ def differences_in(view: View) -> dict[Metric, Array]:
 def _differences(view: View) -> Json:
     view = view.judged
     both = [each for each in (view.rival, view.evaluation) if each]
+    differences = differences_in(view)
+    if all(map(has_mean_ap, both)):
+        change = value_of(both[-1], MEAN_AP, None) - value_of(both[0], MEAN_AP, None)
+        differences[MEAN_AP] = np.array([change, np.nan, np.nan, np.nan])
     return {
         metric.name: {
             "values": rates([value_of(each, metric, view.whole.positive) for each in both]),
             "change": rates(found[:3]),
             "p": number(found[3]),
         }
-        for metric, found in differences_in(view).items()
+        for metric, found in differences.items()
     }
 
 

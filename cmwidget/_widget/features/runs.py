@@ -13,7 +13,7 @@ from ..._metrics.metric import Metric
 from ..._metrics.registry import find_metric
 from ..._model.history import History, history_frame
 from ..._model.leaderboard import bounds_of, value_of
-from ..._model.score_measures import AUC, OF_SCORES, score_entry
+from ..._model.score_measures import AUC, MEAN_AP, OF_SCORES, has_mean_ap, score_entry
 from ..._model.slices import Sliced, sliced
 from ..._model.subject import slice_name
 from ..._model.uncertainty import codes_with_auc
@@ -87,7 +87,8 @@ def class_in_view(view: View) -> int | None:
 def usual_metrics(view: View) -> list[Metric]:
     whole, code = view.whole, class_in_view(view)
     if whole.positive is None or whole.unit.holder:
-        return [find_metric(name) for name in whole.unit.leading if name != "n"]
+        leading = [find_metric(name) for name in whole.unit.leading if name != "n"]
+        return leading + [MEAN_AP] * has_mean_ap(whole)
     usual = list(map(find_metric, ["f1", "precision", "recall"] + ["cost"] * bool(whole.costs)))
     return usual + [AUC] * (code in codes_with_auc(whole))
 

@@ -140,15 +140,16 @@ function sideBySide(store: Context, tests: Remote<Answers["differences"]>): Chil
     );
   };
   const auc = () => {
-    const test = tests.answer.value?.roc_auc;
+    const { roc_auc, mAP } = tests.answer.value ?? {};
+    const test = roc_auc ?? mAP;
     return (
       test &&
       h(
         "tr",
         {},
-        h("th", { scope: "row" }, "ROC AUC"),
+        h("th", { scope: "row" }, mAP ? "mAP" : "ROC AUC"),
         test.values.map((value) => h("td", {}, format.rate(Number(value)))),
-        h("td", {}, span("cmw-aside", signed(test.change[0])), tested("roc_auc")),
+        h("td", {}, span("cmw-aside", signed(test.change[0])), roc_auc && tested("roc_auc")),
       )
     );
   };

@@ -15,9 +15,14 @@ const CAPTION = 24;
 const OF_SCORES = [
   { name: "roc_auc", title: "ROC AUC", perClass: true, better: "higher" },
   { name: "average_precision", title: "Average precision", perClass: true, better: "higher" },
+  { name: "mAP", title: "mAP", perClass: false, better: "higher" },
   { name: "log_loss", title: "Log loss", perClass: false, better: "lower" },
   { name: "brier", title: "Brier score", perClass: false, better: "lower" },
 ] as Metric[];
+
+const hasScoreMetric = (store: Context, { name }: Metric) =>
+  store.scene.value.slider &&
+  (name === "average_precision" || (name === "mAP") === store.hasBackground.value);
 
 export const metricCalled = (store: Context, name: string) =>
   store.metric(name) ?? OF_SCORES.find((each) => each.name === name);
@@ -51,7 +56,7 @@ export function metricChoice(
       (each) =>
         each.name === name.value ||
         (isOffered(each) &&
-          (each.sentence || store.scene.value.slider) &&
+          (each.sentence || hasScoreMetric(store, each)) &&
           canJudgeBy(store, each) &&
           (code.value !== null || !each.perClass)),
     );

@@ -35,25 +35,31 @@ function mutual(store: Store, listed: Confusion[]): Shortcut | undefined {
   return { target: cell, names: cell.map(store.name), joint: "⇄", figure: format.count(count) };
 }
 
-/** The classes with the lowest and the highest recall, unless those are the same. */
-function byRecall(store: Store): Shortcut[] {
+/** Masks are judged by IoU. */
+const leadsWithIou = (store: Store) => store.scene.value.unit.leading.includes("macro_jaccard");
+
+/** The classes with the lowest and the highest recall or IoU, unless those are the same. */
+function extremes(store: Store): Shortcut[] {
   const frame = store.frame.value;
   const codes = store.order.value;
+  const name = leadsWithIou(store) ? "jaccard" : "recall";
   // From the counts where there are any, since rounded rates tie.
-  const recall = (code: number) =>
-    frame.value("tp", code) / frame.value("support", code) || frame.value("recall", code);
-  const ends = [1, -1].map((sign) => codes[leastBy(codes, (code) => sign * recall(code))]);
-  if (!(recall(ends[0]) < recall(ends[1]))) return [];
+  const merit = (code: number) =>
+    (name === "recall" && frame.value("tp", code) / frame.value("support", code)) ||
+    frame.value(name, code);
+  const ends = [1, -1].map((sign) => codes[leastBy(codes, (code) => sign * merit(code))]);
+  if (!(merit(ends[0]) < merit(ends[1]))) return [];
   return ends.map((code) => ({
     target: code,
     names: [store.name(code)],
-    figure: valueText(store, store.metric("recall"), code),
+    figure: (name === "jaccard" ? "IoU " : "") + valueText(store, store.metric(name), code),
   }));
 }
 
 function ofSeveral(store: Context): Child {
   const largest = computed(() => confusions(store, LISTED));
-  const ends = computed(() => byRecall(store));
+  const ends = computed(() => extremes(store));
+  const isIou = leadsWithIou(store);
   const remark = (name: string, caption: string, current: () => Shortcut | undefined) => {
     const shortcut = computed(current);
     return h(
@@ -81,10 +87,10 @@ function ofSeveral(store: Context): Child {
     ),
     div(
       "cmw-remarks",
-      remark("Weakest recall", "Weakest", () => ends.value[0]),
+      remark(`Weakest ${isIou ? "IoU" : "recall"}`, "Weakest", () => ends.value[0]),
       // Among many classes, several are about as good as the best.
       store.size.value <= FEW_CLASSES &&
-        remark("Strongest recall", "Strongest", () => ends.value[1]),
+        remark(`Strongest ${isIou ? "IoU" : "recall"}`, "Strongest", () => ends.value[1]),
     ),
     remark("In both directions", "Both ways", () => mutual(store, largest.value)),
   ];
