@@ -138,7 +138,8 @@ def _overall(evaluation: Evaluation, style: Style, chosen: Chosen, bounds: dict[
 
 
 def unscored_note(evaluation: Evaluation) -> str | None:
-    if not evaluation.scoring.is_binary or not (unscored := unscored_weight(evaluation)):
+    observed = evaluation.on(evaluation.source.observed, evaluation.subject)
+    if not evaluation.scoring.is_binary or not (unscored := unscored_weight(observed)):
         return None
     what = evaluation.unit.one if unscored == 1 else evaluation.unit.many
     return f"ROC AUC and average precision leave out {count_text(unscored)} {what} with no score."

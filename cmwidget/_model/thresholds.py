@@ -40,6 +40,18 @@ def _check_is_no_share(evaluation: Evaluation, limit: Limit) -> None:
         )
 
 
+def _doubt_in(evaluation: Evaluation, goal: Goal) -> str:
+    """Why bounds may be further off than so many rows suggest."""
+    source = evaluation.source
+    causes = [
+        "where errors are rare, each cluster counts as about one row" * source.is_clustered,
+        "a reweighted class is known only from the rows that it had" * source.is_reweighted,
+    ]
+    if goal.confidence is None or source.is_pooled or not any(causes):
+        return ""
+    return f" Bounds are wide since {', and '.join(filter(None, causes))}."
+
+
 def basis_of(evaluation: Evaluation) -> str:
     """What to add to figures of what is attainable."""
     return "" if evaluation.source.holds_every_score else _AMONG_BINS
@@ -82,7 +94,8 @@ def best_threshold(
 
     (best,) = best_scores(sweep, evaluation.counts_of, [goal])
     if best is None:
-        raise ValueError(no_policy_gives("threshold", goal, called, merit) + basis_of(evaluation))
+        refusal = no_policy_gives("threshold", goal, called, merit)
+        raise ValueError(refusal + basis_of(evaluation) + _doubt_in(evaluation, goal))
     return threshold_passing(sweep, best.score)
 
 
@@ -118,7 +131,7 @@ def best_band(
             unscored
         )
         refusal = no_policy_gives("band", goal, called, merit)
-        raise ValueError(refusal + always + basis_of(evaluation))
+        raise ValueError(refusal + always + basis_of(evaluation) + _doubt_in(evaluation, goal))
     low, high = (evaluation.source.exactly(threshold_passing(sweep, end)) for end in ends)
     return low, high
 

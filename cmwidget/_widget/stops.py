@@ -86,14 +86,15 @@ def packed_metrics(metrics: Sequence[Metric], counts: Counts) -> dict[str, str]:
 
 
 def slider_payload(evaluation: Evaluation, whole: Evaluation) -> Json:
-    """The axes are those of the whole, so that the thumb stays put when a slice is chosen."""
+    """The axes are those of the whole as observed, so that no slice or mix moves the thumb."""
     sweep, rule = evaluation.sweep, evaluation.rule
-    axes = axes_for(whole.sweep, evaluation.scoring)
+    observed = whole.source.observed.sweep(rule)
+    axes = axes_for(observed, evaluation.scoring)
     return {
         "rule": rule.name,
         "negative": None if rule.picks else rule.negative,
         "axes": {name: _histogram(sweep, axis) for name, axis in axes.items()},
-        "opensOn": opening_axis(whole.sweep, axes),
+        "opensOn": opening_axis(observed, axes),
         "areColumnsApart": not evaluation.unit.has_background,
         "abstaining": _abstaining(evaluation),
     }

@@ -14,7 +14,7 @@ def test_a_share_is_typed_refused_and_cleared(lab):
     screen.choose("More options", "Prevalence…")
     field = screen.root.get_by_role("dialog").get_by_role("textbox")
     expect(field).not_to_have_value("")
-    field.fill("0.5")
+    screen.page.keyboard.type("0.5")
     field.press("Enter")
     lab.expect("w.prevalence", 0.005)
     expect(screen.root).to_contain_text("Reweighted to 0.5% fraud")

@@ -131,7 +131,7 @@ def test_a_confident_search_equals_trying_every_threshold(seed, limit, weighted,
 
     best = max(map(merit, [*np.unique(scores[~np.isnan(scores)]), 2]))
     if best < 0:
-        with pytest.raises(ValueError, match="the highest lower bound on"):
+        with pytest.raises(ValueError, match=r"highest lower bound on.*each cluster counts"):
             cm.best_threshold(goal, at_least={limit: 0.62}, confidence=0.95)
     else:
         found = cm.best_threshold(goal, at_least={limit: 0.62}, confidence=0.95)

@@ -67,6 +67,8 @@ def test_pooled_labels_are_compared_by_whole_rows(has_scores):
         expected[:3], **ROUNDED
     )
     assert listed(browser.state["_exact"]["rivalLabels"], "fn").tolist() == old.matrix.fn.tolist()
+    per_row = browser.ask("mix_ups")["rows"]["change of f1"]
+    assert per_row == pytest.approx(change.summary["samples_f1"], abs=1e-3)
     board = browser.ask("leaderboard", metric=None)
     assert board["columns"][0]["values"] == pytest.approx(
         w.leaderboard.micro_f1.tolist(), **ROUNDED

@@ -30,6 +30,17 @@ def test_the_trait_the_stops_and_the_model_agree():
     assert (browser.scene["mix"], w.metrics.support[1]) == (None, truth.sum())
 
 
+def test_the_slider_keeps_its_axis():
+    truth, scores = fraud(2000, 0.4)
+    w = W(truth, y_score=scores)
+    browser = Browser(w)
+    before = browser.scene["slider"]
+    w.prevalence = 0.001
+    after = browser.scene["slider"]
+    assert after["opensOn"] == before["opensOn"] == "linear"
+    assert after["axes"]["logit"]["low"] == before["axes"]["logit"]["low"]
+
+
 def test_a_bad_share_changes_nothing():
     truth, scores = fraud(100, 0.3)
     w = W(truth, y_score=scores, prevalence=0.1)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..._core.chunks import Array
+from ..._export.numbers import rounded_rates
 from ..._metrics.metric import Metric
 from ..._metrics.registry import USUAL_AVERAGES, find_metric, per_class_metrics
 from ..._model.label_frames import label_errors
@@ -92,7 +93,13 @@ def _mix_ups(view: View) -> Json:
     pairs = np.column_stack(errors.mix_ups())
     if view.selected_class is not None:
         pairs = pairs[(pairs[:, :2] == whole.classes.codes[view.selected_class]).any(axis=1)]
-    means = {name: rates(find_metric(f"samples_{name}").of(whole.counts))[0] for name in _PER_ROW}
+    means = {}
+    for name in _PER_ROW:
+        metric = find_metric(f"samples_{name}")
+        means[name] = rates(now := metric.of(whole.counts))[0]
+        if view.rival:
+            change = rounded_rates(now) - rounded_rates(metric.of(view.rival.counts))
+            means[f"change of {name}"] = rates(change)[0]
     return {"rows": means, "pairs": pairs[:_MOST_MIX_UPS].tolist()}
 
 

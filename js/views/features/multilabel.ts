@@ -121,7 +121,16 @@ const perRow = (labels: Context, mixUps: Remote<Answers["mix_ups"]>) =>
           name && mixUps.answer.value ? format.rate(Number(mixUps.answer.value.rows[name])) : "",
         ),
         show(() => {
-          const bounds = !labels.reference.value && labels.interval(`samples_${name}`);
+          const change = Number(mixUps.answer.value?.rows[`change of ${name}`]);
+          if (!Number.isNaN(change)) {
+            const tone = change !== 0 && (change > 0 ? "better" : "worse");
+            return h(
+              "span",
+              { class: "cmw-aside", "data-tone": tone },
+              format.change(change, format.rate),
+            );
+          }
+          const bounds = labels.interval(`samples_${name}`);
           return bounds && span("cmw-aside", bounds.map(format.rate).join("–"));
         }),
       ),

@@ -1,6 +1,7 @@
 // The class mix that the rows are reweighted to.
 
 import { signal } from "@preact/signals-core";
+import { watch } from "../../scope";
 import { command } from "../../state/command";
 import { unpack } from "../../state/packing";
 import { remote } from "../../state/remote";
@@ -42,15 +43,21 @@ export function prevalencePanel(store: Context): Child {
       problem.value = share > 0 && share < 1 ? "" : `“${text}” is not between 0 and 100%.`;
       if (!problem.value) setShare(store, code, share);
     };
+    const field = entryField(() => percent("now", code, inPercent), enter, {
+      size: 7,
+      "data-key": `share-${code}`,
+      onfocus: () => field.select(),
+    });
+    // The first field has the focus before Python has said what it holds.
+    watch(() => {
+      if (shares.answer.value && field.matches(":focus")) queueMicrotask(() => field.select());
+    });
     return h(
       "label",
       { class: "cmw-line" },
       span("cmw-grow cmw-clip", named(store.name(code))),
       span("cmw-note", () => `observed ${percent("observed", code, roughly)}%\u2002`),
-      entryField(() => percent("now", code, inPercent), enter, {
-        size: 7,
-        "data-key": `share-${code}`,
-      }),
+      field,
       "%",
     );
   };

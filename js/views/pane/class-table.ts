@@ -3,7 +3,7 @@ import { put } from "../../scope";
 import { unpack } from "../../state/packing";
 import { matching, sortedBy } from "../../state/ranking";
 import { link, named, sortHeader } from "../../ui/controls";
-import { type Child, h } from "../../ui/dom";
+import { type Child, h, span } from "../../ui/dom";
 import { longTable } from "../../ui/long-list";
 import { withArrowKeys } from "../../ui/roving";
 import type { Metric } from "../../wire";
@@ -58,6 +58,8 @@ export function classTable(
       ),
     ];
   };
+  const nameOf = (code: number) =>
+    note ? [span("cmw-clip", named(store.name(code))), note(code)] : named(store.name(code));
   const row = (code: number) =>
     h(
       "tr",
@@ -65,8 +67,8 @@ export function classTable(
       h(
         "th",
         { scope: "row" },
-        link([named(store.name(code)), note?.(code)], () => reveal(store, code), {
-          class: "cmw-entry cmw-clip",
+        link(nameOf(code), () => reveal(store, code), {
+          class: `cmw-entry ${note ? "cmw-noted" : "cmw-clip"}`,
           title: store.name(code),
           "data-key": `class-${code}`,
         }),
