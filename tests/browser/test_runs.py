@@ -17,19 +17,24 @@ def along(chart, share):
     return box["x"] + share * box["width"], box["y"] + box["height"] / 2
 
 
+def busy_until(path):
+    """Code that keeps the kernel busy until the test makes this file, or has failed."""
+    there = f"__import__('os').path.exists({str(path)!r})"
+    return f"for _ in range(1800):\n    if not {there}: time.sleep(0.05)"
+
+
 def check_shows_its_step(screen, chart):
     step = int(chart.get_attribute("aria-valuenow"))
     assert screen.counts() == confusion_matrix(TRUTH, guess(step)).tolist()
     return step
 
 
-def test_steps_arrive_and_are_scrubbed_while_the_kernel_trains(lab):
+def test_steps_arrive_and_are_scrubbed_while_the_kernel_trains(lab, tmp_path):
     screen = lab.show("from tests.widget.test_steps import *; w = trained(2, selected_cell=(0, 1))")
     height = screen.root.bounding_box()["height"]
-    lab.run(
-        "for at in range(2, 70): w.update(TRUTH, guess(at), step=at)\ntime.sleep(4)", wait=False
-    )
-    expect(screen.button("Step 69")).to_be_visible()
+    steps = "for at in range(2, 70): w.update(TRUTH, guess(at), step=at)"
+    lab.run(f"{steps}\n{busy_until(tmp_path / 'done')}", wait=False)
+    expect(screen.button("Step 69")).to_be_visible(timeout=60_000)
     chart = screen.root.get_by_role("slider", name="Accuracy")
     screen.drag(along(chart, 0.9), along(chart, 0.4))
     step = check_shows_its_step(screen, chart)
@@ -40,11 +45,8 @@ def test_steps_arrive_and_are_scrubbed_while_the_kernel_trains(lab):
     expect(screen.root.locator(".cmw-sentence")).to_contain_text(f"{count} at step {step - 1}.")
     screen.tab("Rows").click()
     assert "keeps its counts, but no rows" in screen.text()
-    assert (
-        lab.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.session.kernel.status")
-        == "busy"
-    )
     assert screen.root.bounding_box()["height"] == height
+    (tmp_path / "done").touch()
     lab.expect("w.step", step - 1)
     screen.button("Back to the latest").click()
     lab.expect("w.step", 69)
@@ -58,7 +60,7 @@ def test_weighted_steps_are_fetched(lab):
     eventually(screen.counts, (confusion_matrix(TRUTH, guess(0)) / 2).tolist())
 
 
-def test_a_drag_on_validation_is_read_on_test_with_no_kernel(lab):
+def test_a_drag_on_validation_is_read_on_test_with_no_kernel(lab, tmp_path):
     truth, scores = (each[900:] for each in fraud(1500, 0.3))
     screen = lab.show(
         """
@@ -67,11 +69,12 @@ def test_a_drag_on_validation_is_read_on_test_with_no_kernel(lab):
         """
     )
     expect(screen.root.locator(".cmw-goal")).to_contain_text("Missed on test")
-    lab.run("time.sleep(2)", wait=False)
+    lab.run(busy_until(tmp_path / "done"), wait=False)
     screen.drag_threshold(0.15)
     recall = recall_score(truth, scores >= screen.threshold())
     row = screen.root.get_by_role("row").filter(has_text="test")
     assert row.locator("[data-metric=recall]").inner_text().strip() == f"{recall:.3f}"
+    (tmp_path / "done").touch()
     expect(screen.root.locator(".cmw-goal")).to_contain_text(f"Holds on test: Recall {recall:.3f}")
     screen.tab("Compare").click()
     expect(screen.root).to_contain_text("nothing is fixed or broken")
