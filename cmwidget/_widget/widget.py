@@ -21,6 +21,7 @@ from .._read.structured.box_forms import are_models
 from .building import aligned, each_by_name, for_scores, pictures_for
 from .features import SETTINGS
 from .features.corrections import save_corrections, warn_if_set_aside
+from .features.goal import verdicts_frame
 from .features.leaderboard import leaderboard_of
 from .features.rows import selected_rows
 from .features.runs import history_of
@@ -360,6 +361,16 @@ class ConfusionMatrixWidget(SyncedWidget):
         {'old': 0.5, 'new': 1.0}
         """
         return leaderboard_of(self._view)
+
+    @property
+    def verdicts(self) -> pd.DataFrame:
+        """Whether `goal` holds: `value low high holds` by run and limit.
+
+        >>> w = ConfusionMatrixWidget([0, 1, 1], [0, 1, 0], goal={"at_least": {"recall": 0.9}})
+        >>> w.verdicts[["value", "holds"]].iloc[0].to_dict()
+        {'value': 0.5, 'holds': False}
+        """
+        return verdicts_frame(self._view.table)
 
     @property
     def history(self) -> pd.DataFrame:

@@ -101,6 +101,12 @@ def test_the_view_says_whether_the_goal_holds():
         verdict = browser.ask("goal")["runs"][1]
         assert verdict["state"] == state
         assert verdict["figures"].startswith(f"Recall {recall:.3f}")
+        assert w.verdicts.loc["test"].iloc[0][["value", "holds"]].tolist() == [
+            recall,
+            state == "holds",
+        ]
+    w.goal = {"at_least": {"recall": round(recall, 3)}}
+    assert float(browser.ask("goal")["runs"][1]["figures"].split()[1]) != round(recall, 3)
     # Fewer rows flag fewer, which is no success.
     flagged = (SCORES[900:] >= w.threshold).sum()
     w.goal = {"at_most": {"flagged": flagged + 1}}

@@ -5,6 +5,7 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ..._core.messages import quoted
 from ..._export.numbers import count_text, rate_text
@@ -27,12 +28,22 @@ class Limit(NamedTuple):
     value: float
     title: str
 
+    @property
+    def words(self) -> str:
+        return f"{self.title} {_SIGNS[self.side]} {self.value:,.10g}"
+
     def is_met_by(self, value: float) -> bool:
         gap = value - self.value if self.side == "at_least" else self.value - value
         return gap >= -1e-12 * abs(self.value)
 
     def written(self, value: float) -> str:
-        return (count_text if self.metric.is_amount else rate_text)(value)
+        """With digits enough to tell it from the limit."""
+        if self.metric.is_amount:
+            return count_text(value)
+        if not np.isfinite(value):
+            return rate_text(value)
+        differing = (at for at in range(3, 9) if round(value, at) != round(self.value, at))
+        return f"{value:.{next(differing, 3) + (0.999 < value < 1)}f}"
 
 
 def with_goal(view: View, at_least: Mapping[Metric, Any], at_most: Mapping[Metric, Any]) -> View:
@@ -84,19 +95,23 @@ def _limits(view: View) -> Iterator[Limit]:
                 yield Limit(metric, code, side, float(value), f"{metric.title}{owner}")
 
 
-def _verdict(evaluation: Evaluation, limits: list[Limit], rows: float | None) -> Json:
+def _value(evaluation: Evaluation, limit: Limit, rows: float | None) -> float:
     """An amount is for as many rows as the goal was set on."""
-    scale, found = rows / evaluation.counts.n[0] if rows and evaluation.counts.n[0] else 1, []
+    value, own = value_of(evaluation, limit.metric, limit.code), evaluation.counts.n[0]
+    return value * rows / own if limit.metric.is_amount and rows and own else value
+
+
+def _verdict(evaluation: Evaluation, limits: list[Limit], rows: float | None) -> Json:
+    found, is_scaled = [], rows and rows != evaluation.counts.n[0]
     for limit in limits:
-        metric = limit.metric
-        value = value_of(evaluation, metric, limit.code) * (scale if metric.is_amount else 1)
+        metric, value = limit.metric, _value(evaluation, limit, rows)
         words = f"{limit.title} {limit.written(value)}"
-        words += f" per {count_text(rows or 0)} rows" * bool(metric.is_amount and scale != 1)
+        words += f" per {count_text(rows or 0)} rows" * bool(metric.is_amount and is_scaled)
         if limit.is_met_by(value):
             found.append((0, words))
             continue
         bounds = bounds_of(evaluation, metric, limit.code, CONFIDENCE)
-        words += f" ({'–'.join(map(rate_text, bounds))})" * bool(np.isfinite(bounds).all())
+        words += f" ({'–'.join(map(limit.written, bounds))})" * bool(np.isfinite(bounds).all())
         found.append((1 if any(map(limit.is_met_by, bounds)) else 2, words))
     worst = max(level for level, _ in found)
     figures = ", ".join(words for level, words in found if bool(level) == bool(worst))
@@ -107,14 +122,27 @@ def _verdicts(view: View, goal: str | None = None) -> Json:
     """`goal` only tells the browser's questions apart."""
     limits, there = list(_limits(view)), view.evaluations
     rows = (view.looks.get("goal") or {}).get("rows")
-    words = (f"{each.title} {_SIGNS[each.side]} {each.value:,.10g}" for each in limits)
     return {
-        "limits": text(" and ".join(words)),
+        "limits": text(" and ".join(each.words for each in limits)),
         "runs": [
             _verdict(there[name], limits, rows) if limits and name in there else None
             for name in view.runs
         ],
     }
+
+
+def verdicts_frame(view: View) -> pd.DataFrame:
+    limits, rows = list(_limits(view)), (view.looks.get("goal") or {}).get("rows")
+    if not limits:
+        raise ValueError('There is no goal. Set one, as goal={"at_least": {"recall": 0.9}}.')
+    found = {}
+    for name, evaluation in view.evaluations.items():
+        for limit in limits:
+            value = _value(evaluation, limit, rows)
+            bounds = bounds_of(evaluation, limit.metric, limit.code, CONFIDENCE)
+            found[name or "", limit.words] = value, *bounds, limit.is_met_by(value)
+    index = pd.MultiIndex.from_tuples(found, names=["run", "limit"])
+    return pd.DataFrame(found.values(), index, ["value", "low", "high", "holds"])
 
 
 def goal_in_words(view: View) -> str:

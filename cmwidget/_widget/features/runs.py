@@ -89,7 +89,9 @@ def usual_metrics(view: View) -> list[Metric]:
     if whole.positive is None or whole.unit.holder:
         leading = [find_metric(name) for name in whole.unit.leading if name != "n"]
         return leading + [MEAN_AP] * has_mean_ap(whole)
-    usual = list(map(find_metric, ["f1", "precision", "recall"] + ["cost"] * bool(whole.costs)))
+    # A band is judged by how few rows it leaves to review.
+    first = "coverage" if isinstance(whole.threshold, tuple) else "f1"
+    usual = list(map(find_metric, [first, "precision", "recall"] + ["cost"] * bool(whole.costs)))
     return usual + [AUC] * (code in codes_with_auc(whole))
 
 

@@ -34,12 +34,11 @@ export const goalLines = (store: Context): Child =>
     () => {
       const { answer, isCurrent, list } = verdicts(store);
       const lines = () => [
-        div("cmw-clip", "Goal: ", strong(answer.value?.limits ?? "")),
+        div("", "Goal: ", strong(answer.value?.limits ?? "")),
         list().map(({ state, figures, name }) =>
           h(
             "div",
             {
-              class: "cmw-clip",
               "data-tone": tone(state),
               title:
                 state === "near" ? `${figures}. The goal is inside the 95% interval.` : figures,
@@ -51,8 +50,10 @@ export const goalLines = (store: Context): Child =>
           ),
         ),
       ];
+      // Its height follows only the goal, so that a drag moves nothing.
+      const each = () => (answer.value?.limits.includes(" and ") ? 2 : 1);
       const style = () =>
-        `height:${18 * Math.min(store.settings.same_threshold.value.length + 1, 6) + 10}px`;
+        `height:${18 * Math.min((store.settings.same_threshold.value.length + 1) * each(), 8) + 10}px`;
       return h(
         "div",
         { class: "cmw-goal", style, "aria-busy": () => !isCurrent.value },

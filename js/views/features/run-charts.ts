@@ -47,33 +47,31 @@ export function metricChoice(
   isOffered: (metric: Metric) => unknown,
 ): Child {
   const [name, code] = [computed(() => current()[0]), computed(() => current()[1])];
-  return show(() => {
-    if (!name.value) return null;
-    const metrics = [
-      ...store.scene.value.metrics.filter((each) => each.sentence),
-      ...OF_SCORES,
-    ].filter(
-      (each) =>
-        each.name === name.value ||
-        (isOffered(each) &&
-          (each.sentence || hasScoreMetric(store, each)) &&
-          canJudgeBy(store, each) &&
-          (code.value !== null || !each.perClass)),
-    );
-    return [
-      select(
-        "Metric",
-        metrics
-          .sort((one, other) => Number(one.perClass) - Number(other.perClass))
-          .map((each) => [each.name, each.title]),
-        name.value,
-        (runs_metric) => store.set({ runs_metric }),
-      ),
-      metricCalled(store, name.value).perClass &&
+  const isListed = (each: Metric) =>
+    each.name === name.value ||
+    (isOffered(each) &&
+      (each.sentence || hasScoreMetric(store, each)) &&
+      canJudgeBy(store, each) &&
+      (code.value !== null || !each.perClass));
+  // As text, so that a new step does not close the open list.
+  const options = computed(() =>
+    JSON.stringify(
+      [...store.scene.value.metrics.filter((each) => each.sentence), ...OF_SCORES]
+        .filter(isListed)
+        .sort((one, other) => Number(one.perClass) - Number(other.perClass))
+        .map((each) => [each.name, each.title]),
+    ),
+  );
+  const choose = (runs_metric: string) => store.set({ runs_metric });
+  return [
+    show(() => name.value && select("Metric", JSON.parse(options.value), name.value, choose)),
+    show(
+      () =>
         code.value !== null &&
+        metricCalled(store, name.value ?? "")?.perClass &&
         span("cmw-note cmw-clip", "of ", named(store.name(code.value))),
-    ];
-  });
+    ),
+  ];
 }
 
 export const cellName = (store: Context, cell: Cell) => cell.map(store.name).join(" → ");
