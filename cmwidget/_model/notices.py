@@ -238,7 +238,7 @@ def renumbered(model: Evaluation) -> str | None:
 
 def void_pixels(model: Evaluation) -> str | None:
     code = model.classes.codes.get(255)
-    if model.unit != PIXELS or code is None or len(model.classes) <= 2 or 254 in model.classes:
+    if code is None or len(model.classes) <= 2 or 254 in model.classes:
         return None
     advice = "255 is never predicted. If it marks pixels with no truth, pass ignore_label=255."
     return advice if _only_actual(model)[code] else None
@@ -280,7 +280,6 @@ CHECKS: list[Callable[[Evaluation], str | None]] = [
     similar_names,
     out_of_range,
     renumbered,
-    void_pixels,
 ]
 
 
@@ -291,6 +290,7 @@ def name_notices(labels: tuple[Any, ...]) -> tuple[str, ...]:
 
 def notices_for(model: Evaluation) -> tuple[str, ...]:
     checks = CHECKS + (SCORE_CHECKS if model.source.scoring else [])
+    checks += [void_pixels] * (model.unit == PIXELS)
     checks = [rarely_right_class, rarely_matched] if model.unit.has_background else checks
     found = filter(None, (check(model) for check in checks if not model.source.is_multilabel))
     return (*model.source.given.notices, *name_notices(model.classes.values), *found)
