@@ -282,7 +282,7 @@ def check_page(case, rows, w, wanted):
 
 def check_code(case, rows, w, wanted):
     scores = rows[["p_1"] if case.size == 2 else [f"p_{label}" for label in CLASSES]].to_numpy()
-    names = {"y_score": scores}
+    names = {"y_score": scores[:, 0] if case.size == 2 else scores}
     if case.source in FOUND:
         names = {"y_score": scores.max(axis=1), "y_pred": scores.argmax(axis=1)}
     predicted = w.model.predict(*names.values())
