@@ -94,7 +94,7 @@ def spans() -> Iterator[Row]:
         target=20,
     )
     yield against(
-        "The same, for one F1 alone",
+        "1M tokens, for one F1 alone",
         lambda: ConfusionMatrix.from_spans(truth, predicted).metric("micro_f1"),
         {"seqeval’s `f1_score`": lambda: f1_score(truth, predicted)},
         target=20,
@@ -165,12 +165,12 @@ def boxes() -> Iterator[Row]:
         )
     model = ConfusionMatrix.from_boxes(*records)
     yield Limit(
-        "Another threshold of those",
+        "Another threshold on those detections",
         best_time(lambda: read(model.at(np.random.default_rng().random()))) * 1000,
         "ms",
     )
     yield Limit(
-        "Their widget, with every stop",
+        "A widget of those detections, with every stop",
         best_time(lambda: ConfusionMatrixWidget.from_boxes(*records).close()),
         "s",
     )
