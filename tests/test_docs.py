@@ -42,8 +42,6 @@ def anchors_of(page):
 @pytest.mark.usefixtures("empty_folder")
 @each_page
 def test_examples_run_and_give_what_they_say(page):
-    if "<!-- setup:" in text_of(page):
-        pytest.skip("This page still has hidden set-up")
     run_page(text_of(page))
 
 

@@ -3,24 +3,22 @@
 import numpy as np
 import pytest
 
-import cmwidget
-
 from ..model.test_producers import library
-from ..pages import ROOT, examples_in, text_of
+from ..pages import ROOT, examples_in, run_cell, text_of
 
 pytestmark = [pytest.mark.heavy, pytest.mark.filterwarnings("ignore::cmwidget.InputNotice")]
 
 
 def run_example(needs):
     examples = examples_in(text_of(ROOT / "docs/runs.md"))
-    names = {name: getattr(cmwidget, name) for name in cmwidget.__all__} | {"display": id}
-    exec(next(code for _, why, code in examples if why == f"needs {needs}"), names)
+    names = {}
+    run_cell(next(each.code for each in examples if each.detail == needs), names)
     return names
 
 
 def test_the_pytorch_loop():
     library("torch").manual_seed(0)
-    names = run_example("PyTorch")
+    names = run_example("torch")
     right = names["net"](names["inputs"]).argmax(dim=1) == names["targets"]
     accuracy = names["w"].history.accuracy
     assert list(accuracy.index) == list(range(31))
@@ -28,7 +26,7 @@ def test_the_pytorch_loop():
 
 
 def test_the_transformers_callback(tmp_path):
-    transformers, watch = library("transformers"), run_example("Transformers")["watch"]
+    transformers, watch = library("transformers"), run_example("transformers")["watch"]
     sizes = {"hidden_size": 8, "intermediate_size": 8, "vocab_size": 9, "num_labels": 3}
     config = transformers.BertConfig(num_hidden_layers=1, num_attention_heads=1, **sizes)
     rows = [{"input_ids": [1, 2 + at % 3], "labels": at % 3} for at in range(24)]
