@@ -69,11 +69,11 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
   });
 
   const isFresh = computed(() => rows.isCurrent.value && rows.answer.value !== undefined);
+  const isSettled = computed(() => isFresh.value && !store.link.commands.value.length);
   // What was chosen here, until a page from Python has it.
   const made = signal(new Map<number, number | null>());
   watch(() => {
-    if (isFresh.value && !store.link.commands.value.length && made.peek().size)
-      made.value = new Map();
+    if (isSettled.value && made.peek().size) made.value = new Map();
   });
   const chosen = (row: number) => {
     const review = latest.value?.review;
@@ -88,11 +88,11 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
   /** Where each step was made, and the row to go back to once its step is undone. */
   const steps: [page: number, key: string][] = [];
   let undone: string | undefined;
+  /** It also ends the wait, once nothing more is to come. */
   const goBack = () => {
     const element = rowElements().find((each) => each.dataset.key === undone);
     element?.focus();
-    const isSettled = isFresh.peek() && !store.link.commands.peek().length;
-    if (element || isSettled) [undone, awaited.value] = [undefined, null];
+    if (element || isSettled.peek()) [undone, awaited.value] = [undefined, null];
   };
   const undo = () => {
     command(store, { ask: "undo_correction" });
@@ -114,13 +114,11 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
     else turn(Math.sign(to), to < 0 ? -1 : 0);
   };
   watch(() => {
-    if (!isFresh.value) return;
+    const own = isFresh.value && rows.answer.value;
     // The list may have opened on the first row that is yet to be reviewed.
-    const { start, size } = rows.answer.value as RowPage;
-    if (page.peek() < 0) page.value = start / size;
-    if (!store.link.commands.value.length)
-      queueMicrotask(() => (undone ? goBack() : put(awaited, null)));
-    else if (!undone) queueMicrotask(() => put(awaited, null));
+    if (own && page.peek() < 0) page.value = own.start / own.size;
+    // After the rows are drawn.
+    if (isSettled.value) queueMicrotask(() => isSettled.value && goBack());
   });
 
   function corrector(review: Review): Corrector {
@@ -222,11 +220,12 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
   function keepPlace({ start }: RowPage) {
     const { scrollTop = 0, scrollLeft = 0 } = box.querySelector(".cmw-scroll") ?? {};
     const held = box.querySelector<HTMLElement>("[data-row]:focus-within");
-    const [isSamePage, wanted] = [start === drawnFrom, awaited.peek()];
+    const [isSamePage, wanted, isGoingBack] = [start === drawnFrom, awaited.peek(), undone];
     drawnFrom = start;
     queueMicrotask(() => {
       if (isSamePage) box.querySelector(".cmw-scroll")?.scrollTo(scrollLeft, scrollTop);
-      if (undone) return goBack();
+      if (undone) goBack();
+      if (isGoingBack && box.querySelector("[data-row]:focus")) return;
       if (!held) return;
       const elements = rowElements();
       const heir = elements.find((each) => each.dataset.key === held.dataset.key);
