@@ -3,7 +3,7 @@ import { type Child, h, redraw } from "../ui/dom";
 import * as format from "../ui/format";
 import type { Settings } from "../wire";
 import type { Context } from "./context";
-import { correctionsChip } from "./features/corrections";
+import { correctionsChip } from "./features/corrections-bar";
 import { labelChips } from "./features/multilabel";
 import { prevalenceChip } from "./features/prevalence";
 import { levelName } from "./slider/words";

@@ -1,28 +1,17 @@
 // Correcting labels among the rows. Every step is an intent, so none is lost to a busy kernel.
 
-import {
-  computed,
-  type ReadonlySignal,
-  type Signal,
-  signal,
-  untracked,
-} from "@preact/signals-core";
+import { computed, type Signal, signal, untracked } from "@preact/signals-core";
 import { put, watch } from "../../scope";
 import { command } from "../../state/command";
-import { overdue, type Remote, remote } from "../../state/remote";
-import { button, link, named, searchField } from "../../ui/controls";
-import { type Attributes, type Child, div, h, show, span, when } from "../../ui/dom";
-import * as format from "../../ui/format";
-import { action, type Menu, menu, withCaret } from "../../ui/popover";
+import type { Remote } from "../../state/remote";
+import { button, named } from "../../ui/controls";
+import { type Attributes, type Child, div, h, show, span } from "../../ui/dom";
+import { menu, withCaret } from "../../ui/popover";
 import type { Review, RowPage } from "../../wire";
 import type { Context } from "../context";
-import { headlineMetrics } from "../headline";
-import { download } from "../menus/save";
+import { classList, digitOf } from "./class-picker";
+import { correctionsBar } from "./corrections-bar";
 
-const FLATTERS = "Correcting only the model’s errors flatters it.";
-const KEYS = "On a row: A accepts, K keeps, C or a digit picks, U undoes.";
-const TURNING = "Keys wait until the next rows are here.";
-const MOST_LISTED = 50;
 /** A column with a value of this length is shown in full, for the row that has the focus. */
 const LONG_TEXT = 40;
 
@@ -33,18 +22,6 @@ export interface Corrector {
   given(row: number): Child;
   suggested(row: number): Child;
   other(row: number): Child;
-}
-
-export const isCorrecting = ({ settings, scene, hasPython }: Context) =>
-  hasPython &&
-  scene.value.canCorrect &&
-  (settings.correct_labels.value || /suspects|reviewed/.test(settings.row_filter.value ?? ""));
-
-/** The key that picks a class: its place in the matrix, unless the classes are digits. */
-function digitOf(store: Context, code: number): string {
-  if (store.scene.value.names.every((name) => /^\d$/.test(name))) return store.name(code);
-  const place = store.order.value.slice(0, 9).indexOf(code);
-  return place < 0 ? "" : String(place + 1);
 }
 
 /** The page to draw, and its controls. While labels are corrected, it is redrawn only if it must be. */
@@ -268,118 +245,4 @@ export function correcting(store: Context, rows: Remote<RowPage>, page: Signal<n
   };
   const isTurning = () => awaited.value !== null;
   return { latest, list, bar: [show(inFull), correctionsBar(store, latest, undo, isTurning)] };
-}
-
-function classList(store: Context, opened: Menu, choose: (code: number) => void): Child {
-  const typed = signal("");
-  const matches = computed(() => {
-    const wanted = typed.value.trim().toLowerCase();
-    const at = (code: number) => store.name(code).toLowerCase().indexOf(wanted);
-    const found = store.order.value.filter((code) => at(code) >= 0);
-    const rank = (code: number) => (wanted ? at(code) + store.name(code).length / 1e4 : 0);
-    return found.sort((one, other) => rank(one) - rank(other)).slice(0, MOST_LISTED);
-  });
-  const takeFirst = (event: KeyboardEvent) => {
-    if (event.key !== "Enter" || !matches.value.length) return;
-    event.preventDefault();
-    opened.close();
-    choose(matches.value[0]);
-  };
-  const item = (code: number) => {
-    const digit = digitOf(store, code);
-    const key = digit !== store.name(code) && h("kbd", { "aria-hidden": true }, digit);
-    return action(opened, [key, named(store.name(code))], () => choose(code));
-  };
-  return [
-    searchField(typed, { onkeydown: takeFirst }),
-    div(
-      "cmw-list",
-      show(() => matches.value.map(item)),
-    ),
-  ];
-}
-
-/** Under the rows: what the corrections have done, with the ways to undo and to keep them. */
-function correctionsBar(
-  store: Context,
-  rows: ReadonlySignal<RowPage | undefined>,
-  undo: () => void,
-  isTurning: () => boolean,
-): Child {
-  const { corrections } = store.settings;
-  const metrics = computed(() =>
-    headlineMetrics(store).slice(0, store.scene.value.positive === null ? 1 : 2),
-  );
-  const effect = remote(store.link, () =>
-    corrections.value?.corrected
-      ? {
-          ask: "corrections_effect",
-          settings: store.atThreshold(),
-          with: { metrics: metrics.value.map(({ name }) => name) },
-        }
-      : null,
-  );
-  let last = effect.answer.peek();
-  const figures = () => {
-    last = effect.answer.value ?? last;
-    const texts = metrics.value.map(({ name, title }) => {
-      const both = last?.[name]?.map((value) => format.rate(Number(value)));
-      return both ? `${title} ${both.join(" → ")}` : "";
-    });
-    return corrections.value?.corrected ? texts.filter(Boolean).join(" · ") : "";
-  };
-  const isLate = overdue(() => store.link.commands.value.length > 0);
-  const tally = () => {
-    const { corrected = 0, confirmed = 0 } = corrections.value ?? {};
-    const waiting = isLate.value ? `, ${store.link.commands.value.length} waiting` : "";
-    return `${format.count(corrected)} corrected, ${format.count(confirmed)} confirmed${waiting}`;
-  };
-  const save = () =>
-    command(store, { ask: "corrections_csv" }, (text) =>
-      download(new Blob([text], { type: "text/csv" }), "corrections.csv"),
-    );
-  const hasSteps = () => corrections.value?.canUndo || store.link.commands.value.length > 0;
-  const bar = () => [
-    div(
-      "cmw-line",
-      span("cmw-clip", tally),
-      link("Undo", undo, { "aria-disabled": () => !hasSteps() }),
-      link("Save CSV", save),
-    ),
-    h("b", { class: "cmw-clip", role: "status" }, figures),
-    div("cmw-note", () => (corrections.value?.corrected ? FLATTERS : "")),
-    div("cmw-note", () => (isTurning() ? TURNING : KEYS)),
-  ];
-  const why = computed(() => rows.value?.whyNotCorrect);
-  return when(
-    () => isCorrecting(store),
-    () =>
-      div(
-        "cmw-corrections",
-        show(() => (why.value ? div("cmw-note", why.value) : bar())),
-      ),
-  );
-}
-
-export function correctingSwitch(store: Context): Child {
-  const isOn = () => isCorrecting(store);
-  const toggle = () => {
-    const isItsOwn = /suspects|reviewed/.test(store.settings.row_filter.value ?? "");
-    store.set({ correct_labels: !isOn(), ...(isItsOwn && { row_filter: null }) });
-  };
-  return when(
-    () => store.hasPython && store.scene.value.canCorrect,
-    () => link(() => (isOn() ? "Done" : "Correct labels"), toggle),
-  );
-}
-
-/** Among the filters, since every figure is of the corrected labels. */
-export function correctionsChip(store: Context): Child {
-  const { corrected } = store.scene.value;
-  if (!corrected) return null;
-  const text = span("cmw-clip", `${format.plural(corrected, "label")} corrected`);
-  const attributes = { class: "cmw-filter cmw-corrected", title: FLATTERS };
-  return store.hasPython && store.settings.corrections.peek()
-    ? button(text, () => store.set({ tab: "rows", row_filter: "reviewed" }), attributes)
-    : h("span", attributes, text);
 }

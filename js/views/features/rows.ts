@@ -18,7 +18,8 @@ import type { RowPage, Settings } from "../../wire";
 import type { Context } from "../context";
 import { isUndecided, question } from "../questions";
 import { arePixels, holderTitle } from "../words";
-import { type Corrector, correcting, correctingSwitch, isCorrecting } from "./corrections";
+import { type Corrector, correcting } from "./corrections";
+import { correctingSwitch, isCorrecting } from "./corrections-bar";
 import { detailsLine, listed, marksKey, passages } from "./details";
 import { dataColumns, gallery } from "./gallery";
 
