@@ -182,7 +182,7 @@ def _round_edges(spread: Spread) -> Array:
     lower, upper = (spread.at(_SHARES + side * 0.4 * np.gradient(_SHARES)) for side in (-1, 1))
     # A value that holds all the rows near a share gets an edge on either side.
     heavy = high.searchsorted(upper[lower == upper])
-    gaps = np.intersect1d(np.r_[heavy, heavy + 1], np.arange(1, len(low)))
+    gaps = np.r_[heavy[heavy > 0], heavy[heavy + 1 < len(low)] + 1]
     is_wide = lower < upper
     return np.unique(
         _roundest(np.r_[lower[is_wide], high[gaps - 1]], np.r_[upper[is_wide], low[gaps]])
