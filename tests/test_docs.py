@@ -89,6 +89,11 @@ def test_the_readme_leads_to_every_page():
     assert [page.name for page in others if f"(docs/{page.name})" not in text_of(readme)] == []
 
 
+def test_every_guide_has_a_picture():
+    without = {page.stem for page in PAGES if not pictures_in(text_of(page))}
+    assert without == {"api", "architecture", "limits", "performance"}
+
+
 def test_every_picture_is_shown_and_small():
     shown = {name for page in PAGES for name in pictures_in(text_of(page))}
     files = list(ROOT.glob("docs/images/*"))
