@@ -11,7 +11,7 @@ from .sweep import Sweep
 from .tables import run_starts
 
 _LOGIT_REACH = 1e-8
-_RARE = 0.03
+_RARE = 0.05
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,8 @@ def is_inside(inner, outer):
 class Screen:
     def __init__(self, root):
         self.root, self.page = root, root.page
+        # The script inflates itself after the page has loaded.
+        root.first.wait_for(state="attached")
         self.slider = root.get_by_role("slider")
         self.field = root.get_by_label("Threshold value")
 

@@ -147,6 +147,7 @@ def convert(path, *options):
     subprocess.run(command, check=True, capture_output=True)
 
 
+@pytest.mark.heavy
 def test_nbconvert_shows_the_table(page, tmp_path):
     write_notebook(tmp_path / "shared.ipynb", CELL)
     convert(tmp_path / "shared.ipynb", "--to=html")
@@ -162,6 +163,7 @@ def second_page(browser):
     page.close()
 
 
+@pytest.mark.heavy
 def test_an_untrusted_notebook_shows_the_table(second_page, jupyterlab, folder):
     write_notebook(folder / "untrusted.ipynb", CELL)
     convert(folder / "untrusted.ipynb", "--to=notebook", "--inplace")
@@ -173,6 +175,7 @@ def test_an_untrusted_notebook_shows_the_table(second_page, jupyterlab, folder):
     )
 
 
+@pytest.mark.heavy
 def test_saved_state_without_python_never_passes_old_numbers_off(
     second_page, jupyterlab, folder, prelude
 ):

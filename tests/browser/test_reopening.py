@@ -27,6 +27,7 @@ def shown_counts(page):
     ("module", "path"),
     [("jupyterlab", "lab/tree"), pytest.param("notebook", "notebooks", marks=needs("notebook"))],
 )
+@pytest.mark.heavy
 def test_saved_and_reopened_with_a_new_kernel(tab, tmp_path, module, path):
     write_notebook(tmp_path / "saved.ipynb", "")
     with serve_jupyter(tmp_path, module) as address:

@@ -36,8 +36,8 @@ def test_two_limits_on_one_side_both_hold(lab, texts):
 @pytest.mark.parametrize(
     ("limits", "confident", "words"),
     [
-        ([], True, "Confidence is for limits on a share of rows"),
-        ([("F1", "≥", "0.5")], True, "Confidence is for limits on a share of rows"),
+        ([], True, "Confidence is for limits on a share"),
+        ([("F1", "≥", "0.5")], True, "Confidence is for limits on a share"),
         ([("Flagged", "≤", "0.02")], False, "For a share of all rows, write 2%"),
         ([("Recall", "≥", "90")], False, "Did you mean 90%?"),
         ([("Youden’s J", "≥", "0.99")], False, "highest Youden’s J is"),

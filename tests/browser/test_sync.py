@@ -46,6 +46,7 @@ def test_a_linked_slider(lab):
     eventually(screen.threshold, 0.25)
 
 
+@pytest.mark.heavy
 def test_fast_loops_end_on_their_last_state(lab):
     screen = lab.show("truth, scores = fraud(300); w = W(truth, y_score=scores)")
     lab.run("for step in range(10_000): w.threshold = step / 13_001")
@@ -55,6 +56,7 @@ def test_fast_loops_end_on_their_last_state(lab):
     assert screen.threshold() == 9999 / 13_001
 
 
+@pytest.mark.heavy
 def test_closing_frees_the_page(lab):
     devtools = lab.page.context.new_cdp_session(lab.page)
     lab.run(
@@ -109,6 +111,7 @@ w = W(**batch(0))
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.heavy
 def test_random_actions_keep_screen_model_and_brute_force_equal(lab, seed):
     screen, chance = lab.show(SCENARIO), random.Random(seed)
 

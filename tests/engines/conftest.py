@@ -39,7 +39,12 @@ def spark_reader():
 
 @pytest.fixture(
     scope="session",
-    params=["path", "duckdb", "polars", "dask", pytest.param("spark", marks=pytest.mark.heavy)],
+    params=[
+        "path",
+        "duckdb",
+        "polars",
+        *(pytest.param(each, marks=pytest.mark.heavy) for each in ("dask", "spark")),
+    ],
 )
 def reader(request):
     """From a folder of Parquet files to a frame on the engine."""

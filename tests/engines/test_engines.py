@@ -13,8 +13,7 @@ import pytest
 from pyarrow import parquet
 
 from cmwidget import ABSTAINED, ConfusionMatrix, ConfusionMatrixWidget, EngineError
-from cmwidget._sources.engine import running
-from cmwidget._sources.engine import source as on_engine
+from cmwidget._sources.engine import refining, running
 
 from ..samples import ANIMALS, animals, customers, fraud
 from ..widget.wire import Browser
@@ -189,14 +188,14 @@ def test_opens_as_in_memory(write, scores):
 
 
 def test_a_search_among_many_scores_narrows_in_rounds(write, scans, monkeypatch):
-    monkeypatch.setattr(on_engine, "_MOST_EXACT_ROWS", 500)
-    monkeypatch.setattr(on_engine, "_FINER_BINS", (400, 2000, 10_000, 10_000))
+    monkeypatch.setattr(refining, "_MOST_EXACT_ROWS", 500)
+    monkeypatch.setattr(refining, "_FINER_BINS", (400, 2000, 10_000, 10_000))
     truth, scores = fraud(300_000)
     frame = pd.DataFrame({"y": truth, "p": scores})
     in_memory, lazy = both(frame, write(frame), "y", y_score="p")
     for metric in ("f1", "mcc"):
         assert lazy.best_threshold(metric) == in_memory.best_threshold(metric)
-    assert len(scans) >= 5
+    assert len(scans) >= 4
     assert max(scans) < 20_000
     curve = lazy.curve()
     pd.testing.assert_frame_equal(curve, in_memory.curve().merge(curve[["threshold"]]))

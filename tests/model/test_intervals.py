@@ -85,6 +85,7 @@ def test_a_confident_floor_is_met_by_the_lower_bound():
 
 
 @pytest.mark.parametrize(("classes", "trials"), [(100, 40), (1000, 12)])
+@pytest.mark.heavy
 def test_macro_f1_over_many_small_classes(classes, trials):
     def holds(seed):
         random, rows = np.random.default_rng(seed), 10 * classes

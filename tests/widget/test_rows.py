@@ -127,3 +127,9 @@ def test_a_goal_outlives_new_costs_unless_it_names_them():
         browser.ask("search", metric=metric, limits={}, confident=False)
         widget.costs = {"fp": 1, "fn": cost}
         assert (widget.get_state()["_exact"]["found"] is not None) == stays
+
+
+def test_only_worked_out_numbers_are_shortened():
+    data = pd.DataFrame({"x": [1 / 3, 52.5200066, 123456.78901234567, 0.1 + 0.2]})
+    page = Browser(W([0, 1, 0, 1], [0, 1, 1, 0], data=data)).rows("index")
+    assert page["data"] == [["0.333333", "52.5200066", "123456.78901234567", "0.3"]]

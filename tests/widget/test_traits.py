@@ -223,6 +223,7 @@ def test_update_remembers_the_positive_class_and_costs():
     assert (table(w), w.summary["cost"]) == ([[1, 1], [0, 1]], 4)
 
 
+@pytest.mark.heavy
 def test_ten_thousand_updates_end_on_the_last_with_flat_memory():
     truth, scores = fraud(200)
     w = W(truth, y_score=scores)

@@ -168,7 +168,7 @@ def _page(
         if rows.scores is None
         else [_score(each, evaluation) for each in rows.scores],
         "weights": None if rows.weights is None else _texts(rows.weights),
-        "data": list(map(_texts, data)),
+        "data": [_texts(_shortened(own)) for own in data],
         "details": rows.details and details_payload(rows.details),
         "images": None
         if view.images is None or rows.positions is None
@@ -190,6 +190,19 @@ def _before(view: View, rows: Rows) -> list[int] | None:
 def _texts(column: Any) -> list[str]:
     # As an array, a narrow float keeps its type, and so its own shortest digits.
     return list(map(_cell, np.asarray(column) if column.dtype in ("f2", "f4") else column))
+
+
+def _shortened(column: pd.Series) -> pd.Series:
+    """Small numbers that were worked out, and so use every digit, get the room of six."""
+    if column.dtype != np.float64:
+        return column
+    return column.map(
+        lambda value: (
+            float(f"{value:.6g}")
+            if abs(value) < 1000 and float(f"{value:.13g}") != value
+            else value
+        )
+    )
 
 
 def _score(score: Any, evaluation: Evaluation) -> str:
