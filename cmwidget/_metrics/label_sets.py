@@ -15,9 +15,6 @@ from .metric import Metric
 # The cells of one label against its absence, in the order of `Outcomes`.
 ACTUAL, PREDICTED = np.array([[1, 0, 1, 0], [1, 1, 0, 0]])
 
-# Gives a number for each entry.
-ByEntry = Callable[["LabelErrors"], Array]
-
 
 @dataclass(frozen=True, eq=False)
 class LabelCounts(Counts):
@@ -25,7 +22,7 @@ class LabelCounts(Counts):
 
     # TP, FP, FN and TN, by label and then by table.
     outcomes: Any = None
-    # From a `ByEntry` to its weighted sum in each table.
+    # From a function that gives each entry a number, to its weighted sum in each table.
     add_up: Any = None
     # Makes `squares`, where the weights are sampling weights.
     squared: Any = None
@@ -107,8 +104,10 @@ class LabelErrors:
     @classmethod
     def of(cls, actual: Any, predicted: Any, unknown: Any, *by_entry: Any) -> Self:
         predicted = predicted if unknown is None else predicted > unknown
-        hits = actual.multiply(predicted).tocsc()
-        return cls(hits, predicted > actual, actual > predicted, unknown, *by_entry)
+        # Which format a comparison gives depends on SciPy's version.
+        marks = actual.multiply(predicted), predicted > actual, actual > predicted
+        hits, false_alarms, misses = (each.tocsc() for each in marks)
+        return cls(hits, false_alarms, misses, unknown, *by_entry)
 
     @property
     def variances(self) -> Array:
