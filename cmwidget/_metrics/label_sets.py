@@ -174,7 +174,8 @@ class LabelErrors:
 
 
 def label_column(marks: Any, code: int) -> Array:
-    """One column of a sparse matrix that is stored by column."""
+    """One column of a sparse matrix. It is quick where that is stored by column."""
+    marks = marks.tocsc()
     column = np.zeros(marks.shape[0], np.uint8)
     column[marks.indices[marks.indptr[code] : marks.indptr[code + 1]]] = 1
     return column

@@ -15,7 +15,9 @@ COSTS = {"fp": 5, "fn": "amount", "abstained": 2}
 
 def both(reader, folder, rows, *columns, **options):
     rows.to_parquet(folder / "0.parquet")
-    return [CM.from_frame(each, "label", *columns, **options) for each in (rows, reader(folder))]
+    return [
+        CM.from_frame(each, "label", *columns, **options) for each in (rows, reader(str(folder)))
+    ]
 
 
 def assert_same(one, other):
