@@ -128,7 +128,7 @@ def rows_and_slices() -> Iterator[Row]:
     peer = {"Polars and NumPy": grouped}
 
     def slices() -> Any:
-        return ConfusionMatrix.from_frame(frame, "y", y_score="p").by("shop").summary
+        return ConfusionMatrix.from_frame(frame, "y", y_score="p", threshold=0.5).by("shop").summary
 
     def slices_tab() -> Any:
         question = {"column": 2, "metrics": ["recall", "precision", "accuracy"], "code": 1}

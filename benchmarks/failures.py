@@ -49,7 +49,7 @@ def speed() -> Iterator[Row]:
         ("find_label_issues_batched", batched, 1),
     ]:
         yield against(
-            "`suspects`, 1M rows × 10 classes",
+            "`suspects`, 1M rows × 10 classes" + ", against batches" * (theirs is batched),
             lambda: ConfusionMatrix(labels, y_score=scores).suspects(),
             {f"cleanlab’s `{name}`": theirs},
             target,

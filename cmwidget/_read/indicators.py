@@ -13,6 +13,8 @@ from .classes import label_list
 from .codes import Factor, plain_label
 from .score_columns import are_default_names
 
+_FLAT = ("category", "str", "string")
+
 
 def has_columns(values: Any) -> bool:
     """Whether a row holds several values, judged without reading the rows."""
@@ -25,6 +27,11 @@ def has_columns(values: Any) -> bool:
     if not isinstance(values, list | tuple | np.ndarray | pd.Series):
         return False
     if getattr(values, "ndim", 1) == 0 or not len(values):
+        return False
+    # Only objects can be collections, and going through a categorical copies it.
+    if not isinstance(values, list | tuple) and (
+        values.dtype.kind != "O" or values.dtype.name in _FLAT
+    ):
         return False
     if not is_collection(next((row for row in values if not _is_missing(row)), None)):
         return False

@@ -266,7 +266,7 @@ function table(store: Context, rows: RowPage, corrector: Corrector | null): Chil
     "Rows",
     h(
       "table",
-      { class: "cmw-rows" },
+      { class: corrector ? "cmw-rows cmw-to-correct" : "cmw-rows" },
       h("thead", {}, h("tr", {}, head)),
       h("tbody", {}, rows.index.map(line)),
     ),

@@ -1,4 +1,4 @@
-import { computed, type ReadonlySignal, signal } from "@preact/signals-core";
+import { computed, type ReadonlySignal, type Signal, signal } from "@preact/signals-core";
 import { put, watch } from "../../scope";
 import { confusions, matching } from "../../state/ranking";
 import { remote } from "../../state/remote";
@@ -63,8 +63,9 @@ function familyList(store: Context, found: Found): Child {
 }
 
 /** The classes as a list. Many also get a search, their worst confusions and their families. */
-export function browse(store: Context): Child {
+export function browse(store: Context, listsConfusions: Signal<boolean>): Child {
   const [search, list] = [signal(""), signal(LISTS[0])];
+  watch(() => put(listsConfusions, list.value === "Confusions"));
   const isMany = computed(() => store.size.value > FEW_CLASSES);
   const found = computed(() => new Set(matching(store, store.order.value, search.value)));
   watch(() => {
