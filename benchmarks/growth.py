@@ -39,6 +39,8 @@ _USUAL = {
     "models": 3,
     "labels": 100,
 }
+# `to_estimator` touches no rows.
+_NOT_CALLED = ("close", "set_state", "to_estimator")
 Calls = dict[str, Callable[[], Any]]
 
 
@@ -69,7 +71,7 @@ def public_calls(held: Any, given: dict[str, tuple[Any, ...]]) -> Calls:
 
     owners = [each for each in type(held).__mro__ if each.__module__.startswith("cmwidget")]
     names = [name for each in owners for name in vars(each) if not name.startswith(("_", "from_"))]
-    own = [name for name in dict.fromkeys(names) if name not in ("close", "set_state")]
+    own = [name for name in dict.fromkeys(names) if name not in _NOT_CALLED]
     calls = {name: partial(call, name) for name in own} | {"repr": partial(repr, held)}
     return {f"{type(held).__name__}.{name}": each for name, each in calls.items()}
 
@@ -91,6 +93,12 @@ def calls_for(shape: str, size: int, folder: Path) -> Iterator[tuple[str, Callab
         "merge_classes": ({label: place // 2 for place, label in enumerate(labels)},),
         "to_html": (folder / "page.html",),
         "update": (shown,),
+        "predict": (arguments.get("y_score", [0.5]),),
+        "with_iou": (0.5,),
+        "with_prevalence": (dict.fromkeys(labels, 1 / len(labels)),),
+        "where": ({"group": 0},),
+        "relabel": ({0: labels[1]},),
+        "save_corrections": (folder / "corrections.csv",),
     }
     yield from public_calls(model, given).items()
     yield "pickle", lambda: pickle.dumps(model)
@@ -102,9 +110,7 @@ def calls_for(shape: str, size: int, folder: Path) -> Iterator[tuple[str, Callab
     yield "+", lambda: model + model
     yield "from_counts", lambda: ConfusionMatrix.from_counts(model.matrix).summary
     yield from public_calls(model.by("group"), {}).items()
-    yield from public_calls(
-        model.compare(model), dict.fromkeys(["rows", "query"], ("fixed",))
-    ).items()
+    yield from public_calls(model.compare(model), {"rows": ("fixed",)}).items()
     browser, code = Browser(widget), 1 if len(labels) == 2 else None
     metrics = ["accuracy", "macro_f1"] if code is None else ["f1", "recall"]
     yield "Slices tab", lambda: browser.ask("slices", column=0, metrics=metrics, code=code)["count"]
