@@ -10,7 +10,7 @@ from .._core.chunks import Array
 from .._core.messages import listed
 from .._model.shipping import Shipped
 from .._read.codes import plain_label
-from .._read.estimator import check_is_fitted
+from .._read.estimator import both_margins, check_is_fitted
 
 
 class PolicyClassifier(ClassifierMixin, BaseEstimator):
@@ -49,9 +49,8 @@ class PolicyClassifier(ClassifierMixin, BaseEstimator):
         if policy.scoring.stacked:
             return policy.predict(scores)
         if scores.ndim == 1:
-            # As in scikit-learn, the first class's margin is minus the second's.
             is_logit = policy.scoring.transform == "from_logits" and len(policy.scored) == 2
-            scores = np.column_stack([0 * scores if is_logit else -scores, scores])
+            scores = both_margins(scores, is_logit)
         classes = [plain_label(label) for label in self.classes_]
         labels = self.estimator.predict(X) if policy.needs_labels else None
         if not policy.scored:

@@ -85,6 +85,12 @@ def read_estimator(
     return replace(rows, given=replace(rows.given, notices=(_SCORES_DISAGREE,)))
 
 
+def both_margins(margin: Array, as_logits: bool) -> Array:
+    """A column for each of two classes, from the second one's margin."""
+    # As in scikit-learn, the first class's margin is minus the second's.
+    return np.column_stack([0 * margin if as_logits else -margin, margin])
+
+
 def _scores(
     estimator: Any, X: Any, class_count: int, as_logits: bool
 ) -> Iterator[tuple[str, Array]]:
@@ -94,8 +100,7 @@ def _scores(
         if method in SCORE_METHODS[as_logits:] and hasattr(estimator, method) and class_count > 1:
             matrix = as_numbers(getattr(estimator, method)(X), "y_score")
             if matrix.ndim == 1:
-                # As in scikit-learn, the first class's margin is minus the second's.
-                matrix = np.column_stack([0 * matrix if as_logits else -matrix, matrix])
+                matrix = both_margins(matrix, as_logits)
             if matrix.shape[1] == class_count:
                 yield method, matrix
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 import narwhals.stable.v2 as nw
-import numpy as np
 
 from .._core.chunks import Array
 from .._core.messages import listed
 from .arrays import as_foreign, column_names
 from .classes import Classes
+from .estimator import both_margins
 from .model_output import unwrapped
 from .multilabel import of_presence
 from .predictions import names_in, score_matrix
@@ -58,7 +58,7 @@ def _in_order(y_score: Any, like: Scoring, classes: Classes) -> Array:
     matrix, names = score_matrix(y_score), names_in(y_score) or []
     scored = [classes.values[code] for code in like.stacked or like.columns]
     if matrix.shape[1] == 1 and like.method == "decision_function" and len(scored) == 2:
-        return np.column_stack([0 * matrix if like.transform else -matrix, matrix])
+        return both_margins(matrix, bool(like.transform))
     if matrix.shape[1] != (width := max(1, len(scored))):
         needed = f"a column for each of {listed(scored)}" if width > 1 else "one column"
         raise ValueError(f"y_score has shape {matrix.shape}, and this model takes {needed}.")
